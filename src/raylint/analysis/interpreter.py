@@ -1,0 +1,49 @@
+"""The machine, put together from its parts and the models of the libraries."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from raylint.analysis.libraries import dispatch, iteration
+from raylint.analysis.machine.attributes import get_attribute
+from raylint.analysis.machine.calls import call_value
+from raylint.analysis.machine.expressions import EVALUATORS
+from raylint.analysis.machine.state import Machine
+from raylint.analysis.machine.statements import execute_block
+from raylint.analysis.trace import Arguments, Call
+from raylint.analysis.values import MISSING, Const, Unknown, Value
+from raylint.source.parsing import Site
+
+
+class Interpreter(Machine):
+    def evaluate(self, node: cst.BaseExpression) -> Value:
+        self.budget.steps += 1
+        evaluator = EVALUATORS.get(type(node))
+        if evaluator is None:
+            return Const(...) if type(node) is cst.Ellipsis else Unknown()
+        value = evaluator(self, node)
+        if value is MISSING:
+            value = Unknown()
+        self.context.frame.values[node] = value
+        return value
+
+    def execute(self, block: cst.BaseSuite | cst.Module) -> None:
+        execute_block(self, block)
+
+    def call(self, callee: Value, args: Arguments, site: Site, dropped: bool = False) -> Value:
+        return call_value(self, callee, args, site, dropped)
+
+    def attribute(self, value: Value, name: str, site: Site) -> Value:
+        return get_attribute(self, value, name, site)
+
+    def element(self, iterable: Value, site: Site) -> Value:
+        return iteration.element(self, iterable, site)
+
+    def call_outside(self, call: Call) -> Value:
+        return dispatch.call_outside(self, call)
+
+    def outside_attribute(self, value: Value, name: str, site: Site) -> Value:
+        return dispatch.outside_attribute(self, value, name, site)
+
+    def outside_item(self, value: Value, key: Value, site: Site) -> Value:
+        return dispatch.outside_item(self, value, key, site)

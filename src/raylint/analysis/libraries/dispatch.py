@@ -1,0 +1,132 @@
+"""Sends each outside call, attribute and subscript to its model, or treats it as unknown."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from raylint.analysis.libraries import tensors
+from raylint.analysis.libraries.distributed import note_sync
+from raylint.analysis.libraries.frameworks import run_callbacks
+from raylint.analysis.libraries.networks import module_attribute, module_call
+from raylint.analysis.libraries.paths import text_attribute, text_method
+from raylint.analysis.libraries.registry import (
+    ATTRIBUTES,
+    CALLS,
+    new_object,
+    opaque_result,
+    pure_result,
+)
+from raylint.analysis.logic import RANDOM
+from raylint.analysis.machine.modules import api
+from raylint.analysis.machine.state import Machine, kind_of
+from raylint.analysis.trace import Arguments, Call, Side
+from raylint.analysis.values import (
+    Api,
+    Class,
+    Function,
+    Kind,
+    Obj,
+    Partial,
+    Unknown,
+    Value,
+    options_of,
+)
+from raylint.knowledge import libraries
+from raylint.knowledge.sync import SYNC_ATTRIBUTES
+from raylint.knowledge.tensors import NOT_PURE
+from raylint.source.parsing import Site
+from raylint.source.tree import walk
+
+
+def call_outside(m: Machine, call: Call) -> Value:
+    callee = call.callee
+    if type(callee) is Api:
+        call.name = callee.type_name
+    elif type(callee) is Unknown and callee.how.startswith("."):
+        call.name, call.receiver, call.method = callee.type_name, callee.inputs[0], callee.how[1:]
+    elif type(callee) is Obj:
+        call.name = callee.type_name and f"{callee.type_name}.__call__"
+        call.receiver, call.method = callee, "__call__"
+    note_sync(m, call)
+    model = CALLS.get(call.name)
+    return (
+        (model and model(m, call))
+        or module_call(m, call)
+        or text_method(m, call)
+        or tensors.tensor_call(m, call)
+        or _without_model(m, call)
+    )
+
+
+def _without_model(m: Machine, call: Call) -> Value:
+    name, package = call.name, call.name.partition(".")[0]
+    is_inherited = type(call.receiver) is Obj and call.receiver.cls is not None
+    for value in call.args.values:
+        if package not in libraries.READERS or (is_inherited and call.method != "__init__"):
+            m.escape(value)
+        if m.run.side is not Side.DRIVER:
+            _note_callback(m, call, value)
+    run_callbacks(m, call)
+    if type(call.callee) is Api and name.rpartition(".")[2][:1].isupper():
+        result: Value = new_object(m, call)
+    elif name.startswith(libraries.PURE) and not name.startswith(NOT_PURE):
+        result = pure_result(m, call)
+    else:
+        result = opaque_result(m, call)
+    if m.run.side is Side.WORKER and name.startswith(libraries.RANDOM):
+        result.variance |= RANDOM
+    return result
+
+
+def _note_callback(m: Machine, call: Call, value: Value) -> None:
+    for option in options_of(value):
+        function = option.callee if type(option) is Partial else option
+        if type(function) is not Function:
+            continue
+        if type(function.node) is cst.Lambda and cst.Call not in map(type, walk(function.node)):
+            continue
+        m.lose_track(call.site, f"{function.name} is handed to code that may call it")
+        if m.run.job is not None and not m.run.job.has_several_workers:
+            m.mark_reached(function)
+
+
+def outside_attribute(m: Machine, value: Value, name: str, site: Site) -> Value:
+    if type(value) is Api:
+        return api(f"{value.written}.{name}")
+    owner = value.type_name or ("str" if kind_of(value) is Kind.TEXT else "")
+    if type(value) is Class:
+        base = next((each for each in value.outside_bases if each), "")
+        return api(f"{base}.{name}") if base else Unknown()
+    full_name = owner and f"{owner}.{name}"
+    if full_name in SYNC_ATTRIBUTES:
+        m.sync(full_name, name, site)
+    model = ATTRIBUTES.get(full_name)
+    known = (
+        (model and model(m, value))
+        or module_attribute(m, value, name, site)
+        or text_attribute(m, value, name)
+        or tensors.tensor_attribute(m, value, name)
+    )
+    if known:
+        return known
+    attribute = m.derive(f".{name}", [value])
+    attribute.type_name, attribute.site = full_name, site
+    return attribute
+
+
+def outside_item(m: Machine, value: Value, key: Value, site: Site) -> Value:
+    if type(value) is Api and value.type_name == "os.environ":
+        return m.call(api("os.environ.__getitem__"), Arguments([key]), site)
+    if isinstance(value, Api | Class):
+        return value  # A generic alias, such as list[int].
+    item = m.derive("[]", [value, key])
+    item.site = site
+    if type(value) is Unknown:
+        item.device = value.device
+        item.kind = value.kind if value.kind in (Kind.TENSOR, Kind.TEXT) else Kind.ANY
+        if value.kind is Kind.TENSOR and type(key) is Unknown and key.how in (":", ","):
+            is_sliced = key.how == ":" or any(
+                type(k) is Unknown and k.how == ":" for k in key.inputs
+            )
+            item.is_scalar = False if is_sliced else None
+    return item

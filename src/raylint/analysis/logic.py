@@ -1,0 +1,217 @@
+"""Conditions, as binary decision diagrams over the rank and over facts that are not known.
+
+Equal conditions are the same integer, so `rank == 0` and `not rank` need no comparing, and a
+dead branch is one whose condition is FALSE.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+
+Formula = int
+FALSE: Formula = 0
+TRUE: Formula = 1
+
+# How a value may differ between ranks: a set of bits, plain integers for speed.
+Variance = int
+RANK = 1
+"""Known to depend on the rank."""
+DATA = 2
+"""Known to depend on this rank's batch."""
+RANK_TRACE = 4
+"""A rank went into it, perhaps through a call that is not understood."""
+RANDOM = 8
+"""Drawn at random in the worker."""
+LOCAL = 16
+"""Not known to differ, but not to be relied on: a clock, a file, an unknown call's result."""
+WORLD_SIZE = 32
+"""Computed from the number of workers. It is the same on every rank."""
+DIVERGENT = RANK | DATA
+MAY_DIFFER = RANK | DATA | RANK_TRACE | RANDOM | LOCAL
+
+_LANE_BITS = 3
+LANES = 1 << _LANE_BITS
+"""How many ranks are followed side by side. Lane 0 is rank 0, and the last is the last rank."""
+_MAX_OPERATIONS = 1_000_000
+_MAX_SIZE = 48
+_MAX_SIZE_WITH_RANK = 400
+
+
+class TooComplex(Exception):
+    """The conditions outgrew their budget."""
+
+
+class Logic:
+    """Owns the formulas of one analysis.
+
+    Each fact has two adjacent variables, so that two ranks can each have their own copy of it.
+    Later variables are nearer the root, which makes it cheap to add a test to a path.
+    """
+
+    def __init__(self) -> None:
+        self._nodes: list[tuple[int, Formula, Formula]] = [(-1, FALSE, FALSE), (-1, TRUE, TRUE)]
+        self._variances: list[Variance] = [0, 0]
+        self._sizes = [0, 0]
+        self._unique: dict[tuple[int, Formula, Formula], Formula] = {}
+        self._variable_variances: list[Variance] = [RANK] * _LANE_BITS
+        self._defaults: dict[int, bool] = {}
+        self._facts: dict[Hashable, Formula] = {}
+        self._choices: dict[tuple[Formula, Formula, Formula], Formula] = {}
+        self._simplified: dict[tuple[Formula, Formula], Formula] = {}
+        self._projections: dict[tuple[Formula, int, Variance], Formula] = {}
+        self.lanes = [self._lane(index) for index in range(LANES)]
+
+    def _lane(self, index: int) -> Formula:
+        formula = TRUE
+        for bit in range(_LANE_BITS):
+            low, high = (FALSE, formula) if index >> bit & 1 else (formula, FALSE)
+            formula = self._node(bit, low, high)
+        return formula
+
+    def _node(self, variable: int, low: Formula, high: Formula) -> Formula:
+        if low == high:
+            return low
+        key = (variable, low, high)
+        formula = self._unique.get(key)
+        if formula is None:
+            formula = self._unique[key] = len(self._nodes)
+            self._sizes.append(min(1 + self._sizes[low] + self._sizes[high], 1 << 20))
+            self._nodes.append(key)
+            below = self._variances[low] | self._variances[high]
+            self._variances.append(self._variable_variances[variable] | below)
+        return formula
+
+    def fact(self, key: Hashable, variance: Variance = 0, default: bool | None = None) -> Formula:
+        """Something that may be true or false. `default` is what it is if nothing is overridden."""
+        if key not in self._facts:
+            variable = len(self._variable_variances)
+            self._variable_variances += [variance, variance]
+            if default is not None:
+                self._defaults[variable] = default
+            self._facts[key] = self._node(variable, FALSE, TRUE)
+        return self._facts[key]
+
+    def new_fact(self, variance: Variance = 0) -> Formula:
+        return self.fact(object(), variance)
+
+    def variance(self, formula: Formula) -> Variance:
+        return self._variances[formula]
+
+    def is_unwieldy(self, formula: Formula) -> bool:
+        limit = _MAX_SIZE_WITH_RANK if self._variances[formula] & RANK else _MAX_SIZE
+        return self._sizes[formula] > limit
+
+    def abridged(self, formula: Formula) -> Formula:
+        """A single fact in place of an unwieldy formula, which keeps formulas small."""
+        if not self.is_unwieldy(formula):
+            return formula
+        opposite = self.negate(formula)
+        fact = self.fact(("abridged", min(formula, opposite)), self._variances[formula])
+        return fact if formula < opposite else self.negate(fact)
+
+    def choose(self, test: Formula, then: Formula, otherwise: Formula) -> Formula:
+        if test == TRUE or then == otherwise:
+            return then
+        if test == FALSE:
+            return otherwise
+        if then == TRUE and otherwise == FALSE:
+            return test
+        key = (test, then, otherwise)
+        result = self._choices.get(key)
+        if result is None:
+            if len(self._choices) > _MAX_OPERATIONS:
+                raise TooComplex
+            nodes = self._nodes
+            top = max(nodes[test][0], nodes[then][0], nodes[otherwise][0])
+            test_low, test_high = self._split(test, top)
+            then_low, then_high = self._split(then, top)
+            else_low, else_high = self._split(otherwise, top)
+            low = self.choose(test_low, then_low, else_low)
+            high = self.choose(test_high, then_high, else_high)
+            result = self._choices[key] = self._node(top, low, high)
+        return result
+
+    def _split(self, formula: Formula, variable: int) -> tuple[Formula, Formula]:
+        own, low, high = self._nodes[formula]
+        return (low, high) if own == variable else (formula, formula)
+
+    def both(self, first: Formula, second: Formula) -> Formula:
+        return self.choose(first, second, FALSE)
+
+    def either(self, first: Formula, second: Formula) -> Formula:
+        return self.choose(first, TRUE, second)
+
+    def negate(self, formula: Formula) -> Formula:
+        return self.choose(formula, FALSE, TRUE)
+
+    def without(self, formula: Formula, removed: Formula) -> Formula:
+        return self.choose(removed, FALSE, formula)
+
+    def differ(self, first: Formula, second: Formula) -> Formula:
+        return self.choose(first, self.negate(second), second)
+
+    def any_of(self, formulas: Iterable[Formula]) -> Formula:
+        result = FALSE
+        for formula in formulas:
+            result = self.either(result, formula)
+        return result
+
+    def possible(self, first: Formula, second: Formula) -> bool:
+        return self.both(first, second) != FALSE
+
+    def implies(self, premise: Formula, conclusion: Formula) -> bool:
+        return premise == conclusion or self.without(premise, conclusion) == FALSE
+
+    def given(self, formula: Formula, known: Formula) -> Formula:
+        """A simpler formula that agrees with this one wherever `known` holds."""
+        if known <= TRUE or formula <= TRUE:
+            return formula
+        if formula == known:
+            return TRUE
+        result = self._simplified.get((formula, known))
+        if result is None:
+            variable, low, high = self._nodes[formula]
+            top = max(variable, self._nodes[known][0])
+            known_low, known_high = self._split(known, top)
+            if top != variable:
+                result = self.given(formula, self.either(known_low, known_high))
+            elif known_low == FALSE:
+                result = self.given(high, known_high)
+            elif known_high == FALSE:
+                result = self.given(low, known_low)
+            else:
+                result = self._node(top, self.given(low, known_low), self.given(high, known_high))
+            self._simplified[formula, known] = result
+        return result
+
+    def on_lane(self, formula: Formula, lane: int, own: Variance = 0) -> Formula:
+        """The formula as one rank sees it, with its own copy of each fact that varies as `own`."""
+        if not self._variances[formula] & (RANK | own):
+            return formula
+        result = self._projections.get((formula, lane, own))
+        if result is None:
+            variable, low, high = self._nodes[formula]
+            if variable < _LANE_BITS:
+                result = self.on_lane(high if lane >> variable & 1 else low, lane, own)
+            else:
+                copy = variable + bool(self._variable_variances[variable] & own)
+                result = self._node(
+                    copy, self.on_lane(low, lane, own), self.on_lane(high, lane, own)
+                )
+            self._projections[formula, lane, own] = result
+        return result
+
+    def by_default(self, formula: Formula) -> Formula:
+        """What is left of the formula when every setting has its default value."""
+        done: dict[Formula, Formula] = {FALSE: FALSE, TRUE: TRUE}
+
+        def settle(current: Formula) -> Formula:
+            if current not in done:
+                variable, low, high = self._nodes[current]
+                if variable in self._defaults:
+                    done[current] = settle(high if self._defaults[variable] else low)
+                else:
+                    done[current] = self._node(variable, settle(low), settle(high))
+            return done[current]
+
+        return settle(formula)

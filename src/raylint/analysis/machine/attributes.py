@@ -1,0 +1,180 @@
+"""Attributes and subscripts of the project's own objects."""
+
+from __future__ import annotations
+
+from raylint.analysis.machine.containers import dict_item, key_of, sequence_item, set_item
+from raylint.analysis.machine.names import globals_of, module_attribute
+from raylint.analysis.machine.state import Machine
+from raylint.analysis.trace import Arguments, Read
+from raylint.analysis.values import (
+    MISSING,
+    NONE,
+    REST,
+    Binding,
+    Choice,
+    Class,
+    Const,
+    Dict,
+    Function,
+    Holder,
+    Kind,
+    Module,
+    Obj,
+    Partial,
+    Seq,
+    Unknown,
+    Value,
+    fixed,
+)
+from raylint.source.parsing import Site
+
+SUPER = "super"
+"""The `type_name` of what `super()` gives. It holds the `object`, and the class to go `after`."""
+
+
+def get_attribute(m: Machine, value: Value, name: str, site: Site) -> Value:
+    if type(value) is Choice:
+        return m.each(value, site, lambda option: _attribute(m, option, name, site))
+    return m.present(_attribute(m, value, name, site))
+
+
+def _attribute(m: Machine, value: Value, name: str, site: Site) -> Value:
+    if type(value) is Module:
+        return module_attribute(m, value, name)
+    if type(value) is Class:
+        return _inherited(m, value, value.lineage, name, site)
+    if type(value) is Obj:
+        if value.type_name == SUPER:
+            return _from_super(m, value, name, site)
+        if value.is_module or value.cls is None:
+            m.record(Read(site, m.path, m.context, value, name))
+        own = value.slots.get(name, MISSING)
+        m.note_read(site.node, own)
+        lineage = value.cls.lineage if value.cls is not None else []
+        if own is MISSING or any(name in cls.slots for cls in lineage):
+            return m.present(own, lambda: _inherited(m, value, lineage, name, site))
+        return m.present(own)
+    if type(value) is Const and value.value is None:
+        return MISSING
+    return m.outside_attribute(value, name, site)
+
+
+def class_member(lineage: list[Class], name: str) -> Value | None:
+    return next((cls.slots[name] for cls in lineage if name in cls.slots), None)
+
+
+def own_method(value: Value, name: str) -> Value | None:
+    """The method, bound, if the value is an instance of a project class that defines it."""
+    if type(value) is not Obj or value.cls is None:
+        return None
+    member = class_member(value.cls.lineage, name)
+    return bound(member, value) if type(member) is Function else None
+
+
+def bound(function: Function, receiver: Value) -> Partial:
+    return Partial(function, (receiver,), term=hash((function.term, receiver.term)))
+
+
+def _inherited(
+    m: Machine, receiver: Obj | Class, lineage: list[Class], name: str, site: Site
+) -> Value:
+    member = class_member(lineage, name)
+    if member is not None:
+        return m.each(m.present(member), site, lambda each: _as_seen_by(m, receiver, each, site))
+    cls = receiver.cls if type(receiver) is Obj else receiver
+    if name == "__class__" and cls is not None:
+        return cls
+    if name == "__dict__":
+        return as_dict(m, receiver)
+    if (fallback := own_method(receiver, "__getattr__")) and not name.startswith("_"):
+        return m.call(fallback, Arguments([Const(name)]), site)
+    return m.outside_attribute(receiver, name, site)
+
+
+def _as_seen_by(m: Machine, receiver: Obj | Class, member: Value, site: Site) -> Value:
+    if type(member) is not Function or member.binding is Binding.STATIC:
+        return member
+    if member.binding is Binding.CLASS:
+        return bound(member, (receiver.cls or receiver) if type(receiver) is Obj else receiver)
+    if type(receiver) is Class:
+        return member
+    if member.binding is Binding.PROPERTY:
+        return m.call(member, Arguments([receiver]), site)
+    return bound(member, receiver)
+
+
+def _from_super(m: Machine, proxy: Obj, name: str, site: Site) -> Value:
+    receiver, after = proxy.slots["object"], proxy.slots["after"]
+    if not isinstance(receiver, Obj | Class):
+        return Unknown()
+    cls = receiver.cls if type(receiver) is Obj else receiver
+    lineage = cls.lineage if type(cls) is Class else []
+    index = next((i + 1 for i, each in enumerate(lineage) if each is after), len(lineage))
+    return _inherited(m, receiver, lineage[index:], name, site)
+
+
+def as_dict(m: Machine, holder: Holder) -> Dict:
+    """As `vars`, though a copy."""
+    names = (k for k in holder.slots if k == REST or (type(k) is str and k.isidentifier()))
+    return m.dictionary({name: holder.slots[name] for name in names}, holder.site)
+
+
+def set_attribute(m: Machine, target: Value, name: str, value: Value, site: Site) -> None:
+    def store(option: Value) -> Value:
+        holder = globals_of(m, option) if type(option) is Module else option
+        if isinstance(holder, Holder) and not isinstance(holder, Dict | Seq):
+            m.store(holder, name, value, site)
+        else:
+            m.escape(value)
+        return NONE
+
+    m.each(target, site, store)
+
+
+def get_item(m: Machine, container: Value, key: Value, site: Site) -> Value:
+    def item(option: Value) -> Value:
+        if isinstance(option, Dict | Seq):
+            if type(key) is Choice:
+                return m.each(key, site, lambda each: get_item(m, option, each, site))
+            if isinstance(option, Dict):
+                return dict_item(m, option, key, site)
+            return sequence_item(m, option, key)
+        if method := own_method(option, "__getitem__"):
+            return m.call(method, Arguments([key]), site)
+        if type(option) is Const and option.value is None:
+            return MISSING
+        if (fields := tuple_fields(option)) is not None:
+            return sequence_item(m, m.sequence(fields, "tuple"), key)
+        return m.outside_item(option, key, site)
+
+    return m.each(container, site, item)
+
+
+def tuple_fields(value: Value) -> list[Value] | None:
+    """The items of a NamedTuple."""
+    if type(value) is not Obj or value.cls is None or value.cls.record != "tuple":
+        return None
+    return [value.slots.get(name) or Unknown() for name in value.cls.fields]
+
+
+def store_item(m: Machine, container: Value, key: Value, value: Value, site: Site) -> None:
+    def store(option: Value) -> Value:
+        if type(option) is Dict or type(option) is Seq:
+            set_item(m, option, key, value, site)
+        elif method := own_method(option, "__setitem__"):
+            m.call(method, Arguments([key, value]), site)
+        elif type(option) is Unknown:
+            change_in_place(m, option, value)
+        elif type(option) is Obj and key_of(key) != REST:
+            m.store(option, str(fixed(key)), value, site)
+        return NONE
+
+    m.each(container, site, store)
+
+
+def change_in_place(m: Machine, target: Unknown, value: Value) -> None:
+    """Part of a tensor or array is overwritten, so it differs between ranks if the part does."""
+    # An unknown mapping, such as a config, is not rank-dependent for having a rank put in it.
+    if target.kind in (Kind.TENSOR, Kind.ARRAY):
+        target.variance |= m.variance(value) | m.logic.variance(m.logic.given(m.path, m.run.base))
+        target.term, target.condition = hash((target.term, value.term)), None

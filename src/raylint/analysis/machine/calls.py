@@ -1,0 +1,202 @@
+"""Calls: a project's function is run with its arguments, and anything else goes to a model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import libcst as cst
+
+from raylint.analysis.logic import LOCAL, RANK_TRACE
+from raylint.analysis.machine.attributes import own_method
+from raylint.analysis.machine.budget import MAX_CALL_DEPTH
+from raylint.analysis.machine.classes import instantiate
+from raylint.analysis.machine.containers import add_to_rest, merge_into
+from raylint.analysis.machine.state import Machine
+from raylint.analysis.scopes import is_generator
+from raylint.analysis.trace import Arguments, Call, Frame, Side
+from raylint.analysis.values import (
+    MISSING,
+    NONE,
+    REST,
+    Choice,
+    Class,
+    Const,
+    Function,
+    Obj,
+    Partial,
+    Scope,
+    Unknown,
+    Value,
+    exact_items,
+    overridable,
+)
+from raylint.source.parsing import Site
+
+SUSPENDED = "contextmanager"
+"""The `type_name` of a call of a `@contextmanager` function, which runs when `with` enters it."""
+
+
+def arguments_of(m: Machine, node: cst.Call) -> Arguments:
+    args = Arguments()
+    for argument in node.args:
+        value, site = m.evaluate(argument.value), m.site(argument.value)
+        if argument.keyword is not None:
+            args.keywords[argument.keyword.value] = value
+        elif argument.star == "**":
+            unpacked = m.dictionary({})
+            merge_into(m, unpacked, value)
+            if REST in unpacked.slots:
+                args.more_keywords = m.present(unpacked.slots.pop(REST))
+            args.keywords.update({str(key): m.narrow(item) for key, item in unpacked.slots.items()})
+        elif argument.star == "*" and (items := exact_items(value)) is None:
+            args.more_positional = m.element(value, site)
+        elif args.more_positional is None:
+            args.positional += (items or ()) if argument.star else [value]
+    return args
+
+
+def call_value(m: Machine, callee: Value, args: Arguments, site: Site, dropped: bool) -> Value:
+    if type(callee) is Choice:
+        return m.each(callee, site, lambda each: m.call(each, args, site, dropped))
+    if type(callee) is Partial:
+        positional, keywords = (
+            [*callee.positional, *args.positional],
+            callee.keywords | args.keywords,
+        )
+        more_keywords = args.more_keywords or callee.more_keywords
+        filled = Arguments(positional, keywords, args.more_positional, more_keywords)
+        return m.call(callee.callee, filled, site, dropped)
+    if type(callee) is Const:
+        return Unknown()
+    if method := own_method(callee, "__call__"):
+        return m.call(method, args, site, dropped)
+    call = Call(site, m.path, m.context, callee, args, is_dropped=dropped)
+    m.record(call)
+    if type(callee) is Function:
+        if callee.is_context_manager:
+            call.result = Obj(type_name=SUSPENDED, made_by=call, birth=m.path)
+        else:
+            call.result = invoke(m, callee, args, call)
+    elif type(callee) is Class:
+        call.result = instantiate(m, callee, call)
+    else:
+        call.result = m.call_outside(call)
+    return call.result
+
+
+def invoke(
+    m: Machine,
+    function: Function,
+    args: Arguments,
+    call: Call | None,
+    on_yield: Callable[[Value], None] | None = None,
+) -> Value:
+    """Runs the function's body. With no `call`, it is the first frame of a run."""
+    account = (function.node, m.run, m.is_recording)
+    m.mark_reached(function)
+    if call is not None and (reason := _reason_to_skip(m, function, call, account)):
+        return _skip(m, call, reason)
+    scope = Scope(file=function.scope.file, parent=function.scope, birth=m.path)
+    scope.slots.update(_bound_parameters(m, function, args))
+    frame = Frame(scope, function, call, on_yield=on_yield)
+    yielded = None
+    if on_yield is None and _is_generator(m, function):
+        yielded = m.sequence((), "generator", call.site if call else None)
+        yielded.made_by = call
+        frame.on_yield = lambda value: add_to_rest(m, yielded, value, None)
+    if m.is_recording:
+        m.run.frames.append(frame)
+    entered, context, earlier_jumps, steps = m.path, m.context, len(m.jumps), m.budget.steps
+    m.context = context._replace(frame=frame)
+    if function.rank_zero_only is not None and m.run.side is Side.WORKER:
+        m.under(m.logic.lanes[0], function.rank_zero_only, lambda: _run_body(m, function))
+    else:
+        _run_body(m, function)
+    returned = m.logic.any_of(jump.path for jump in m.land(earlier_jumps, cst.Return))
+    m.context = context
+    m.rejoin(entered, earlier_jumps)
+    m.budget.charge(account, steps)
+    if yielded is not None:
+        return yielded
+    if function.rank_zero_only is not None:
+        return m.select(m.logic.given(returned, entered), m.present(frame.result), NONE)
+    return m.present(frame.result)
+
+
+def _run_body(m: Machine, function: Function) -> None:
+    node = function.node
+    if isinstance(node, cst.Lambda):
+        give_back(m, m.evaluate(node.body))
+        return
+    m.execute(node.body)
+    m.path = m.logic.without(m.path, m.frame.failed)
+    give_back(m, NONE)
+
+
+def give_back(m: Machine, value: Value) -> None:
+    frame = m.frame
+    if m.path:
+        frame.result = m.select(m.logic.given(m.path, frame.scope.birth), value, frame.result)
+
+
+def _is_generator(m: Machine, function: Function) -> bool:
+    if function.node not in m.generators:
+        could_be = "yield" in function.scope.file.text
+        m.generators[function.node] = could_be and is_generator(function.node)
+    return m.generators[function.node]
+
+
+def _reason_to_skip(m: Machine, function: Function, call: Call, account: object) -> str | None:
+    depth = repeats = 0
+    for step in call.stack():
+        depth += 1
+        caller = step.frame.function
+        repeats += caller is not None and caller.node is function.node
+    # Once is allowed, for a decorator's wrapper or a base class's method that is in use twice.
+    if repeats > 1:
+        return f"{function.name}() is recursive"
+    if depth > MAX_CALL_DEPTH or not m.budget.admits(account):
+        m.run.is_cut_short = True
+        return f"{function.name}() is past the budget for following calls"
+    return None
+
+
+def _skip(m: Machine, call: Call, reason: str) -> Value:
+    m.lose_track(call.site, reason)
+    for value in call.args.values:
+        m.escape(value)
+    result = m.derive("call", [call.callee, *call.args.values])
+    result.variance = result.variance & RANK_TRACE | LOCAL
+    return result
+
+
+def _bound_parameters(m: Machine, function: Function, args: Arguments) -> dict[str, Value]:
+    params = function.node.params
+    keywords, bound = dict(args.keywords), {}
+    ordered = [*params.posonly_params, *params.params]
+    for position, parameter in enumerate([*ordered, *params.kwonly_params]):
+        name, is_positional = parameter.name.value, position < len(ordered)
+        if is_positional and position < len(args.positional):
+            bound[name] = args.positional[position]
+            continue
+        default = function.defaults.get(name)
+        more = (args.more_positional if is_positional else None) or args.more_keywords
+        if default is None or more is not None or function.is_command:
+            default = overridable(default, more)
+        bound[name] = m.present(keywords.pop(name, MISSING), lambda: default)  # noqa: B023
+    if isinstance(params.star_arg, cst.Param):
+        rest = m.sequence(args.positional[len(ordered) :], "tuple")
+        if args.more_positional is not None:
+            rest.slots[REST] = args.more_positional
+        bound[params.star_arg.name.value] = rest
+    if params.star_kwarg is not None:
+        extra = m.dictionary(dict(keywords.items()))
+        if args.more_keywords is not None:
+            extra.slots[REST] = args.more_keywords
+        bound[params.star_kwarg.name.value] = extra
+    return bound
+
+
+def unknown_arguments(*first: Value) -> Arguments:
+    """For a call that the project does not show."""
+    return Arguments(list(first), more_positional=Unknown(), more_keywords=Unknown())

@@ -1,0 +1,173 @@
+"""Reads and changes dicts, lists and tuples."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from raylint.analysis.logic import FALSE
+from raylint.analysis.machine.state import Machine
+from raylint.analysis.trace import MissingKey
+from raylint.analysis.values import (
+    MISSING,
+    REST,
+    Choice,
+    Const,
+    Dict,
+    Holder,
+    Obj,
+    Seq,
+    Unknown,
+    Value,
+    exact_items,
+    fixed,
+    options_of,
+)
+from raylint.source.parsing import Site
+
+_MOST_ITEMS = 64
+
+
+def key_of(value: Value) -> Hashable:
+    """The slot that a subscript names; REST if it is not known which."""
+    if type(value) is Const:
+        key: Hashable = value.value
+        return key
+    return value if type(value) is Obj and value.type_name.startswith("enum.") else REST
+
+
+def key_value(key: Hashable) -> Value:
+    return key if isinstance(key, Value) else Unknown() if key == REST else Const(key)
+
+
+def any_item(m: Machine, container: Holder) -> Value:
+    """What any one item of a list, or any one value of a dict, can be."""
+    items = [m.narrow(item) for item in container.slots.values()]
+    if len(items) > _MOST_ITEMS:
+        return m.derive("[]", [container])
+    return m.one_of(item for item in items if item is not MISSING)
+
+
+def unknown_entry(m: Machine, dictionary: Dict, key: Value) -> Value:
+    """What lies under a key that the dict may have been given by code that is not understood."""
+    rest = m.present(dictionary.slots[REST])
+    if type(rest) is Unknown and not rest.inputs:
+        return m.derive("[]", [rest, key])
+    return m.one_of([rest, m.derive("[]", [m.derive("entries", [dictionary]), key])])
+
+
+def dict_item(m: Machine, dictionary: Dict, key: Value, site: Site) -> Value:
+    slot = key_of(key)
+    if slot == REST:
+        # With the key unknown, which constant it gives is unknown, not one case among several.
+        item = m.present(any_item(m, dictionary))
+        is_plain = all(type(each) in (Const, Unknown) for each in options_of(item))
+        return m.derive("[]", [dictionary, key]) if is_plain else item
+    m.note_read(site.node, dictionary.slots.get(slot, MISSING))
+    item = m.load(dictionary, slot)
+    if not dictionary.is_fully_known:
+        return m.present(item, lambda: unknown_entry(m, dictionary, key))
+    if item is MISSING:
+        m.record(MissingKey(site, m.path, m.context, dictionary, slot, tuple(dictionary.slots)))
+    return m.present(item)
+
+
+def sequence_item(m: Machine, sequence: Seq, key: Value) -> Value:
+    index, items = fixed(key), exact_items(sequence)
+    if items is not None and type(index) is int:
+        return m.narrow(items[index]) if -len(items) <= index < len(items) else MISSING
+    item = m.present(any_item(m, sequence))
+    is_plain = all(type(each) in (Const, Unknown) for each in options_of(item))
+    if is_plain and (type(item) is not Unknown or key.variance):
+        return m.derive("[]", [item, key])
+    return item
+
+
+def set_item(m: Machine, container: Dict | Seq, key: Value, value: Value, site: Site) -> None:
+    slot = key_of(key)
+    if type(container) is Seq and slot not in container.slots:
+        slot = REST
+    if slot == REST:
+        loosen(m, container)
+        add_to_rest(m, container, value, site)
+        return
+    m.store(container, slot, value, site)
+    if type(container) is Dict:
+        container.entries[slot] = site
+
+
+def add_to_rest(m: Machine, container: Holder, value: Value, site: Site | None) -> None:
+    rest = m.one_of([container.slots.get(REST, MISSING), value])
+    options = options_of(rest)
+    if len(options) > 1 and all(type(each) in (Const, Unknown) for each in options):
+        rest = m.blur(rest)
+    m.store(container, REST, rest, site)
+
+
+def loosen(m: Machine, holder: Holder) -> None:
+    """Any of its constants may have been overridden, so each is now only a default."""
+    for key, item in list(holder.slots.items()):
+        if type(item) is Const and key != REST:
+            m.overwrite(holder, key, Unknown(default=item, site=item.site))
+
+
+def append(m: Machine, sequence: Seq, value: Value, site: Site | None) -> None:
+    loops = m.context.loops
+    is_repeated = bool(loops) and loops[-1].serial > sequence.serial
+    if is_repeated or REST in sequence.slots or len(sequence.slots) >= _MOST_ITEMS:
+        add_to_rest(m, sequence, value, site)
+    else:
+        m.store(sequence, len(sequence.slots), value, site)
+
+
+def extend(m: Machine, sequence: Seq, more: Value, site: Site) -> None:
+    if type(more) is Seq and REST not in more.slots:
+        for item in list(more.slots.values()):
+            append(m, sequence, item, site)
+    else:
+        add_to_rest(m, sequence, m.element(more, site), site)
+
+
+def concatenate(m: Machine, first: Seq, second: Value, site: Site) -> Seq:
+    result = Seq(slots=dict(first.slots), type_name=first.type_name, birth=m.path, site=site)
+    extend(m, result, second, site)
+    return result
+
+
+def merge_into(m: Machine, target: Dict, source: Value, site: Site | None = None) -> None:
+    """As `dict.update`."""
+    if type(source) is Choice:
+
+        def merge_option(option: Value) -> Value:
+            merge_into(m, target, option, site)
+            return option
+
+        m.each(source, site or m.site(m.frame.scope.file.module), merge_option)
+    elif type(source) is Dict:
+        if not source.is_fully_known:
+            loosen(m, target)
+        for key, item in list(source.slots.items()):
+            absent = m.absence(item)
+            kept = target.slots.get(key, MISSING)
+            m.store(target, key, item if absent == FALSE else m.select(absent, kept, item), site)
+        target.entries.update(source.entries)
+    elif type(source) is not Const:
+        loosen(m, target)
+        rest = Unknown(term=source.term, variance=source.variance)
+        m.store(target, REST, rest, site)
+
+
+def copy_of(m: Machine, value: Value, deep: bool = False, depth: int = 4) -> Value:
+    if type(value) is Choice:
+        return m.choose((gate, copy_of(m, each, deep, depth)) for gate, each in value.options)
+    if not isinstance(value, Dict | Seq | Obj):
+        return value
+    copy = type(value)(
+        type_name=value.type_name, birth=m.path, site=value.site, made_by=value.made_by
+    )
+    for key, item in value.slots.items():
+        copy.slots[key] = copy_of(m, item, deep, depth - 1) if deep and depth else item
+    if type(value) is Dict and type(copy) is Dict:
+        copy.entries = dict(value.entries)
+    if type(value) is Obj and type(copy) is Obj:
+        copy.cls, copy.is_module, copy.variance = value.cls, value.is_module, value.variance
+    return copy

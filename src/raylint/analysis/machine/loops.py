@@ -1,0 +1,184 @@
+"""Loops. A short, known one is unrolled; any other is run once, on a state that covers them all."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+
+import libcst as cst
+
+from raylint.analysis.logic import DIVERGENT, FALSE, MAY_DIFFER, TRUE, Formula
+from raylint.analysis.machine.containers import key_value
+from raylint.analysis.machine.state import Machine, identity
+from raylint.analysis.trace import Loop
+from raylint.analysis.values import (
+    MISSING,
+    REST,
+    Choice,
+    Const,
+    Dict,
+    Holder,
+    Seq,
+    Text,
+    Unknown,
+    Value,
+    next_serial,
+    options_of,
+)
+from raylint.source.parsing import Site
+
+MAX_UNROLLED = 8
+_MAX_PASSES = 3
+UNEVEN = "<uneven>"
+"""The slot of an iterable that holds how its length differs between ranks."""
+
+Slot = tuple[Holder, Hashable]
+
+
+def for_each(
+    m: Machine, iterable: Value, site: Site, source: Site, body: Callable[[Value], None]
+) -> Formula:
+    """Runs the body on the items of the value at `source`. Returns the paths that `break` out."""
+    items = _known_items(m, iterable)
+    if items is not None:
+        return _unroll(m, items, site, body)
+    item = m.element(iterable, source)
+    uneven = 0
+    for option in options_of(iterable):
+        if isinstance(option, Holder) and UNEVEN in option.slots:
+            uneven |= option.slots[UNEVEN].variance
+
+    def one_pass() -> None:
+        if uneven:
+            leave_unless(m, m.logic.fact(("more", iterable.term), uneven), site)
+        _with_item(m, _anew(m, item), site, body)
+
+    return repeat(m, site, iterable, one_pass)
+
+
+def _known_items(m: Machine, iterable: Value) -> Sequence[Value] | None:
+    if not isinstance(iterable, Seq | Dict) or REST in iterable.slots or m.budget.is_spent:
+        return None
+    if len(iterable.slots) > MAX_UNROLLED:
+        return None
+    if type(iterable) is Seq:
+        return list(iterable.slots.values())
+    return [m.select(m.absence(v), MISSING, key_value(k)) for k, v in iterable.slots.items()]
+
+
+def _anew(m: Machine, item: Value) -> Value:
+    """The next iteration's item: like the last one's, but not equal to it."""
+    if type(item) is Seq and item.type_name == "tuple" and REST not in item.slots:
+        return m.sequence((_anew(m, part) for part in item.slots.values()), "tuple")
+    if type(item) is Unknown:
+        item.term = next_serial()
+    return item
+
+
+def _with_item(m: Machine, item: Value, site: Site, body: Callable[[Value], None]) -> None:
+    there = TRUE if item is MISSING else m.logic.negate(m.absence(item))
+    m.under(there, site, lambda: body(m.present(item)))
+
+
+def _unroll(
+    m: Machine, items: Sequence[Value], site: Site, body: Callable[[Value], None]
+) -> Formula:
+    entered, earlier_jumps = m.path, len(m.jumps)
+    for item in items:
+        if item is not MISSING:
+            _with_item(m, item, site, body)
+        m.land(earlier_jumps, cst.Continue)
+        m.rejoin(entered, earlier_jumps)
+    broken = m.logic.any_of(jump.path for jump in m.land(earlier_jumps, cst.Break))
+    m.rejoin(entered, earlier_jumps)
+    return broken
+
+
+def leave_unless(m: Machine, condition: Formula, site: Site) -> None:
+    """A loop's own test. If the ranks agree on it, the loop is simply taken to go on."""
+    condition = m.logic.given(condition, m.path)
+    if condition == FALSE or m.logic.variance(condition) & DIVERGENT:
+        m.under(m.logic.negate(condition), site, lambda: m.jump(_LOOP_ENDS))
+
+
+_LOOP_ENDS = cst.Break()
+
+
+def repeat(m: Machine, site: Site, iterable: Value | None, one_pass: Callable[[], None]) -> Formula:
+    """Runs a loop's body until what it changes is general enough, and records the last pass.
+
+    A loop inside a pass that is not recorded is run only once, so nesting costs little.
+    """
+    entered, context, earlier_jumps = m.path, m.context, len(m.jumps)
+    run, is_recording, older_than = m.run, m.is_recording, next_serial()
+    sizes = [
+        (each, len(each)) for each in (run.steps, run.jobs, run.frames, run.gaps, run.failures)
+    ]
+    passes = _MAX_PASSES if is_recording and not m.budget.is_spent else 1
+    general: dict[Slot, Hashable] = {}
+    for number in range(1, passes + 1):
+        for recorded, size in sizes:
+            del recorded[size:]
+        del m.jumps[earlier_jumps:]
+        loop = Loop(site, context.frame, entered, iterable)
+        m.context = context._replace(loops=(*context.loops, loop))
+        m.path, m.is_recording = entered, is_recording and (number > 1 or passes == 1)
+        earlier_changes = len(m.journal)
+        one_pass()
+        m.path = entered
+        before: dict[Slot, Value] = {}
+        for holder, key, old in m.journal[earlier_changes:]:
+            if holder.serial < older_than:
+                before.setdefault((holder, key), old)
+        shapes = {slot: _shape(m, old, slot[0].slots[slot[1]]) for slot, old in before.items()}
+        is_stable = number > 1 and all(general.get(slot) == shape for slot, shape in shapes.items())
+        if passes > 1 and (is_stable or number == passes):
+            break
+        general.update(shapes)
+        for (holder, key), old in before.items():
+            m.overwrite(holder, key, _generalised(m, old, holder.slots[key]))
+    m.context, m.is_recording = context, is_recording
+    m.land(earlier_jumps, cst.Continue)
+    loop.exits = m.jumps[earlier_jumps:]
+    breaks = m.land(earlier_jumps, cst.Break)
+    # The loop may end before any `return` in it is reached.
+    happens = m.logic.new_fact()
+    m.jumps[earlier_jumps:] = [
+        jump._replace(path=m.logic.both(jump.path, happens)) for jump in m.jumps[earlier_jumps:]
+    ]
+    m.rejoin(entered, earlier_jumps)
+    written = (jump.path for jump in breaks if jump.site.node is not _LOOP_ENDS)
+    return m.logic.both(m.logic.any_of(written), happens)
+
+
+def _shape(m: Machine, old: Value, new: Value) -> Hashable:
+    """What a later iteration could learn from a slot that an earlier one could not."""
+    options = [*options_of(old), *options_of(new)]
+    variance = (m.variance(old) | m.variance(new)) & MAY_DIFFER
+    if any(map(_is_computed, options)):
+        return variance
+    return variance, frozenset(each.term for each in options if type(each) is Const)
+
+
+def _is_computed(value: Value) -> bool:
+    return type(value) in (Unknown, Text) or (type(value) is Const and not value.is_literal)
+
+
+def _generalised(m: Machine, old: Value, new: Value) -> Value:
+    """What a slot can hold at the top of any iteration, given one iteration's change to it."""
+    if identity(old) == identity(new):
+        return new
+    either = m.select(m.logic.new_fact(), new, old)
+    earlier = {identity(each) for each in options_of(old)}
+    if not any(_is_computed(each) and identity(each) not in earlier for each in options_of(new)):
+        return either
+    options = either.options if type(either) is Choice else ((TRUE, either),)
+    # None and objects keep their identity, since code tests for them.
+    plain = [(gate, each) for gate, each in options if _is_plain(each)]
+    is_plain = m.logic.any_of(gate for gate, _ in plain)
+    merged = m.blur(m.choose((m.logic.given(gate, is_plain), each) for gate, each in plain))
+    merged.term = next_serial()
+    return m.select(is_plain, merged, either)
+
+
+def _is_plain(value: Value) -> bool:
+    return type(value) in (Unknown, Text) or (type(value) is Const and value.value is not None)

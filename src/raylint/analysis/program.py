@@ -1,0 +1,174 @@
+"""Analyses one entry file: its top level, then each function of interest that nothing called."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import libcst as cst
+
+from raylint.analysis.interpreter import Interpreter
+from raylint.analysis.libraries.launching import launch_remaining
+from raylint.analysis.logic import TRUE, TooComplex
+from raylint.analysis.machine.calls import invoke, unknown_arguments
+from raylint.analysis.machine.modules import Modules
+from raylint.analysis.machine.names import module_scope
+from raylint.analysis.scopes import words_in
+from raylint.analysis.trace import Context, Frame, Gap, Job, Run, Side
+from raylint.analysis.values import Binding, Function, Value
+from raylint.knowledge.gate import LAUNCH_WORDS, LOCAL_WORDS, REPORT_WORDS
+from raylint.knowledge.versions import Target
+from raylint.project.entries import Entry
+from raylint.project.workspace import Inquiry
+from raylint.source.document import is_notebook
+from raylint.source.parsing import ParsedFile, Site
+
+_MAIN_GUARD = re.compile(r"""__name__\s*==\s*['"]__main__|__main__['"]\s*==\s*__name__""")
+_ALIAS = re.compile(r"(\w+)\s+as\s+(\w+)|^(\w+)\s*=\s*[\w.]*?(\w+)\s*$", re.MULTILINE)
+
+
+@dataclass
+class Program:
+    file: ParsedFile
+    target: Target
+    is_script: bool
+    """True for a notebook, and for a file with a `__main__` guard or a job at its top level."""
+    runs: list[Run]
+    """The runs that were started here; those of their jobs hang from them."""
+
+
+def with_jobs(run: Run) -> Iterator[Run]:
+    """The run, and the runs of the jobs that it launches."""
+    yield run
+    for job in run.jobs:
+        if job.run is not None:
+            yield from with_jobs(job.run)
+
+
+def answers_for(run: Run, side: Side) -> bool:
+    """Whether what the run reaches needs no run of its own on that side.
+
+    Being called by a driver that builds no job does not stop a function from being a worker's.
+    """
+    return side is Side.DRIVER or run.side is Side.WORKER or bool(run.jobs)
+
+
+def analyse(
+    entry: Entry, file: ParsedFile, inquiry: Inquiry, parse: Callable[[str], ParsedFile | None]
+) -> Program:
+    scope = module_scope(file, "__main__")
+    m = Interpreter(scope, Modules(inquiry, parse, scope))
+    top_level = _complete(m, m.run, lambda: m.execute(file.module))
+    m.is_script = bool(top_level.jobs or _MAIN_GUARD.search(file.text)) or is_notebook(file.path)
+    program = Program(file, inquiry.target(file.path), m.is_script, [top_level])
+    roots = _Roots(m, entry, file)
+    roots.note(top_level)
+    while (chosen := roots.take_next()) is not None:
+        function, side = chosen
+        job = Job(None, program.target) if side is Side.WORKER else None
+        run = Run(side, m.logic, job, root=function)
+        if job is not None:
+            job.run = run
+        program.runs.append(_complete(m, run, lambda: _call_root(m, function)))  # noqa: B023
+        roots.note(run)
+    return program
+
+
+def _complete(m: Interpreter, run: Run, start: Callable[[], object]) -> Run:
+    main = m.modules.main
+    m.run, m.path, m.context, m.jumps, m.is_recording = run, TRUE, Context(Frame(main)), [], True
+    earlier_changes, m.reached = len(m.journal), run.reached
+    try:
+        start()
+        launch_remaining(m)
+    except (TooComplex, RecursionError):
+        # Half a trace would make it look as if things were missing from the code.
+        run.steps.clear()
+        run.jobs.clear()
+        run.is_cut_short = True
+        run.gaps.append(Gap(Site(main.file, main.file.module), "it is too complex to follow"))
+    if run.root is not None:
+        m.undo(earlier_changes, older_than=run.serial)
+    return run
+
+
+def _call_root(m: Interpreter, function: Function) -> None:
+    first: list[Value] = []
+    if function.owner is not None and function.binding is Binding.CLASS:
+        first = [function.owner]
+    elif function.owner is not None and function.binding is not Binding.STATIC:
+        first = [m.call(function.owner, unknown_arguments(), m.site(function.node))]
+        if function.name == "__init__":
+            return
+    m.path = m.logic.both(m.path, function.scope.birth)
+    m.run.base = m.path
+    invoke(m, function, unknown_arguments(*first), None)
+
+
+class _Roots:
+    """Chooses the functions to run for want of a caller: drivers first, and callers first."""
+
+    def __init__(self, m: Interpreter, entry: Entry, file: ParsedFile) -> None:
+        self._machine = m
+        self._file = file
+        self._words: dict[cst.CSTNode, set[str]] = {}
+        self._pending: dict[cst.CSTNode, Function] = {}
+        self._seen = 0
+        self._settled: dict[Side, set[cst.CSTNode]] = {Side.DRIVER: set(), Side.WORKER: set()}
+        uses_ray = not entry.only_dataclasses
+        self._leads = [
+            (Side.DRIVER, self._aliased({*(LAUNCH_WORDS if uses_ray else ()), *entry.launchers})),
+            (Side.WORKER, self._aliased({*(REPORT_WORDS if uses_ray else ()), *entry.reporters})),
+            (Side.DRIVER, self._aliased(set(LOCAL_WORDS))),
+        ]
+
+    def _aliased(self, words: set[str]) -> set[str]:
+        words = {word for word in words if word in self._file.text}
+        for name, alias, variable, value in _ALIAS.findall(self._file.text) if words else ():
+            if (name or value) in words:
+                words.add(alias or variable)
+        return words
+
+    def _take_in_new_definitions(self) -> None:
+        new = [f for f in self._machine.defined[self._seen :] if f.scope.file is self._file]
+        self._seen = len(self._machine.defined)
+        if not new or not any(leads for _, leads in self._leads):
+            return
+        for function in new:
+            self._pending[function.node] = function
+            if function.node not in self._words:
+                self._words[function.node] = words_in(function.node.body)
+        for _, leads in self._leads[:2]:
+            while more := {
+                name
+                for function in self._pending.values()
+                if self._words[function.node] & leads
+                for name in _names_of(function)
+                if name not in leads
+            }:
+                leads |= more
+
+    def note(self, run: Run) -> None:
+        for side, settled in self._settled.items():
+            if answers_for(run, side):
+                settled.update(function.node for function in run.reached)
+
+    def take_next(self) -> tuple[Function, Side] | None:
+        self._take_in_new_definitions()
+        for side, leads in self._leads:
+            waiting = [f for node, f in self._pending.items() if node not in self._settled[side]]
+            candidates = [f for f in waiting if self._words[f.node] & leads]
+            if candidates:
+                mentioned = {w for f in candidates for w in self._words[f.node] if w != f.name}
+                chosen = next((f for f in candidates if f.name not in mentioned), candidates[0])
+                self._settled[side].add(chosen.node)
+                return chosen, side
+        return None
+
+
+def _names_of(function: Function) -> list[str]:
+    """The words by which other code calls it."""
+    if function.owner is not None and function.name in ("__init__", "__call__"):
+        return [function.owner.node.name.value]
+    return [function.name]

@@ -1,0 +1,193 @@
+"""Checks files. The command line, the flake8 plugin and the Python API all come through here."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from raylint.engine.examine import unreadable_finding
+from raylint.engine.index import MAX_PROJECT_FILES, ProjectIndex
+from raylint.engine.merge import merged_findings, standing_runs
+from raylint.engine.pool import examine_all
+from raylint.engine.results import EntryResult, result_from_json
+from raylint.engine.selection import Selection, validate
+from raylint.errors import UnreadableFile
+from raylint.findings import Finding, reading_order
+from raylint.project.discovery import Discovery
+from raylint.project.entries import Entry
+from raylint.project.files import FileStore
+from raylint.project.roots import Root
+from raylint.project.settings import Options, Settings
+from raylint.project.summary import code_of
+from raylint.project.workspace import Workspace
+from raylint.source.document import Document
+
+Progress = Callable[[int, int], None]
+"""Told how many entries have been analysed, and how many there are."""
+
+
+class Outcome(NamedTuple):
+    findings: list[Finding]
+    """Those that are selected and not suppressed, in reading order."""
+    everything: list[Finding]
+    """Every hazard, whatever is selected, suppressed or outranked."""
+    notices: list[str]
+    internal_errors: dict[str, str]
+    """By file. A bug in raylint kept each of these from being checked."""
+
+
+class Checker:
+    def __init__(
+        self, options: Options, store: FileStore | None = None, progress: Progress | None = None
+    ) -> None:
+        validate(options)
+        self.options = options
+        self.store = store or FileStore()
+        self.workspace = Workspace(self.store, options)
+        self.trusts_cached_fixes = True
+        """False when fixes are to be written: anyone could have put edits in a cache."""
+        self._progress = progress
+        self._discovery = Discovery(self.store, self.workspace.settings)
+        self._indexes: dict[Root, ProjectIndex] = {}
+        self._selections: dict[Settings, Selection] = {}
+        self._results: dict[Entry, EntryResult] = {}
+
+    def with_overlay(self, overlay: Mapping[str, bytes]) -> Checker:
+        """A checker that sees these contents instead, and redoes only what they change."""
+        checker = Checker(self.options._replace(use_cache=False), self.store.with_overlay(overlay))
+        checker._results = dict(self._results)
+        return checker
+
+    def named_files(self, paths: Iterable[str]) -> list[str]:
+        return self._discovery.named_files(paths, self.options.force_exclude)
+
+    def document(self, path: str) -> Document | None:
+        try:
+            return Document(path, self.store.read(path))
+        except (OSError, UnreadableFile):
+            return None
+
+    def check(self, files: Iterable[str], honours_noqa: bool = True) -> Outcome:
+        named = set(files)
+        selected = {path: self._selected(path) for path in named}
+        results = self._analyse(named, with_jobs=False)
+        findings, outranked = merged_findings(results, named, self._importers)
+        by_file: dict[str, list[Finding]] = defaultdict(list)
+        for finding in findings:
+            by_file[finding.span.path].append(finding)
+        for folder, reason in self._discovery.unlistable.items():
+            problem = UnreadableFile(f"the folder cannot be listed ({reason.lower()})")
+            by_file[folder].append(unreadable_finding(folder, problem))
+        shown: list[Finding] = []
+        for path in by_file.keys() | {path for path in named if "RAY002" in selected[path]}:
+            if path in named or not self._discovery.is_excluded(path):
+                codes = selected.get(path) or self._selected(path)
+                reports_unused = path in named and "RAY002" in codes
+                kept = self._unsuppressed(path, by_file[path], reports_unused, honours_noqa)
+                shown += (finding for finding in kept if finding.code in codes)
+        errors = {path: r.internal_error for path, r in results.items() if r.internal_error}
+        shown.sort(key=reading_order)
+        return Outcome(shown, [*findings, *outranked], self._notices(results, named), errors)
+
+    def jobs(self, files: Iterable[str]) -> tuple[list[dict[str, Any]], dict[str, str]]:
+        """The jobs that the files build, launch or train for; and any internal errors."""
+        named = set(files)
+        results = self._analyse(named, with_jobs=True)
+        jobs = {
+            repr(job): job
+            for path, run in standing_runs(results)
+            for job in run.jobs
+            if not named.isdisjoint(
+                (path, job["filename"], (job["train_function_location"] or job)["filename"])
+            )
+        }
+        errors = {path: r.internal_error for path, r in results.items() if r.internal_error}
+        return sorted(
+            jobs.values(), key=lambda job: (job["filename"], job["cell"] or 0, job["row"])
+        ), errors
+
+    def _selected(self, path: str) -> set[str]:
+        settings = self.workspace.settings.for_file(path)
+        if settings not in self._selections:
+            self._selections[settings] = Selection(settings, self.options)
+        return self._selections[settings].for_file(path)
+
+    def _unsuppressed(
+        self, path: str, findings: list[Finding], reports_unused: bool, honours_noqa: bool
+    ) -> list[Finding]:
+        from raylint.engine.suppress import unsuppressed
+
+        document = self.document(path)
+        return (
+            findings
+            if document is None
+            else unsuppressed(document, findings, reports_unused, honours_noqa)
+        )
+
+    def _index(self, root: Root, named: set[str]) -> ProjectIndex:
+        index = self._indexes.get(root)
+        if index is None or not named <= index.files:
+            index = self._indexes[root] = ProjectIndex(self.workspace, root, named)
+        return index
+
+    def _analyse(self, named: set[str], with_jobs: bool) -> dict[str, EntryResult]:
+        by_root: dict[Root, set[str]] = defaultdict(set)
+        for path in named:
+            by_root[self.workspace.root_of(path)].add(path)
+        results: dict[str, EntryResult] = {}
+        stale: dict[Entry, ProjectIndex] = {}
+        for root, files in sorted(by_root.items()):
+            index = self._index(root, files)
+            for entry in index.entries_for(files):
+                if not with_jobs and (known := self._known_result(entry, index)) is not None:
+                    results[entry.path] = known
+                elif not (with_jobs and entry.only_dataclasses):
+                    stale[entry] = index
+        for done, (entry, result) in enumerate(
+            examine_all(list(stale), self.workspace, with_jobs), 1
+        ):
+            results[entry.path] = result
+            if result.answers and not with_jobs:
+                self._results[entry] = result
+                stale[entry].cache.save(f"entry {entry.path}", [entry, result])
+            if self._progress is not None:
+                self._progress(done, len(stale))
+        return results
+
+    def _known_result(self, entry: Entry, index: ProjectIndex) -> EntryResult | None:
+        result = self._results.get(entry)
+        if result is None and (stored := index.cache.load(f"entry {entry.path}")):
+            (path, launchers, reporters, only_dataclasses), data = stored
+            if entry == (path, tuple(launchers), tuple(reporters), only_dataclasses):
+                result = result_from_json(data)
+                has_fix = any(claim.finding.fix for run in result.runs for claim in run.claims)
+                result = None if has_fix and not self.trusts_cached_fixes else result
+        if result is None or not self.workspace.still_gives(result.answers):
+            return None
+        self._results[entry] = result
+        return result
+
+    def _importers(self, path: str) -> Iterator[tuple[str, str]]:
+        graph = self._index(self.workspace.root_of(path), {path}).graph
+        for importer in sorted(graph.with_importers([path]) - {path}):
+            try:
+                yield importer, code_of(self.store, importer)
+            except OSError:
+                continue
+
+    def _notices(self, results: Mapping[str, EntryResult], named: set[str]) -> list[str]:
+        notices = [
+            f"{os.path.relpath(root.folder)} has more than {MAX_PROJECT_FILES:,} files, "
+            "so only the named files and their imports were used"
+            for root, index in self._indexes.items()
+            if index.is_too_large
+        ]
+        runs = (run for path in named & results.keys() for run in results[path].runs)
+        if assumed := sorted({run.assumed for run in runs if run.assumed}):
+            notices.append(
+                f"no exact Ray version was found, so {' or '.join(assumed)} was assumed; "
+                "set ray-version in [tool.raylint], or pass --ray-version"
+            )
+        return notices

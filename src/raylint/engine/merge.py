@@ -1,0 +1,101 @@
+"""Settles what no single entry can know, and gives one finding for each code and place."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+
+from raylint.engine.edits import overlap
+from raylint.engine.results import Claim, EntryResult, RunResult
+from raylint.findings import Finding, Fix, Span
+
+Importers = Callable[[str], Iterable[tuple[str, str]]]
+"""Gives the path and text of each other file that can import a file."""
+
+
+def standing_runs(results: Mapping[str, EntryResult]) -> list[tuple[str, RunResult]]:
+    """Each entry's runs, less those of a function whose callers another run has found."""
+    runs = [(path, run) for path, result in sorted(results.items()) for run in result.runs]
+    roots = {run.root for _, run in runs}
+    called: dict[str, int] = defaultdict(int)
+    for _, run in runs:
+        for function in roots.intersection(run.reached) - {run.root}:
+            called[function or ""] |= run.answers_for
+    return [(path, run) for path, run in runs if not called[run.root or ""] & run.side]
+
+
+def merged_findings(
+    results: Mapping[str, EntryResult], named: set[str], importers: Importers
+) -> tuple[list[Finding], list[Finding]]:
+    """The findings in the named files or caused by their jobs; and those that are outranked."""
+    runs = standing_runs(results)
+    by_place: dict[tuple[str, Span], list[Claim]] = defaultdict(list)
+    wanted = set()
+    for path, run in runs:
+        for claim in run.claims:
+            place = (claim.finding.code, claim.finding.span)
+            by_place[place].append(claim)
+            if not named.isdisjoint((path, claim.job_file, claim.finding.span.path)):
+                wanted.add(place)
+    vetoes = {veto for _, run in runs for veto in run.vetoes}
+    objections = _Objections(results, runs, importers)
+    findings, outranked = [], []
+    for place, claims in by_place.items():
+        standing = [claim for claim in claims if not claim.is_outranked]
+        if place not in wanted:
+            continue
+        if not standing:
+            outranked.append(claims[0].finding)
+            continue
+        finding = standing[0].finding
+        may_fix = place not in vetoes and finding.span.path in named
+        fix = _common_fix(claims) if may_fix else None
+        findings.append(
+            finding._replace(fix=fix and (None if any(map(objections.to, claims)) else fix))
+        )
+    return findings, outranked
+
+
+def _common_fix(claims: list[Claim]) -> Fix | None:
+    """A fix must be right for every job that has the finding."""
+    fixes = [claim.finding.fix for claim in claims if claim.finding.fix is not None]
+    edits = tuple(dict.fromkeys(edit for fix in fixes for edit in fix.edits))
+    if len(fixes) < len(claims) or overlap(edits):
+        return None
+    is_safe = all(fix.applicability == "safe" for fix in fixes)
+    return Fix("safe" if is_safe else "unsafe", fixes[0].message, edits)
+
+
+class _Objections:
+    """What the rest of the project has against a fix."""
+
+    def __init__(
+        self,
+        results: Mapping[str, EntryResult],
+        runs: list[tuple[str, RunResult]],
+        importers: Importers,
+    ) -> None:
+        self._results = results
+        self._runs = runs
+        self._importers = importers
+
+    def to(self, claim: Claim) -> bool:
+        if any(
+            run.reached.get(function, 0) & ~side
+            for function, _, side in claim.fix_sides
+            for _, run in self._runs
+        ):
+            return True
+        if not claim.fix_sides and not claim.fix_forbids:
+            return False
+        for path, text in self._importers(claim.finding.span.path):
+            for pattern, allowed in claim.fix_forbids:
+                if re.search(pattern, re.sub(allowed, "", text) if allowed else text):
+                    return True
+            # A caller that no entry leads to runs outside Ray altogether.
+            is_analysed = any(f"bytes {path}" in each.answers for each in self._results.values())
+            names = (name for _, name, _ in claim.fix_sides if name)
+            if not is_analysed and any(re.search(rf"\b{name}\s*\(", text) for name in names):
+                return True
+        return False

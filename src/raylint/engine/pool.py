@@ -1,0 +1,87 @@
+"""Analyses many entries, in worker processes when there are enough to be worth it."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+
+from raylint.engine.examine import examine, unreadable_run
+from raylint.engine.results import EntryResult
+from raylint.errors import UnreadableFile
+from raylint.project.entries import Entry
+from raylint.project.files import FileStore
+from raylint.project.settings import Options
+from raylint.project.workspace import Workspace
+
+_FEWEST_ENTRIES_PER_PROCESS = 8
+_ENTRIES_PER_TASK = 4
+
+_worker_workspace: list[Workspace] = []
+
+
+def usable_cpus() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def examine_all(
+    entries: Sequence[Entry], workspace: Workspace, with_jobs: bool
+) -> Iterator[tuple[Entry, EntryResult]]:
+    processes = min(workspace.options.jobs, len(entries) // _FEWEST_ENTRIES_PER_PROCESS)
+    if processes <= 1:
+        yield from ((entry, examine(entry, workspace, with_jobs)) for entry in entries)
+        return
+    waiting = dict.fromkeys(entries)
+    size = _ENTRIES_PER_TASK
+    while waiting:
+        pending = list(waiting)
+        tasks = [pending[start : start + size] for start in range(0, len(pending), size)]
+        for entry, result in _in_processes(tasks, processes, workspace, with_jobs):
+            del waiting[entry]
+            yield entry, result
+        # A process died. With one process and one entry a task, the first one left is to blame.
+        if waiting and (processes, size) == (1, 1):
+            culprit = next(iter(waiting))
+            del waiting[culprit]
+            problem = UnreadableFile("the process that was analysing it died")
+            yield culprit, EntryResult((unreadable_run({culprit.path: problem}),), {})
+        processes = size = 1
+
+
+def _in_processes(
+    tasks: list[list[Entry]], processes: int, workspace: Workspace, with_jobs: bool
+) -> Iterator[tuple[Entry, EntryResult]]:
+    """Stops early if a process dies."""
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures.process import BrokenProcessPool
+
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    setup = (workspace.options, workspace.store.overlay)
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(processes, context, _start_worker, setup)
+    try:
+        futures = [pool.submit(_examine_task, task, with_jobs) for task in tasks]
+        for task, future in zip(tasks, futures, strict=True):
+            yield from zip(task, future.result(), strict=True)
+    except BrokenProcessPool:
+        return
+    except BaseException:
+        for child in set(multiprocessing.active_children()) - others:
+            child.kill()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(options: Options, overlay: dict[str, bytes]) -> None:
+    # Ctrl-C goes to the whole process group, and is the parent's to handle.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _worker_workspace[:] = [Workspace(FileStore(overlay), options)]
+
+
+def _examine_task(entries: list[Entry], with_jobs: bool) -> list[EntryResult]:
+    return [examine(entry, _worker_workspace[0], with_jobs) for entry in entries]

@@ -1,0 +1,68 @@
+"""Which rules are on for a file. As in ruff, the more specific selector wins."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from raylint.errors import RaylintError
+from raylint.project.settings import Options, Settings
+from raylint.rules.catalog import OFF_BY_DEFAULT, catalog, unknown_rule
+
+_EXACT = len("RAY000")
+
+
+def _matches(selector: str, selecting: bool) -> dict[str, int]:
+    """The codes that a selector stands for, each with how specifically."""
+    rules = catalog()
+    if selector.upper() == "ALL":
+        return dict.fromkeys(rules, 0)
+    for rule in rules.values():
+        if selector.upper() == rule.code or selector == rule.name:
+            return {rule.code: _EXACT}
+    codes = [
+        code for code in rules if len(selector) >= len("RAY") and code.startswith(selector.upper())
+    ]
+    if not codes:
+        raise unknown_rule(selector)
+    return {code: len(selector) for code in codes if not (selecting and code in OFF_BY_DEFAULT)}
+
+
+def _strengths(selectors: Iterable[str], selecting: bool) -> dict[str, int]:
+    strengths: dict[str, int] = {}
+    for selector in selectors:
+        for code, strength in _matches(selector, selecting).items():
+            strengths[code] = max(strength, strengths.get(code, 0))
+    return strengths
+
+
+def _apply(enabled: set[str], layer: Options | Settings) -> set[str]:
+    chosen = _strengths([*(layer.select or ()), *layer.extend_select], selecting=True)
+    ignored = _strengths(layer.ignore, selecting=False)
+    codes = chosen.keys() | (enabled if layer.select is None else set())
+    return {code for code in codes if code not in ignored or chosen.get(code, -1) > ignored[code]}
+
+
+def validate(options: Options) -> None:
+    _apply(set(), options)
+
+
+class Selection:
+    def __init__(self, settings: Settings, options: Options) -> None:
+        try:
+            enabled = _apply(catalog().keys() - OFF_BY_DEFAULT, settings)
+            self._per_file = [
+                (patterns, _strengths(selectors, selecting=False).keys())
+                for patterns, selectors in settings.per_file_ignores
+            ]
+        except RaylintError as error:
+            raise RaylintError(f"{settings.path}: {error}") from None
+        self._enabled = _apply(enabled, options)
+
+    def for_file(self, path: str) -> set[str]:
+        enabled = self._enabled
+        for patterns, codes in self._per_file:
+            # As in ruff, a leading `!` means all other files.
+            is_negated = patterns.lines[0].startswith("!")
+            if (patterns.verdict(path) is None) == is_negated:
+                enabled = enabled - codes
+        return enabled

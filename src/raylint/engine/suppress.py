@@ -1,0 +1,47 @@
+"""Applies a file's suppression comments to its findings, and finds the comments that are unused."""
+
+from __future__ import annotations
+
+from raylint.findings import Finding
+from raylint.rules.catalog import catalog
+from raylint.source.document import Document
+from raylint.source.suppressions import Suppression, selects, suppressions_in
+
+
+def unsuppressed(
+    document: Document, findings: list[Finding], reports_unused: bool, honours_noqa: bool
+) -> list[Finding]:
+    comments = suppressions_in(document)
+    hidden = [each for each in findings if any(comment.hides(each) for comment in comments)]
+    # A fix that several findings share would change the suppressed line too.
+    protected = {each.fix.edits for each in hidden if each.fix is not None}
+    active = [comment for comment in comments if honours_noqa or not comment.is_noqa]
+    shown = [
+        each._replace(fix=None) if each.fix is not None and each.fix.edits in protected else each
+        for each in findings
+        if not any(comment.hides(each) for comment in active)
+    ]
+    if reports_unused and not any(each.code == "RAY001" for each in findings):
+        unused = filter(None, (_unused(comment, findings) for comment in comments))
+        shown += (each for each in unused if not any(_excuses(comment, each) for comment in active))
+    return shown
+
+
+def _excuses(comment: Suppression, unused: Finding) -> bool:
+    return comment.hides(unused) and not {"RAY002", unused.name}.isdisjoint(comment.selectors or ())
+
+
+def _unused(comment: Suppression, findings: list[Finding]) -> Finding | None:
+    rule = catalog()["RAY002"]
+    hidden = [each for each in findings if comment.hides(each)]
+    idle = [
+        selector
+        for selector in comment.selectors or ()
+        if (selector.startswith("RAY") or not comment.is_noqa)
+        and selector not in (rule.code, rule.name)
+        if not any(selects(selector, each) for each in hidden)
+    ]
+    if not idle:
+        return None
+    message = f"this comment suppresses {', '.join(idle)}, which is not reported here; remove it"
+    return Finding(rule.code, rule.name, message, comment.span)

@@ -1,0 +1,1 @@
+"""What fixes are made of, and the fixes that take more than a line to build."""

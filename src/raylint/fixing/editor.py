@@ -1,0 +1,252 @@
+"""Builds one fix: edits to the original text, in the file's own style."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import libcst as cst
+
+from raylint.analysis.lexical import FileNames
+from raylint.analysis.trace import Side
+from raylint.findings import Applicability, Edit, Fix
+from raylint.source.document import LINE_END
+from raylint.source.parsing import ParsedFile
+
+
+class CannotFix(Exception):
+    """The code is not in a shape that the fix knows. The finding stands without one."""
+
+
+class Editor:
+    """New text is given with "\\n" for line ends and "\\t" for each level of indentation."""
+
+    def __init__(self, names: FileNames) -> None:
+        self.names = names
+        self.file: ParsedFile = names.file
+        self._edits: list[Edit] = []
+        self._new_names: set[str] = set()
+        self.sides: dict[cst.CSTNode, Side] = {}
+        self.forbidden: list[tuple[str, str]] = []
+
+    def only_for(self, side: Side, node: cst.CSTNode) -> None:
+        """The fix is dropped if any other side runs the function that is, or holds, this node."""
+        around = (node, *self.file.ancestors(node))
+        function = next(
+            (each for each in around if isinstance(each, cst.FunctionDef | cst.Lambda)), None
+        )
+        if function is None and side is not Side.DRIVER:
+            raise CannotFix
+        if function is not None:
+            self.sides[function] = side
+
+    def only_if_unread(self, pattern: str, allowing: str = "") -> None:
+        """The fix is dropped if code that can import this file matches the regular expression.
+
+        What matches `allowing` is not searched.
+        """
+        self.forbidden.append((pattern, allowing))
+
+    def safe(self, message: str) -> Fix:
+        return self.fix("safe", message)
+
+    def unsafe(self, message: str) -> Fix:
+        return self.fix("unsafe", message)
+
+    def fix(self, applicability: Applicability, message: str) -> Fix:
+        if not self._edits:
+            raise CannotFix
+        return Fix(applicability, message, tuple(dict.fromkeys(self._edits)))
+
+    def source(self, node: cst.CSTNode) -> str:
+        return self.file.source_of(node)
+
+    def replace_text(self, start: int, end: int, content: str) -> None:
+        document = self.file.document
+        span = document.span(start, end)
+        original = document.source_at(span)
+        cell = document.cell_at(start)
+        # They differ across cells, and where a notebook's magic was masked.
+        if original != self.file.text[start:end] or end > cell.start + len(cell.source):
+            raise CannotFix
+        self._edits.append(Edit(span, original, content))
+
+    def replace(self, node: cst.CSTNode, content: str) -> None:
+        """Parentheses around the node stay."""
+        self.replace_text(*self.file.extent(node), content)
+
+    def wrap(self, node: cst.CSTNode, before: str, after: str) -> None:
+        """Puts text on both sides of the node, which keeps its own lines and comments."""
+        start, end = self.file.outer_extent(node)
+        for offset, text in ((start, before), (end, after)):
+            if text:
+                self.replace_text(offset, offset, text)
+
+    def append_call(self, node: cst.BaseExpression, suffix: str) -> None:
+        """Adds `.method(...)` to an expression, with parentheses if it needs them."""
+        binds_tightly = isinstance(node, cst.Name | cst.Attribute | cst.Call | cst.Subscript)
+        needs_parentheses = not binds_tightly and not node.lpar
+        self.wrap(
+            node, "(" if needs_parentheses else "", f"){suffix}" if needs_parentheses else suffix
+        )
+
+    def remove_argument(self, call: cst.Call, argument: cst.Arg) -> None:
+        self.remove_item(call.args, argument)
+
+    def remove_item(self, items: Sequence[cst.CSTNode], item: cst.CSTNode) -> None:
+        """Takes one item, with its comma, out of a list of arguments or imported names."""
+        text, index = self.file.text, items.index(item)
+        start, end = self.file.extent(item)
+        comma = re.compile(r"[ \t]*,?[ \t]*").match(text, end)
+        after = comma.end() if comma else end
+        line_start = self.line_start(start)
+        if not text[line_start:start].strip() and (ending := LINE_END.match(text, after)):
+            self.replace_text(line_start, ending.end(), "")
+        elif index + 1 < len(items) and after == self.file.extent(items[index + 1])[0]:
+            self.replace_text(start, after, "")
+        elif index and "#" not in text[(previous := self.file.extent(items[index - 1])[1]) : start]:
+            self.replace_text(previous, end, "")
+        else:
+            self.replace_text(start, after, "")
+
+    def add_keyword(self, call: cst.Call, keyword: str) -> None:
+        """Adds `name=value` as the last argument, on its own line if the others are."""
+        if not call.args:
+            closing = self.file.extent(call)[1] - 1
+            self.replace_text(closing, closing, keyword)
+            return
+        last = call.args[-1]
+        start, end = self.file.extent(last)
+        indent = self.file.text[self.line_start(start) : start]
+        tail = self.file.text[end : self.line_end(end)]
+        if not indent.strip() and re.fullmatch(r"\s*,\s*(#.*)?", tail):
+            offset = self.line_end(end)
+            self.replace_text(offset, offset, f"{self.newline}{indent}{keyword},")
+        else:
+            self.replace_text(end, end, f", {keyword}")
+
+    @property
+    def newline(self) -> str:
+        return self.file.module.default_newline
+
+    def quoted(self, text: str) -> str:
+        """A string literal in the quotes that the file mostly uses."""
+        source = self.file.text
+        quote = "'" if source.count("'") > source.count('"') - 3 * source.count('"""') else '"'
+        return f"{quote}{text}{quote}"
+
+    def line_start(self, offset: int) -> int:
+        text = self.file.text
+        return max(text.rfind("\n", 0, offset), text.rfind("\r", 0, offset)) + 1
+
+    def line_end(self, offset: int) -> int:
+        ending = LINE_END.search(self.file.text, offset)
+        return ending.start() if ending else len(self.file.text)
+
+    def whole_line(self, statement: cst.CSTNode) -> cst.BaseStatement:
+        """The line or compound statement that it is, if it does not share that with another."""
+        parent = self.file.parent(statement)
+        if isinstance(parent, cst.SimpleStatementLine) and len(parent.body) == 1:
+            return parent
+        if isinstance(statement, cst.BaseStatement):
+            return statement
+        raise CannotFix
+
+    def _start_of(self, statement: cst.CSTNode) -> int:
+        decorators = getattr(statement, "decorators", ())
+        return self.file.extent(decorators[0] if decorators else statement)[0]
+
+    def indentation(self, statement: cst.CSTNode) -> str:
+        start = self._start_of(statement)
+        indentation = self.file.text[self.line_start(start) : start].lstrip("\f")
+        if indentation.strip():
+            raise CannotFix
+        return indentation
+
+    def laid_out(self, text: str, beside: cst.CSTNode) -> list[str]:
+        """The lines of new text, indented to stand beside a statement."""
+        indentation, unit = self.indentation(beside), self._indent_unit(beside)
+        return [
+            indentation + unit * (len(line) - len(line.lstrip("\t"))) + line.lstrip("\t")
+            if line
+            else ""
+            for line in text.split("\n")
+        ]
+
+    def _indent_unit(self, beside: cst.CSTNode) -> str:
+        body = getattr(beside, "body", None)
+        block = (
+            body
+            if isinstance(body, cst.IndentedBlock)
+            else self.file.enclosing(beside, cst.IndentedBlock)
+        )
+        return (block and block.indent) or self.file.module.default_indent
+
+    def insert_before(self, statement: cst.CSTNode, text: str) -> None:
+        """Above the statement, and above the comment that introduces it."""
+        line = self.whole_line(statement)
+        offset = self.line_start(self._start_of(line))
+        cell_start = self.file.document.cell_at(offset).start
+        for leading in reversed(line.leading_lines):  # type: ignore[attr-defined]
+            if leading.comment is None or offset <= cell_start:
+                break
+            offset = self.line_start(
+                len(self.file.text[:offset].removesuffix("\n").removesuffix("\r"))
+            )
+        self.replace_text(
+            offset, offset, "".join(each + self.newline for each in self.laid_out(text, line))
+        )
+
+    def insert_after(self, statement: cst.CSTNode, text: str) -> None:
+        line = self.whole_line(statement)
+        offset = self.line_end(self.file.extent(line)[1])
+        self.replace_text(
+            offset, offset, "".join(self.newline + each for each in self.laid_out(text, line))
+        )
+
+    def insert_at_top(self, block: cst.BaseSuite, text: str) -> None:
+        """As the first statement of a block, but below its docstring and imports."""
+        if not isinstance(block, cst.IndentedBlock):
+            raise CannotFix
+        first = next((each for each in block.body if not is_preamble(each)), None)
+        if first is None:
+            raise CannotFix
+        self.insert_before(first, text)
+
+    def remove_statement(self, statement: cst.CSTNode) -> None:
+        """Its comment stays, and so does a `pass` if the block would be left empty."""
+        line = self.whole_line(statement)
+        start, end = self.file.extent(line)
+        block = self.file.parent(line)
+        rest = self.file.text[end : self.line_end(end)]
+        cell = self.file.document.cell_at(start)
+        if isinstance(block, cst.IndentedBlock) and len(block.body) == 1:
+            self.replace_text(start, end, "pass")
+        elif "#" in rest:
+            self.replace_text(start, end + rest.index("#"), "")
+        else:
+            ending = LINE_END.search(self.file.text, end)
+            last = min(
+                ending.end() if ending else len(self.file.text), cell.start + len(cell.source)
+            )
+            self.replace_text(self.line_start(start), last, "")
+
+    def fresh_name(self, wanted: str) -> str:
+        """A name that nothing in the file uses."""
+        name, number = wanted, 1
+        while name in self.names.words or name in self._new_names:
+            number += 1
+            name = f"{wanted}_{number}"
+        self._new_names.add(name)
+        return name
+
+
+def is_preamble(statement: cst.CSTNode) -> bool:
+    """A docstring, an import, or a `global` or `nonlocal` declaration."""
+    if not isinstance(statement, cst.SimpleStatementLine):
+        return False
+    return all(
+        isinstance(each, cst.Import | cst.ImportFrom | cst.Global | cst.Nonlocal)
+        or (isinstance(each, cst.Expr) and isinstance(each.value, cst.SimpleString))
+        for each in statement.body
+    )

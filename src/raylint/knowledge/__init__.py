@@ -1,0 +1,1 @@
+"""Facts about Ray, torch and the frameworks around them, as data."""

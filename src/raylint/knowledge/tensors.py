@@ -1,0 +1,76 @@
+"""What torch's and numpy's functions and methods give."""
+
+from __future__ import annotations
+
+from raylint.knowledge.names import under
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+TENSOR_NAMESPACES = frozenset(
+    {"torch", "torch.nn.functional", "torch.linalg", "torch.fft", "torch.special", "torch.nn.init"}
+)
+TENSOR_CLASSES = under(
+    "torch",
+    "Tensor FloatTensor LongTensor IntTensor DoubleTensor BoolTensor HalfTensor nn.Parameter",
+) | {"torch.autograd.Variable"}
+CUDA_TENSOR_CLASSES = under(
+    "torch.cuda", "FloatTensor LongTensor IntTensor HalfTensor DoubleTensor"
+)
+NOT_TENSOR_PREFIXES = ("is_", "get_", "set_", "use_", "are_", "has_")
+NOT_TENSOR_FUNCTIONS = _words(
+    "save load device dtype no_grad enable_grad inference_mode autocast manual_seed seed numel "
+    "initial_seed compile equal allclose finfo iinfo typename result_type promote_types vmap"
+)
+FACTORIES = _words(
+    "tensor as_tensor asarray from_numpy zeros ones empty full eye arange linspace logspace rand "
+    "randn randint randperm normal tril_indices triu_indices hann_window hamming_window"
+)
+"""These make a tensor on the CPU, unless given a device."""
+REDUCTIONS = _words(
+    "mean sum max min norm std var prod median all any argmax argmin trace count_nonzero "
+    "nanmean nansum"
+)
+"""With no other argument, these give a scalar."""
+LOSS_FUNCTIONS = _words(
+    "cross_entropy binary_cross_entropy binary_cross_entropy_with_logits kl_div"
+)
+"""As do these, and any function whose name ends in `_loss`."""
+SHAPE_KEEPING = _words(
+    "detach clone float double half bfloat16 long int bool type type_as contiguous abs sqrt exp "
+    "log square pow neg sigmoid tanh relu clamp clip round sin cos isnan isinf isfinite add sub "
+    "mul div requires_grad_ pin_memory copy astype"
+)
+METHODS = (
+    REDUCTIONS
+    | SHAPE_KEEPING
+    | _words(
+        "view reshape flatten squeeze unsqueeze permute transpose t expand repeat eq ne lt le gt "
+        "ge softmax log_softmax topk sort cumsum matmul masked_fill gather chunk flip roll "
+        "view_as nonzero unique"
+    )
+)
+"""Methods that are taken to be pure even when the type of their object is not known."""
+TENSOR_ONLY_METHODS = _words("detach unsqueeze contiguous softmax log_softmax masked_fill view_as")
+SHAPE_METHODS = _words("size dim numel nelement ndimension element_size get_device")
+SHAPE_ATTRIBUTES = _words("shape ndim dtype size is_cuda requires_grad nbytes")
+TENSOR_ATTRIBUTES = _words("T mT grad real imag values indices")
+OUTPUT_ATTRIBUTES = _words("loss logits last_hidden_state")
+"""The tensors in the output of a Transformers model."""
+CHAINED_MODULE_METHODS = _words(
+    "train eval float double half bfloat16 requires_grad_ apply share_memory"
+)
+
+ARRAY_MAKERS = under(
+    "numpy",
+    "array asarray zeros ones empty full eye identity arange linspace logspace zeros_like "
+    "ones_like full_like stack concatenate vstack hstack tile repeat bincount cumsum unique diag",
+)
+NOT_PURE = (
+    *("torch.load", "torch.save", "torch.utils.", "torch.optim.", "torch.distributed."),
+    *("torch.cuda.", "torch.manual_seed", "numpy.load", "numpy.memmap", "numpy.fromfile"),
+    *("builtins.open", "builtins.input", "builtins.id", "builtins.eval", "builtins.hash"),
+)
+"""Exceptions to the libraries that are otherwise pure."""

@@ -1,0 +1,1 @@
+"""Projects: their roots, settings, files and pins, and which file imports which."""

@@ -1,0 +1,54 @@
+"""Where a file's project and package begin."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from raylint.project.files import FileStore, Listing
+
+_MARKERS = frozenset({"pyproject.toml", "setup.py", "setup.cfg", ".git"})
+
+
+class Root(NamedTuple):
+    folder: str
+    is_marked: bool
+    """False for a loose script's folder, which may be as large and unrelated as /tmp."""
+
+
+def folders_above(folder: str) -> Iterator[str]:
+    """The folder itself, then each one that holds it."""
+    while True:
+        yield folder
+        parent = os.path.dirname(folder)
+        if parent == folder:
+            return
+        folder = parent
+
+
+def marks_a_project(listing: Listing) -> bool:
+    markers = (_MARKERS & listing.files) | (_MARKERS & listing.folders)
+    # Inside a package, setup.py is an ordinary module.
+    return bool(markers - {"setup.py"} if "__init__.py" in listing.files else markers)
+
+
+def project_root(store: FileStore, folder: str) -> Root:
+    home = os.path.expanduser("~")
+    for above in folders_above(folder):
+        is_too_wide = above in (home, os.path.dirname(above))
+        if not is_too_wide and marks_a_project(store.listing(above)):
+            return Root(above, is_marked=True)
+    return Root(package_parent(store, folder), is_marked=False)
+
+
+def package_parent(store: FileStore, folder: str) -> str:
+    """The folder from which the package that holds `folder` is imported."""
+    return next(
+        (above for above in folders_above(folder) if not is_package(store, above)),
+        folder,
+    )
+
+
+def is_package(store: FileStore, folder: str) -> bool:
+    return "__init__.py" in store.listing(folder).files

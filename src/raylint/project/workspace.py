@@ -1,0 +1,95 @@
+"""Everything that analysis may ask about the world, and a record of what it asked."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+
+from raylint.knowledge.versions import Target
+from raylint.project.files import FileStore, digest_of
+from raylint.project.imports import ImportResolver
+from raylint.project.roots import Root, package_parent, project_root
+from raylint.project.settings import Options, SettingsFinder
+from raylint.project.target import TargetFinder
+
+
+class Workspace:
+    def __init__(self, store: FileStore, options: Options) -> None:
+        self.store = store
+        self.options = options
+        self.settings = SettingsFinder(store, options)
+        self._target_finder = TargetFinder(store, self.settings, options)
+        self._targets: dict[str, Target] = {}
+        self._roots: dict[str, Root] = {}
+        self._answers: dict[str, str] = {}
+
+    def root_of(self, path: str) -> Root:
+        folder = os.path.dirname(path)
+        if folder not in self._roots:
+            self._roots[folder] = project_root(self.store, folder)
+        return self._roots[folder]
+
+    def target(self, path: str) -> Target:
+        if path not in self._targets:
+            self._targets[path] = self._target_finder.for_file(path)
+        return self._targets[path]
+
+    def import_roots(self, path: str) -> list[str]:
+        folder, root = os.path.dirname(path), self.root_of(path).folder
+        roots = [folder, package_parent(self.store, folder), root, os.path.join(root, "src")]
+        return list(dict.fromkeys([*roots, *self.settings.for_file(path).src]))
+
+    def answer(self, question: str) -> str:
+        """A fingerprint of the present answer to a question that an Inquiry recorded."""
+        if question not in self._answers:
+            kind, _, path = question.partition(" ")
+            if kind == "bytes":
+                answer = self.store.digest(path)
+            elif kind == "file":
+                answer = str(self.store.is_file(path))
+            elif kind == "folder":
+                answer = str(self.store.is_folder(path))
+            else:
+                value = self.target(path) if kind == "target" else self.import_roots(path)
+                answer = digest_of(ascii(value).encode())
+            self._answers[question] = answer
+        return self._answers[question]
+
+    def still_gives(self, answers: Mapping[str, str]) -> bool:
+        return all(self.answer(question) == answer for question, answer in answers.items())
+
+
+class Inquiry:
+    """One entry's view of the workspace. Its result stands for as long as `answers` do."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.answers: dict[str, str] = {}
+        self.imports = ImportResolver(self.is_file, self.is_folder)
+
+    def _ask(self, kind: str, path: str) -> None:
+        question = f"{kind} {path}"
+        self.answers[question] = self._workspace.answer(question)
+
+    def read(self, path: str) -> bytes:
+        self._ask("bytes", path)
+        data = self._workspace.store.read(path)
+        # The file may have been saved again since it was first looked at.
+        self.answers[f"bytes {path}"] = digest_of(data)
+        return data
+
+    def is_file(self, path: str) -> bool:
+        self._ask("file", path)
+        return self._workspace.store.is_file(path)
+
+    def is_folder(self, path: str) -> bool:
+        self._ask("folder", path)
+        return self._workspace.store.is_folder(path)
+
+    def target(self, path: str) -> Target:
+        self._ask("target", path)
+        return self._workspace.target(path)
+
+    def import_roots(self, path: str) -> list[str]:
+        self._ask("roots", path)
+        return self._workspace.import_roots(path)

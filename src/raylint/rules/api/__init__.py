@@ -1,0 +1,1 @@
+"""Ray's API, by target version."""

@@ -1,0 +1,82 @@
+"""The rules, found by their file names so that listing them imports none: `ray301_some_name.py`."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cache
+from typing import NamedTuple
+
+from raylint.errors import RaylintError, did_you_mean
+
+OFF_BY_DEFAULT = frozenset({"RAY002", "RAY407"})
+
+OUTRANKS = {
+    "RAY104": ("RAY103",),
+    "RAY203": ("RAY201", "RAY202", "RAY205"),
+    "RAY301": ("RAY302", "RAY303"),
+    "RAY302": ("RAY303",),
+    "RAY601": ("RAY602", "RAY604", "RAY605"),
+    "RAY602": ("RAY604",),
+    "RAY603": ("RAY301", "RAY505", "RAY506"),
+}
+"""Where two rules describe one mistake, the first speaks, whatever is selected or suppressed."""
+
+RUNS_TO_THE_END = frozenset(
+    {"RAY002", "RAY107", "RAY201", "RAY401", "RAY402", "RAY403", "RAY405", "RAY406", "RAY407"}
+    | {"RAY501", "RAY506", "RAY603", "RAY607"}
+)
+"""The rules whose hazard is neither a crash nor a hang. A fix may uncover one of these."""
+
+_RULE_FILE = re.compile(r"(ray\d{3})_(\w+)\.py")
+
+
+class RuleInfo(NamedTuple):
+    code: str
+    name: str
+    module: str
+    path: str
+
+    @property
+    def page(self) -> str:
+        """The rule's documentation, in Markdown. Its first line is a summary."""
+        import ast
+
+        with open(self.path, encoding="utf-8") as file:
+            return ast.get_docstring(ast.parse(file.read())) or ""
+
+    @property
+    def summary(self) -> str:
+        return self.page.partition("\n")[0]
+
+
+@cache
+def catalog() -> dict[str, RuleInfo]:
+    """By code, in order."""
+    home = os.path.dirname(__file__)
+    found = [
+        RuleInfo(
+            match[1].upper(),
+            match[2].replace("_", "-"),
+            f"raylint.rules.{family.name}.{name[:-3]}",
+            os.path.join(family.path, name),
+        )
+        for family in list(os.scandir(home))
+        if family.is_dir()
+        for name in os.listdir(family.path)
+        if (match := _RULE_FILE.fullmatch(name))
+    ]
+    return {rule.code: rule for rule in sorted(found)}
+
+
+def rule_named(word: str) -> RuleInfo:
+    """By its code or its name."""
+    for rule in catalog().values():
+        if word.upper() == rule.code or word == rule.name:
+            return rule
+    raise unknown_rule(word)
+
+
+def unknown_rule(word: str) -> RaylintError:
+    choices = [each for rule in catalog().values() for each in (rule.code, rule.name)]
+    return RaylintError(f"unknown rule `{word}`{did_you_mean(word, choices)}")

@@ -1,0 +1,88 @@
+"""A dataclass field has a mutable default.
+
+A list, dict or set makes the class definition raise `ValueError: mutable default`. From Python 3.11
+so does any default that cannot be hashed: an array, an ordinary dataclass, a pydantic model, one of
+Ray's configs. Code that ran on 3.10 then fails on import, on the driver or on a worker. A tensor or
+module is accepted, and shared by every instance.
+
+## Bad
+
+```python
+from dataclasses import dataclass
+
+from ray.train import ScalingConfig
+
+
+@dataclass
+class Experiment:
+    scaling: ScalingConfig = ScalingConfig(num_workers=4)
+```
+
+## Good
+
+```python
+from dataclasses import dataclass, field
+
+from ray.train import ScalingConfig
+
+
+@dataclass
+class Experiment:
+    scaling: ScalingConfig = field(default_factory=lambda: ScalingConfig(num_workers=4))
+```
+
+## Fix
+
+Uses `field(default_factory=...)`. It is safe for a display or a call whose result cannot be hashed.
+It is unsafe for a name, which is copied, and for a tensor or module, since instances stop sharing
+it. There is none if the default uses a class variable, or if the project reads `Class.field`, which
+a factory removes.
+
+## Limits
+
+A call whose result raylint does not know is not reported.
+"""
+
+from functools import partial
+
+import libcst as cst
+
+from raylint.analysis.mutability import declared_default, mutability_of
+from raylint.analysis.trace import Field, Side
+from raylint.fixing.default_factory import use_default_factory
+from raylint.knowledge.mutability import Mutability
+from raylint.rules.base import Rule
+
+_OUTCOMES = {
+    Mutability.REJECTED: "defining {} raises ValueError",
+    Mutability.UNHASHABLE: "defining {} raises ValueError from Python 3.11",
+    Mutability.SHARED: "every {} shares the same one",
+}
+
+
+class MutableDataclassDefault(Rule):
+    code = "RAY701"
+    sides = Side.ANY
+    covers_unknown_jobs = True
+
+    def visit_AnnAssign(self, node: cst.AnnAssign) -> None:
+        field = self.step
+        if type(field) is not Field:
+            return
+        default = declared_default(field.default)
+        if (mutable := mutability_of(default)) is None:
+            return
+        outcome = _OUTCOMES[mutable.mutability].format(field.owner.node.name.value)
+        crashes = mutable.mutability is not Mutability.SHARED
+        origin = (
+            default.site
+            if default and default.site and default.site.statement != field.site
+            else None
+        )
+        self.report(
+            field.site,
+            f"the default of `{field.name}` is a mutable {mutable.noun}, so {outcome}; "
+            "use field(default_factory=...)",
+            causes=[(origin, "it is made here")],
+            fix=partial(use_default_factory, field=field, crashes=crashes),
+        )

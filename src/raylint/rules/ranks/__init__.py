@@ -1,0 +1,1 @@
+"""Ranks out of step."""

@@ -1,0 +1,71 @@
+"""A collective is reached by some ranks only, or more often by some.
+
+A collective returns only when every rank has made it. The ranks that did wait for
+`TorchConfig(timeout_s)`, half an hour by default, and then the run fails. Many are easy to miss:
+`prepare_model`, `backward()` through DDP, a DDP forward pass of a model with BatchNorm, a pass over
+a split dataset shard, and Lightning's `save_checkpoint`.
+
+## Bad
+
+```python
+import os
+
+import ray.train
+import torch.distributed as dist
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    if dist.get_rank() == 0:
+        os.makedirs("/mnt/shared/logs", exist_ok=True)
+        dist.barrier()
+
+
+TorchTrainer(train_func, scaling_config=ray.train.ScalingConfig(num_workers=2)).fit()
+```
+
+## Good
+
+```python
+import os
+
+import ray.train
+import torch.distributed as dist
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    if dist.get_rank() == 0:
+        os.makedirs("/mnt/shared/logs", exist_ok=True)
+    dist.barrier()
+
+
+TorchTrainer(train_func, scaling_config=ray.train.ScalingConfig(num_workers=2)).fit()
+```
+
+## Limits
+
+Calls on a subgroup, `send` and `recv`, and Accelerate's `save_state` under plain DDP are not sync
+points. To evaluate on one rank, call `model.module(x)`, which makes no collective.
+"""
+
+from raylint.analysis.divergence import divergences
+from raylint.analysis.logic import RANK
+from raylint.analysis.trace import REPORT
+from raylint.rules.base import Rule
+from raylint.rules.wording import divergence_causes, the_sync_point, who_reaches
+
+
+class CollectiveOnSomeRanks(Rule):
+    code = "RAY302"
+    covers_unknown_jobs = True
+
+    def check_job(self) -> None:
+        for each in divergences(self.run):
+            if each.cause == RANK and each.sync.kind != REPORT:
+                self.report(
+                    each.governed.site,
+                    f"{who_reaches(self.run, each)} {the_sync_point(each)}, which waits for every "
+                    "rank, so training hangs; make all ranks reach it",
+                    causes=divergence_causes(each, "this depends on the rank"),
+                )

@@ -1,0 +1,1 @@
+"""From bytes to a parsed module and back: encodings, notebooks, positions and edits."""

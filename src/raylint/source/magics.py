@@ -1,0 +1,93 @@
+"""Turns a notebook cell into plain Python of the same length, so that offsets carry over."""
+
+from __future__ import annotations
+
+import re
+
+from raylint.source.syntax import is_valid_python
+
+_PYTHON_CELL_MAGICS = {"time", "timeit", "capture", "python"}
+_CELL_MAGIC = re.compile(r"\s*%%(\w+)")
+# Databricks switches a cell's language with a single percent sign.
+_LANGUAGE_MAGIC = re.compile(r"\s*%(sql|md|md-sandbox|sh|scala|r|fs)\s*[\r\n]")
+_MAGIC_LINE = re.compile(
+    r"[ \t]*(?:[\w.]+(?:[ \t]*,[ \t]*[\w.]+)*[ \t]*=[ \t]*)?(?P<magic>[%!?].*)"
+    r"|[ \t]*(?P<help>[\w.]+\?\??[ \t]*)"
+    r"|(?P<automagic>(?:pip|conda|cd|ls)[ \t]+[-\w./~\"'].*)"
+)
+_TIMED_STATEMENT = re.compile(r"%time[ \t]+(?=[A-Za-z_])")
+_LINES = re.compile(r"([^\r\n]*)(\r\n|\r|\n|$)")
+_TOKEN = re.compile(r"""#.*|\"\"\"|'''|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[\[\](){}]""")
+
+
+def as_python(source: str) -> str:
+    """The cell with IPython's own syntax masked, or a blank if the rest is not Python."""
+    cell_magic = _CELL_MAGIC.match(source)
+    if (cell_magic and cell_magic[1] not in _PYTHON_CELL_MAGICS) or _LANGUAGE_MAGIC.match(source):
+        return _blank(source)
+    if is_valid_python(source):
+        return source
+    masked = _mask_magics(source)
+    return masked if is_valid_python(masked) else _blank(source)
+
+
+def _blank(source: str) -> str:
+    return re.sub(r"[^\r\n]", " ", source)
+
+
+def _mask_magics(source: str) -> str:
+    pieces = []
+    statement = _OpenStatement()
+    in_magic = False
+    for line, ending in _LINES.findall(source):
+        match = None if statement.is_open else _MAGIC_LINE.fullmatch(line)
+        if in_magic:
+            masked = _blank(line)
+        elif match and match.lastgroup:
+            start = match.start(match.lastgroup)
+            # `_` stands for a value that is not known, as a statement or on the right of `=`.
+            timed = _TIMED_STATEMENT.match(line, start)
+            if timed and not line[:start].strip() and not line.endswith("\\"):
+                masked = line[:start] + "_;".ljust(len(timed[0])) + line[timed.end() :]
+                statement.feed(masked)
+            else:
+                masked = line[:start] + "_".ljust(len(line) - start)
+        else:
+            masked = line
+            statement.feed(line)
+        in_magic = (in_magic or match is not None) and line.endswith("\\")
+        pieces += [masked, ending]
+    return "".join(pieces)
+
+
+class _OpenStatement:
+    """Tracks brackets and long strings: inside them, a leading `%` is Python's own."""
+
+    def __init__(self) -> None:
+        self._depth = 0
+        self._quote = ""
+        self._continued = False
+
+    @property
+    def is_open(self) -> bool:
+        return self._depth > 0 or bool(self._quote) or self._continued
+
+    def feed(self, line: str) -> None:
+        self._continued = line.endswith("\\")
+        offset = 0
+        while True:
+            if self._quote:
+                end = line.find(self._quote, offset)
+                if end < 0:
+                    return
+                offset, self._quote = end + 3, ""
+            token = _TOKEN.search(line, offset)
+            if token is None:
+                return
+            offset = token.end()
+            if token[0] in ('"""', "'''"):
+                self._quote = token[0]
+            elif token[0] in "([{":
+                self._depth += 1
+            elif token[0] in ")]}":
+                self._depth -= 1

@@ -1,0 +1,118 @@
+"""Reads the code cells of a notebook, and rewrites one cell's source and nothing else."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from raylint.errors import UnreadableFile
+from raylint.source.encoding import Replacement
+
+_SPACE = re.compile(r"[ \t\r\n]*")
+_STRING = re.compile(r'"((?:[^"\\]+|\\.)*)"')
+_ESCAPED_LINE = re.compile(r"(?:[^\\]+|\\[^n])*(?:\\n)?")
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_DECODER = json.JSONDecoder()
+
+
+def code_cells(text: str) -> dict[int, str]:
+    """The source of each Python cell, by its number among all cells, counted from 1."""
+    try:
+        notebook = json.loads(text)
+    except json.JSONDecodeError as error:
+        reason = f"it is not valid JSON ({error.msg}, line {error.lineno})"
+        raise UnreadableFile(reason) from None
+    except (RecursionError, ValueError):
+        raise UnreadableFile("its JSON is nested too deeply, or holds too long a number") from None
+    if not isinstance(notebook, dict) or not isinstance(notebook.get("cells"), list):
+        raise UnreadableFile("it is not a notebook in format 4: it has no list of cells")
+    if not _has_python_kernel(notebook.get("metadata")):
+        return {}
+    return {
+        number: _source_of(cell, number)
+        for number, cell in enumerate(notebook["cells"], 1)
+        if isinstance(cell, dict) and cell.get("cell_type") == "code"
+    }
+
+
+def _has_python_kernel(metadata: Any) -> bool:
+    for section, key in (
+        ("kernelspec", "language"),
+        ("language_info", "name"),
+        ("application/vnd.databricks.v1+notebook", "language"),
+    ):
+        entry = metadata.get(section) if isinstance(metadata, dict) else None
+        if isinstance(entry, dict) and entry.get(key) and isinstance(entry[key], str):
+            return "python" in entry[key].lower()
+    return True
+
+
+def _source_of(cell: dict[str, Any], number: int) -> str:
+    source = cell.get("source", "")
+    if isinstance(source, str):
+        return source
+    if isinstance(source, list) and all(isinstance(piece, str) for piece in source):
+        return "".join(source)
+    raise UnreadableFile(f"the source of cell {number} is not text")
+
+
+def source_replacements(text: str, sources: Mapping[int, str]) -> list[Replacement]:
+    """The changes to a notebook's JSON that give the numbered cells these sources."""
+    cells_start, _ = _member(text, _skip_space(text, 0), "cells")
+    escapes_all = text.isascii() and bool(re.search(r"\\u(?!00[0-7])", text))
+    replacements = []
+    for number, (_, cell_start, _) in enumerate(_children(text, cells_start), 1):
+        if number in sources:
+            start, end = _member(text, cell_start, "source")
+            new = _rewritten(text[start:end], sources[number], escapes_all)
+            replacements.append(Replacement(start, end, new))
+    return replacements
+
+
+def _skip_space(text: str, offset: int) -> int:
+    match = _SPACE.match(text, offset)
+    return match.end() if match else offset
+
+
+def _children(text: str, start: int) -> Iterator[tuple[str | None, int, int]]:
+    """The key and extent of each value in the JSON object or array that opens at `start`."""
+    offset = _skip_space(text, start + 1)
+    while text[offset] not in "]}":
+        key = None
+        if text[start] == "{":
+            key, offset = _DECODER.raw_decode(text, offset)
+            offset = _skip_space(text, _skip_space(text, offset) + 1)
+        _, end = _DECODER.raw_decode(text, offset)
+        yield key, offset, end
+        offset = _skip_space(text, end)
+        if text[offset] == ",":
+            offset = _skip_space(text, offset + 1)
+
+
+def _member(text: str, start: int, name: str) -> tuple[int, int]:
+    # Of repeated keys the last counts, as in json.loads.
+    return [(begin, end) for key, begin, end in _children(text, start) if key == name][-1]
+
+
+def _rewritten(old: str, source: str, escapes_all: bool) -> str:
+    """`source` as JSON in the layout of `old`. Lines that stay keep their own escapes."""
+    strings = list(_STRING.finditer(old))
+    spelling = {
+        json.loads(f'"{line}"'): line
+        for string in strings
+        for line in _ESCAPED_LINE.findall(string[1])
+    }
+    lines = [
+        spelling.get(line) or json.dumps(line, ensure_ascii=escapes_all)[1:-1]
+        for line in _LINE.findall(source)
+    ]
+    opening, closing = old[: strings[0].start()], old[strings[-1].end() :]
+    if len(strings) > 1:
+        separator = old[strings[0].end() : strings[1].start()]
+    elif opening and "\n" not in json.loads(strings[0][0]).rstrip("\n"):
+        separator = "," + opening[1:]
+    else:
+        return f'{opening}"{"".join(lines)}"{closing}'
+    return opening + separator.join(f'"{line}"' for line in lines) + closing

@@ -1,0 +1,51 @@
+"""Runs work on a deep stack: libcst's parser and code generator recurse once per tree level."""
+
+from __future__ import annotations
+
+import gc
+import sys
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+_STACK_BYTES = 256 * 1024 * 1024 - 4096  # Windows refuses 256 MiB and more.
+_RECURSION_LIMIT = 40_000
+# Syntax trees are many small objects that live long; at the default, a third of a run is spent
+# looking for cycles among them.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
+
+Result = TypeVar("Result")
+
+
+class _DeepThread(threading.Thread):
+    pass
+
+
+def on_deep_stack(work: Callable[[], Result]) -> Result:
+    if isinstance(threading.current_thread(), _DeepThread):
+        return work()
+    results: list[Result] = []
+    errors: list[BaseException] = []
+
+    def run() -> None:
+        try:
+            results.append(work())
+        except BaseException as error:
+            errors.append(error)
+
+    limit, thresholds = sys.getrecursionlimit(), gc.get_threshold()
+    sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS, 3, 3)
+    # A daemon, so that Ctrl-C in the waiting thread ends the process.
+    thread = _DeepThread(target=run, daemon=True)
+    previous_size = threading.stack_size(_STACK_BYTES)
+    try:
+        thread.start()
+    finally:
+        threading.stack_size(previous_size)
+    thread.join()
+    sys.setrecursionlimit(limit)
+    gc.set_threshold(*thresholds)
+    if errors:
+        raise errors[0]
+    return results[0]

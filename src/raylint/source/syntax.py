@@ -1,0 +1,110 @@
+"""CPython's view of a text, and the limits that keep libcst's parser from overflowing."""
+
+from __future__ import annotations
+
+import ast
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+
+MAX_NESTING = 200
+MAX_STATEMENT_TOKENS = 3_000
+MAX_BRANCHES = 3_000
+
+_STRING = (
+    r'"""(?:[^"\\]+|\\.|"(?!""))*(?:"""|\\?\Z)'
+    r"|'''(?:[^'\\]+|\\.|'(?!''))*(?:'''|\\?\Z)"
+    r'|"(?:[^"\\\r\n]+|\\\r\n|\\.)*"?'
+    r"|'(?:[^'\\\r\n]+|\\\r\n|\\.)*'?"
+)
+_COMMENT = r"#[^\r\n]*"
+_LEXEME = re.compile(rf"{_STRING}|{_COMMENT}|\\\r?\n|\w+|[^ \t\f]", re.DOTALL)
+_STRING_OR_COMMENT = re.compile(rf"{_STRING}|{_COMMENT}", re.DOTALL)
+
+
+def parse_with_cpython(text: str) -> ast.Module:
+    """Raises SyntaxError for whatever CPython refuses."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            return ast.parse(text)
+        except (ValueError, MemoryError, RecursionError) as error:
+            raise SyntaxError(str(error) or "too complex to parse") from None
+
+
+def is_valid_python(text: str) -> bool:
+    if excess(text) is not None:
+        return False
+    try:
+        parse_with_cpython(text)
+    except SyntaxError:
+        return False
+    return True
+
+
+def strings_and_comments(text: str) -> Iterator[re.Match[str]]:
+    """Unlike `tokenize`, this reads syntax newer than the running Python, and never raises."""
+    return _STRING_OR_COMMENT.finditer(text)
+
+
+def comments_in(text: str) -> Counter[str]:
+    return Counter(m[0].rstrip() for m in strings_and_comments(text) if m[0][0] == "#")
+
+
+def excess(text: str) -> tuple[str, int] | None:
+    """The limit that the text exceeds, and the offset at which it does.
+
+    The parser recurses once for each bracket, `elif`, and link of a chain such as `a or b or c`.
+    A comma ends a chain, so a long table of data is within the limits.
+    """
+    if text.count("elif") > MAX_BRANCHES and (offset := _longest_elif_chain(text)) is not None:
+        return f"an `if` has more than {MAX_BRANCHES:,} branches", offset
+    outer_chains: list[int] = []
+    chain = 0
+    for match in _LEXEME.finditer(text):
+        lexeme = match[0]
+        if lexeme in "([{":
+            chain += 1
+            outer_chains.append(chain)
+            if len(outer_chains) > MAX_NESTING:
+                return f"brackets are nested more than {MAX_NESTING} deep", match.start()
+        elif lexeme in ")]}":
+            chain = outer_chains.pop() if outer_chains else 0
+        elif lexeme in ",;":
+            chain = outer_chains[-1] if outer_chains else 0
+        elif lexeme in "\r\n":
+            chain = chain if outer_chains else 0
+        elif lexeme[0] != "#":
+            chain += 1
+            if len(lexeme) > MAX_NESTING and text[match.start() - 1] in "fFrRtT":
+                chain += _widest_field(lexeme)
+            if chain > MAX_STATEMENT_TOKENS:
+                return f"an expression is over {MAX_STATEMENT_TOKENS:,} tokens long", match.start()
+    return None
+
+
+def _longest_elif_chain(text: str) -> int | None:
+    lengths: Counter[str] = Counter()
+    for match in re.finditer(r"^([ \t]*)(el)?if\b", text, re.MULTILINE):
+        lengths[match[1]] = lengths[match[1]] + 1 if match[2] else 0
+        if lengths[match[1]] > MAX_BRANCHES:
+            return match.start()
+    return None
+
+
+def _widest_field(literal: str) -> int:
+    """A generous count of the tokens in the largest replacement field of an f-string."""
+    fields = re.findall(r"\{([^}]*)", literal.replace("{{", ""))
+    return max((len(re.findall(r"\w+|\S", field)) for field in fields), default=0)
+
+
+def compiles(text: str) -> bool:
+    """Stricter than parsing: it also checks `nonlocal`, `return`, repeated keywords and so on."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            compile(text, "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+        except (SyntaxError, ValueError, MemoryError, RecursionError):
+            return False
+    return True
