@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from raylint.analysis.libraries.devices import device_of
 from raylint.analysis.trace import Call, Capture, Frame, Job, Run
 from raylint.analysis.values import Kind, Obj, Place, Unknown, Value, options_of
 from raylint.source.parsing import Site
@@ -24,11 +23,11 @@ class Placement(NamedTuple):
 def captured_placements(job: Job) -> list[Placement]:
     by_call: dict[Call, list[Capture]] = defaultdict(list)
     for capture in job.captures:
-        device = device_of(capture.value)
+        device = job.devices.get(capture.value)
         if device is None or device.place is not Place.CUDA or device.made_by is None:
             continue
         # A module's layers were moved with it, and are not objects of their own.
-        holders = (device_of(holder) for holder in capture.holders)
+        holders = (job.devices.get(holder) for holder in capture.holders)
         if device.by_driver and not any(
             each is not None and each.place is Place.CUDA for each in holders
         ):

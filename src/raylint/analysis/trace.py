@@ -15,6 +15,7 @@ from raylint.analysis.values import (
     MISSING,
     Class,
     Const,
+    Device,
     Dict,
     Function,
     Holder,
@@ -300,6 +301,8 @@ class Job:
     use_gpu: Value = field(default_factory=Unknown)
     resources: Value | None = None
     captures: list[Capture] = field(default_factory=list)
+    devices: dict[Value, Device] = field(default_factory=dict)
+    """Where the captured tensors and modules lie at the launch."""
     run: Run | None = None
     """The worker's run, or the trial's. It has no steps if the function is not known."""
     tuned_by: Job | None = None

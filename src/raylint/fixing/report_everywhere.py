@@ -61,7 +61,7 @@ class _Reporter:
         is_in_body = branch.body in around
         arm = branch.body if is_in_body else branch.orelse
         self._skipped = [arm] if arm is not None else []
-        conditions = self._inner_conditions(around[: around.index(branch)])
+        conditions = self._inner_conditions(around[: around.index(branch) - 1])
         if not is_in_body:
             if isinstance(branch.orelse, cst.If) or not self._is_about_rank_only(branch.test):
                 raise CannotFix

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from raylint.analysis.captures import captures_of
+from raylint.analysis.libraries.devices import device_of
 from raylint.analysis.libraries.registry import models, new_object
 from raylint.analysis.logic import FALSE, TRUE, Formula
 from raylint.analysis.machine.attributes import own_method
@@ -143,6 +144,7 @@ def launch(m: Machine, job: Job) -> None:
     m.path, earlier_changes = path, len(m.journal)
     _settle_arguments(m, job)
     job.captures = captures_of(m, job)
+    job.devices = {c.value: device for c in job.captures if (device := device_of(c.value))}
     run = job.run = Run(Side.TRAINABLE if job.is_tuning else Side.WORKER, m.logic, job, path)
     run.depth = m.run.depth + 1
     m.run, m.context, m.jumps, m.default_device = run, Context(Frame(m.frame.scope)), [], None

@@ -27,7 +27,7 @@ from raylint.analysis.values import (
 from raylint.source.parsing import Site
 
 MAX_UNROLLED = 8
-_MAX_PASSES = 3
+_MAX_EXTRA_PASSES = 4
 UNEVEN = "<uneven>"
 """The slot of an iterable that holds how its length differs between ranks."""
 
@@ -113,29 +113,40 @@ def repeat(m: Machine, site: Site, iterable: Value | None, one_pass: Callable[[]
     sizes = [
         (each, len(each)) for each in (run.steps, run.jobs, run.frames, run.gaps, run.failures)
     ]
-    passes = _MAX_PASSES if is_recording and not m.budget.is_spent else 1
     general: dict[Slot, Hashable] = {}
-    for number in range(1, passes + 1):
+
+    def run_body(records: bool) -> tuple[Loop, dict[Slot, Value]]:
+        """Gives what the slots that it changes held before."""
         for recorded, size in sizes:
             del recorded[size:]
         del m.jumps[earlier_jumps:]
         loop = Loop(site, context.frame, entered, iterable)
         m.context = context._replace(loops=(*context.loops, loop))
-        m.path, m.is_recording = entered, is_recording and (number > 1 or passes == 1)
-        earlier_changes = len(m.journal)
+        m.path, m.is_recording, earlier_changes = entered, records, len(m.journal)
         one_pass()
         m.path = entered
-        before: dict[Slot, Value] = {}
-        for holder, key, old in m.journal[earlier_changes:]:
-            if holder.serial < older_than:
-                before.setdefault((holder, key), old)
+        changes = reversed(m.journal[earlier_changes:])
+        return loop, {(c.holder, c.key): c.old for c in changes if c.holder.serial < older_than}
+
+    def generalise(before: dict[Slot, Value]) -> bool:
+        """False if the state at the top of the pass was general enough already."""
         shapes = {slot: _shape(m, old, slot[0].slots[slot[1]]) for slot, old in before.items()}
-        is_stable = number > 1 and all(general.get(slot) == shape for slot, shape in shapes.items())
-        if passes > 1 and (is_stable or number == passes):
-            break
+        if all(general.get(slot) == shape for slot, shape in shapes.items()):
+            return False
         general.update(shapes)
         for (holder, key), old in before.items():
             m.overwrite(holder, key, _generalised(m, old, holder.slots[key]))
+        return True
+
+    loop, changed = run_body(records=is_recording and m.budget.is_spent)
+    generalise(changed)
+    if is_recording and not m.budget.is_spent:
+        loop, changed = run_body(records=True)
+        if generalise(changed):
+            for _ in range(_MAX_EXTRA_PASSES):
+                if not generalise(run_body(records=False)[1]):
+                    break
+            loop = run_body(records=True)[0]
     m.context, m.is_recording = context, is_recording
     m.land(earlier_jumps, cst.Continue)
     loop.exits = m.jumps[earlier_jumps:]
