@@ -4,11 +4,39 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from raylint.findings import Span
+
 Version = tuple[int, int, int]
 
 NEWEST_RAY: Version = (2, 61, 0)
 V2_AVAILABLE_FROM = (2, 41)
 V2_DEFAULT_FROM = (2, 51)
+
+_MINORS = {1: [*range(14)], 2: [*range(13), *range(20, 25), *range(30, NEWEST_RAY[1] + 1)]}
+_LAST_PATCHES = {
+    **dict.fromkeys(((2, n) for n in (0, 3, 5, 8, 36, 42, 44, 47, 50, 52, 54, 55, 56, 57, 60)), 1),
+    **dict.fromkeys(((2, n) for n in (7, 49, 51, 58)), 2),
+    **dict.fromkeys(((2, n) for n in (6, 9)), 3),
+    NEWEST_RAY[:2]: NEWEST_RAY[2],
+}
+RAY_RELEASES: tuple[Version, ...] = tuple(
+    (major, minor, patch)
+    for major, minors in _MINORS.items()
+    for minor in minors
+    for patch in range(_LAST_PATCHES.get((major, minor), 0) + 1)
+)
+"""Those from which a range is resolved. Ray skipped some numbers."""
+
+PINNED_PACKAGES = ("ray", "python", "pydantic", "torch", "torchdata")
+"""Those whose versions bear on a finding."""
+
+
+class Pin(NamedTuple):
+    """What a project asks of one package's version, in PEP 440's terms."""
+
+    package: str
+    specifier: str
+    span: Span
 
 
 class Target(NamedTuple):
@@ -19,6 +47,8 @@ class Target(NamedTuple):
     stated: bool
     """True for an option, a setting or an exact pin; False for a range, a conflict or no pin."""
     origin: str
+    pins: tuple[Pin, ...] = ()
+    """Those of the job's environment. They hold none for Ray if an option or setting gave it."""
 
     def since(self, *version: int) -> bool:
         return self.version >= version

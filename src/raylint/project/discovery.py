@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from raylint.errors import RaylintError
 from raylint.project.files import SOURCE_SUFFIXES, FileStore, Listing
 from raylint.project.patterns import Patterns
-from raylint.project.roots import folders_above, project_root
+from raylint.project.roots import folders_above, is_repository, project_root
 from raylint.project.settings import SettingsFinder
 
 _NEVER_SOURCE = frozenset({".git", ".hg", ".svn", "__pycache__", ".raylint_cache"})
@@ -42,6 +42,12 @@ class Discovery:
 
     def walk(self, top: str, enters: Callable[[Listing], bool] = bool) -> Iterator[str]:
         """`top` is walked even if it is ignored; a folder in it, only if `enters` its listing."""
+        return self.find(top, lambda name: name.endswith(SOURCE_SUFFIXES), enters)
+
+    def find(
+        self, top: str, wants: Callable[[str], bool], enters: Callable[[Listing], bool]
+    ) -> Iterator[str]:
+        """As `walk`, for the files whose names it `wants`."""
         pending = [(top, self._ignores_above(top))]
         while pending:
             folder, ignores = pending.pop()
@@ -50,14 +56,12 @@ class Discovery:
                 self.unlistable[folder] = listing.error
             if folder != top and (_is_environment(listing) or not enters(listing)):
                 continue
-            ignores = (*self._gitignore(folder), *(() if _is_repository(listing) else ignores))
+            ignores = (*self._gitignore(folder), *(() if is_repository(listing) else ignores))
             by_default, excludes = self._settings.excludes(folder)
             excludes = [each for each in excludes if not each.verdict(top, is_folder=True)]
             prefix = os.path.join(folder, "")
             for name in listing.files:
-                if name.endswith(SOURCE_SUFFIXES) and _is_kept(
-                    prefix + name, False, ignores, excludes
-                ):
+                if wants(name) and _is_kept(prefix + name, False, ignores, excludes):
                     yield prefix + name
             skipped = _NEVER_SOURCE | _EXCLUDED_BY_DEFAULT if by_default else _NEVER_SOURCE
             for name in listing.folders - listing.links - skipped:
@@ -84,7 +88,7 @@ class Discovery:
         for folder in folders_above(top):
             if folder != top:
                 ignores += self._gitignore(folder)
-            if _is_repository(self._store.listing(folder)):
+            if is_repository(self._store.listing(folder)):
                 return tuple(each for each in ignores if not each.verdict(top, is_folder=True))
         return ()
 
@@ -96,10 +100,6 @@ def _is_kept(
         return False
     verdicts = (each.verdict(path, is_folder) for each in ignores)
     return not next((verdict for verdict in verdicts if verdict is not None), False)
-
-
-def _is_repository(listing: Listing) -> bool:
-    return ".git" in listing.folders or ".git" in listing.files
 
 
 def _is_environment(listing: Listing) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from raylint.project.files import FileStore, Listing
@@ -34,12 +34,26 @@ def marks_a_project(listing: Listing) -> bool:
 
 
 def project_root(store: FileStore, folder: str) -> Root:
+    marked = _nearest(store, folder, marks_a_project)
+    return Root(marked or package_parent(store, folder), is_marked=marked is not None)
+
+
+def repository_root(store: FileStore, folder: str) -> str:
+    """The top of the checkout; in a copy that has no `.git`, that of the project."""
+    return _nearest(store, folder, is_repository) or project_root(store, folder).folder
+
+
+def is_repository(listing: Listing) -> bool:
+    return ".git" in listing.folders or ".git" in listing.files
+
+
+def _nearest(store: FileStore, folder: str, test: Callable[[Listing], bool]) -> str | None:
     home = os.path.expanduser("~")
     for above in folders_above(folder):
         is_too_wide = above in (home, os.path.dirname(above))
-        if not is_too_wide and marks_a_project(store.listing(above)):
-            return Root(above, is_marked=True)
-    return Root(package_parent(store, folder), is_marked=False)
+        if not is_too_wide and test(store.listing(above)):
+            return above
+    return None
 
 
 def package_parent(store: FileStore, folder: str) -> str:

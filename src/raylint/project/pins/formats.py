@@ -1,0 +1,172 @@
+"""One reader for each format of pin file. What a reader cannot make out, it passes over."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from raylint.knowledge.versions import PINNED_PACKAGES
+from raylint.project.pins.requirements import (
+    ARCHIVE,
+    Mention,
+    Wanted,
+    conda_requirement,
+    constraint,
+    installed,
+    overridden,
+    pip_requirement,
+)
+from raylint.project.toml import parse_toml
+
+_PACKAGES = "|".join(PINNED_PACKAGES)
+_COMMENT = re.compile(r"(?<!\S)#.*")
+_REQUIREMENT_LINE = re.compile(r"^[ \t]*([A-Za-z].*)", re.MULTILINE)
+_LOCKED = re.compile(rf'name = "({_PACKAGES})"\nversion = "([^"\n]+)"')
+_PIPENV_LOCKED = re.compile(rf'"({_PACKAGES})":\s*\{{[^{{}}]*"version":\s*"([^"\n]+)"')
+_PYTHON_RANGE = re.compile(
+    r"""(?:requires-python|python_requires)[ \t]*=[ \t]*["']?([<>=~!][^"'\n]*)["']?"""
+)
+_LIST_OR_STRING = re.compile(r"""(\w*)["']?[ \t]*[=:][ \t]*[\[(]|"([^"\n]*)"|'([^'\n]*)'""")
+_CONFIG_KEY = re.compile(r"^(?:([\w.-]+)[ \t]*=(?!=))?[ \t]*(.*)", re.MULTILINE)
+_LIST_ITEM = re.compile(r"""^[ \t]*-[ \t]+["']?([^"'\n]+)""", re.MULTILINE)
+_RAY_IMAGE = re.compile(
+    r"ray(?<![\w.-]ray)(?:-ml|-llm)?:(\d{1,2}\.\d{1,3}\.\d{1,2})(?!\.?\d)([\w.-]*)"
+)
+_PYTHON_IMAGE = re.compile(r"(?<![\w.-])python:(3\.\d+(?:\.\d+)?)")
+_BUILD_ARGUMENT = re.compile(r"""^(?:ARG|ENV)[ \t]+(\w+)=["']?([^\s"'$]+)""", re.MULTILINE)
+_VARIABLE = re.compile(r"\$\{(\w+)(?::-([^\s{}]*))?\}|\$(\w+)")
+
+
+def without_comments(text: str) -> str:
+    """Of the same length, so that offsets carry over."""
+    return _COMMENT.sub(lambda comment: " " * len(comment[0]), text)
+
+
+def _at(wanted: Wanted | None, start: int, end: int, group: str = "") -> list[Mention]:
+    return [Mention(*wanted, start, end, group)] if wanted else []
+
+
+def _python_ranges(text: str) -> Iterator[Mention]:
+    for match in _PYTHON_RANGE.finditer(text):
+        yield from _at(constraint("python", match[1]), *match.span())
+
+
+def read_requirements(text: str) -> Iterator[Mention]:
+    for line in _REQUIREMENT_LINE.finditer(text):
+        written = line[1].partition(" --")[0].rstrip(" \t\\")
+        # `conda list --export` writes a file of this name too.
+        wanted = conda_requirement(written)
+        yield from _at(wanted, line.start(1), line.start(1) + len(written))
+
+
+def read_lock(text: str) -> Iterator[Mention]:
+    """Searched rather than parsed, since a lock file can run to megabytes."""
+    entries = [*_LOCKED.finditer(text)] or [*_PIPENV_LOCKED.finditer(text)]
+    for match in entries or ARCHIVE.finditer(text):
+        yield from _at(constraint(match[1], match[2]), *match.span())
+    yield from _python_ranges(text.partition("\n[")[0])
+
+
+def read_python_version(text: str) -> Iterator[Mention]:
+    if match := re.match(r"\s*((?:cpython[-@])?(\d+\.\d+(?:\.\d+)?))", text):
+        yield from _at(constraint("python", match[2], is_prefix=True), *match.span(1))
+
+
+def read_toml(text: str) -> Iterator[Mention]:
+    """A pyproject.toml, a Pipfile, or the metadata block of a script."""
+    try:
+        document = parse_toml(text)
+    except ValueError:
+        return
+    text = without_comments(text)
+    yield from _python_ranges(text)
+    project, tool = _table(document, "project"), _table(document, "tool")
+    lists = [
+        ("", document.get("dependencies")),
+        ("", project.get("dependencies")),
+        ("", _table(tool, "uv").get("constraint-dependencies")),
+        *_table(project, "optional-dependencies").items(),
+        *_table(document, "dependency-groups").items(),
+    ]
+    for group, items in lists:
+        for item in items if isinstance(items, list) else ():
+            if isinstance(item, str) and (wanted := pip_requirement(item.strip())):
+                yield Mention(*wanted, *_place(re.escape(item), text), group)
+    poetry = _table(tool, "poetry")
+    groups = _table(poetry, "group")
+    tables = [
+        ("", _table(poetry, "dependencies")),
+        ("", _table(document, "packages")),
+        *((name, _table(_table(groups, name), "dependencies")) for name in groups),
+    ]
+    for group, table in tables:
+        for name, entry in table.items():
+            for each in entry if isinstance(entry, list) else [entry]:
+                versions = each.get("version") if isinstance(each, dict) else each
+                if isinstance(versions, str) and (wanted := constraint(name, versions)):
+                    place = _place(rf"^{re.escape(name)}\b.*{re.escape(versions)}.*", text)
+                    yield Mention(*wanted, *place, group)
+
+
+def _table(parent: dict[str, Any], key: str) -> dict[str, Any]:
+    table = parent.get(key)
+    return table if isinstance(table, dict) else {}
+
+
+def _place(pattern: str, text: str) -> tuple[int, int]:
+    match = re.search(pattern, text, re.MULTILINE)
+    return match.span() if match else (0, 0)
+
+
+def _setup_group(key: str) -> str:
+    return "" if key.lower().strip("_") in ("install_requires", "requirements", "required") else key
+
+
+def read_setup_py(text: str) -> Iterator[Mention]:
+    yield from _python_ranges(text)
+    group = ""
+    for match in _LIST_OR_STRING.finditer(text):
+        string = match[2] or match[3]
+        if match[1] is not None:
+            group = _setup_group(match[1] or f"extra at {match.start()}")
+        elif string:
+            yield from _at(pip_requirement(string.strip()), *match.span(), group)
+
+
+def read_setup_cfg(text: str) -> Iterator[Mention]:
+    yield from _python_ranges(text)
+    group = ""
+    for line in _CONFIG_KEY.finditer(text):
+        group = _setup_group(line[1]) if line[1] else group
+        yield from _at(pip_requirement(line[2].strip()), *line.span(2), group)
+
+
+def read_conda(text: str) -> Iterator[Mention]:
+    for item in _LIST_ITEM.finditer(text):
+        written = item[1].rstrip()
+        yield from _at(conda_requirement(written), item.start(1), item.start(1) + len(written))
+
+
+def read_deployment(text: str) -> Iterator[Mention]:
+    """A Dockerfile or a cluster's YAML: its images, and what is installed on top of them."""
+    mentions: list[Mention] = []
+    for image in _RAY_IMAGE.finditer(text):
+        mentions += _at(constraint("ray", image[1]), *image.span())
+        if python := re.search(r"-py3(\d+)", image[2]):
+            mentions += _at(constraint("python", f"3.{python[1]}.*"), *image.span())
+    yield from overridden(mentions, installed(text))
+
+
+def read_dockerfile(text: str) -> Iterator[Mention]:
+    arguments = dict(_BUILD_ARGUMENT.findall(text))
+    expanded = _VARIABLE.sub(lambda use: arguments.get(use[1] or use[3]) or use[2] or "$", text)
+    mentions = [*read_deployment(expanded)]
+    for image in _PYTHON_IMAGE.finditer(expanded):
+        mentions += _at(constraint("python", image[1], is_prefix=True), *image.span())
+    lines = text.split("\n")
+    for mention in mentions:
+        # An expansion moves the columns, but not the rows.
+        row = expanded.count("\n", 0, mention.start)
+        start = sum(map(len, lines[:row])) + row
+        yield mention._replace(start=start, end=start + len(lines[row].rstrip()))

@@ -1,0 +1,47 @@
+"""The pins that a script or notebook carries itself."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from raylint.knowledge.versions import Pin
+from raylint.project.pins.formats import read_toml, without_comments
+from raylint.project.pins.requirements import Mention, installed, overridden
+from raylint.project.pins.sources import pin_at
+from raylint.source.document import Cell, Document
+
+_METADATA = re.compile(r"^# /// script[ \t]*\n((?:#(?: .*)?\n)+?)# ///[ \t]*$", re.MULTILINE)
+_COMMAND_START = r"[ \t]*(?:[!%]|(?:pip|uv|conda|python)[\d.]*[ \t])"
+_CELL_COMMAND = re.compile(rf"^{_COMMAND_START}(?:.*\\\n)*.*", re.MULTILINE)
+
+
+def inline_pins(document: Document) -> tuple[Pin, ...]:
+    """From a PEP 723 block, or from a notebook's install commands."""
+    pins: list[Pin] = []
+    for original in document.cells:
+        cell = Cell(original.number, "\n".join(original.lines), 0)
+        pins += (pin_at(document.path, cell, each) for each in _declared(cell.source))
+        pins = overridden(pins, (pin_at(document.path, cell, m) for m in _installed_by(cell)))
+    return tuple(pins)
+
+
+def _declared(source: str) -> Iterator[Mention]:
+    if block := _METADATA.search(source):
+        toml = re.sub(r"(?m)^#", " ", block[1])
+        for each in read_toml(toml):
+            yield each._replace(start=each.start + block.start(1), end=each.end + block.start(1))
+
+
+def _installed_by(cell: Cell) -> Iterator[Mention]:
+    text = cell.source
+    if cell.number is None:
+        # Databricks saves a notebook as a script, with its magics behind this mark.
+        text = "\n".join(
+            line.replace("# MAGIC", " " * 7, 1) if line.startswith("# MAGIC") else " " * len(line)
+            for line in cell.lines
+        )
+    text = without_comments(text)
+    for command in _CELL_COMMAND.finditer(text):
+        for each in installed(command[0]):
+            yield each._replace(start=each.start + command.start(), end=each.end + command.start())

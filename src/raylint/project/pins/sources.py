@@ -1,0 +1,147 @@
+"""Finds the pin files of a folder, and says which of them describe one environment."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from enum import IntEnum
+from typing import NamedTuple
+
+from raylint.findings import Span
+from raylint.knowledge.versions import Pin
+from raylint.project.files import FileStore
+from raylint.project.pins import formats
+from raylint.project.pins.ranges import admitted
+from raylint.project.pins.requirements import Mention
+from raylint.source.document import Cell
+
+
+class Kind(IntEnum):
+    """In order of authority."""
+
+    LOCK = 0
+    REQUIREMENTS = 1
+    PYPROJECT = 2
+    SETUP = 3
+    CONDA = 4
+    IMAGE = 5
+    INTERPRETER = 6
+
+
+class Source(NamedTuple):
+    """Pins that are installed together: a file's, or those of one of its extras."""
+
+    kind: Kind
+    path: str
+    pins: tuple[Pin, ...]
+    is_main: bool
+    """True for what every environment of the folder has, unlike `requirements-docs.txt`."""
+
+    @property
+    def ray(self) -> list[Pin]:
+        return [pin for pin in self.pins if pin.package == "ray"]
+
+
+Reader = Callable[[str], Iterable[Mention]]
+
+_MAIN_FILES: dict[str, tuple[Kind, Reader]] = {
+    **dict.fromkeys(
+        ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml", "Pipfile.lock"),
+        (Kind.LOCK, formats.read_lock),
+    ),
+    **dict.fromkeys(("pixi.lock", "conda-lock.yml"), (Kind.LOCK, formats.read_lock)),
+    **dict.fromkeys(("pyproject.toml", "Pipfile"), (Kind.PYPROJECT, formats.read_toml)),
+    **dict.fromkeys(("environment.yml", "environment.yaml"), (Kind.CONDA, formats.read_conda)),
+    **dict.fromkeys(("Dockerfile", "Containerfile"), (Kind.IMAGE, formats.read_dockerfile)),
+    "requirements.lock": (Kind.LOCK, formats.read_requirements),
+    "requirements.txt": (Kind.REQUIREMENTS, formats.read_requirements),
+    "setup.py": (Kind.SETUP, formats.read_setup_py),
+    "setup.cfg": (Kind.SETUP, formats.read_setup_cfg),
+    ".python-version": (Kind.INTERPRETER, formats.read_python_version),
+}
+_REQUIREMENTS = re.compile(r".*requirements.*\.(?:txt|in)", re.IGNORECASE)
+_DOCKERFILE = re.compile(r"(?:.*\.)?(?:docker|container)file(?:[._-].*)?", re.IGNORECASE)
+_YAML = (".yml", ".yaml")
+_OTHER_TEXT = (".md", ".rst", ".dockerignore")
+_CONDA_FILE = re.compile(r"^dependencies[ \t]*:", re.MULTILINE)
+_INCLUDE = re.compile(r"^[ \t]*(?:-[rc]|--requirement|--constraint)[ \t=]*(\S+)", re.MULTILINE)
+
+
+def sources_in(store: FileStore, folder: str) -> list[Source]:
+    """The folder's pins, those with most authority first."""
+    listing = store.listing(folder)
+    paths = [os.path.join(folder, name) for name in listing.files if holds_pins(name)]
+    if "requirements" in listing.folders:
+        inner = os.path.join(folder, "requirements")
+        names = store.listing(inner).files
+        paths += [os.path.join(inner, name) for name in names if name.endswith(".txt")]
+    sources = [source for path in sorted(paths) for source in _read(store, path)]
+    return sorted(sources, key=lambda source: (source.kind, not source.is_main))
+
+
+def holds_pins(name: str) -> bool:
+    if name.endswith(".py"):
+        return name == "setup.py"
+    if name in _MAIN_FILES or name.endswith(_YAML) or _REQUIREMENTS.fullmatch(name):
+        return True
+    return bool(_DOCKERFILE.fullmatch(name)) and not name.endswith(_OTHER_TEXT)
+
+
+def _read(store: FileStore, path: str) -> list[Source]:
+    text = store.text(path) or ""
+    name = os.path.basename(path)
+    if name in _MAIN_FILES:
+        kind, reader = _MAIN_FILES[name]
+    elif name.endswith(_YAML):
+        if "ray" not in text:
+            return []
+        is_conda = bool(_CONDA_FILE.search(text))
+        kind = Kind.CONDA if is_conda else Kind.IMAGE
+        reader = formats.read_conda if is_conda else formats.read_deployment
+    elif _DOCKERFILE.fullmatch(name):
+        kind, reader = Kind.IMAGE, formats.read_dockerfile
+    else:
+        kind, reader = Kind.REQUIREMENTS, formats.read_requirements
+    if reader not in (formats.read_lock, formats.read_toml):
+        text = formats.without_comments(text)
+    cell = Cell(None, text, 0)
+    groups = {"": _included(store, path, text) if reader is formats.read_requirements else []}
+    for mention in reader(text):
+        groups.setdefault(mention.group, []).append(pin_at(path, cell, mention))
+    return [
+        Source(kind, path, tuple(pins), name in _MAIN_FILES and not group)
+        for group, pins in groups.items()
+        if pins
+    ]
+
+
+def _included(store: FileStore, path: str, text: str) -> list[Pin]:
+    """The pins of the files that `-r` and `-c` name, and that those name in turn."""
+    pins: list[Pin] = []
+    seen, pending = {os.path.realpath(path)}, [(path, text)]
+    while pending:
+        includer, text = pending.pop()
+        for name in _INCLUDE.findall(text.replace("\0", "")):
+            path = os.path.normpath(os.path.join(os.path.dirname(includer), name))
+            if store.is_file(path) and (real := os.path.realpath(path)) not in seen:
+                seen.add(real)
+                cell = Cell(None, formats.without_comments(store.text(path) or ""), 0)
+                pins += (pin_at(path, cell, m) for m in formats.read_requirements(cell.source))
+                pending.append((path, cell.source))
+    return pins
+
+
+def pin_at(path: str, cell: Cell, mention: Mention) -> Pin:
+    span = Span(path, cell.number, cell.position(mention.start), cell.position(mention.end))
+    return Pin(mention.package, mention.specifier, span)
+
+
+def environment_of(chosen: Source | None, beside: Iterable[Source]) -> tuple[Pin, ...]:
+    """The pins of `chosen`, and of the main files beside it that allow its Ray."""
+    ray = chosen.ray if chosen else []
+    pins = [*chosen.pins] if chosen else []
+    for source in beside:
+        if source.is_main and not (ray and source.ray and not admitted([*ray, *source.ray])):
+            pins += source.pins
+    return tuple(dict.fromkeys(pins))
