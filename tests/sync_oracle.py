@@ -13,10 +13,9 @@ from pathlib import Path
 from fixture_cases import check
 
 WORKERS = 3
-CONFIGS = [
-    {"a": a, "b": b, "n": n}
-    for a, b, n in itertools.product((False, True), (False, True), (1, 2, 3))
-]
+FLAG, PARITY = (False, True), (0, 1)
+SETTINGS = {"a": FLAG, "b": FLAG, "n": (1, 2), "m": (0, 1, 3), "start": PARITY, "step": PARITY}
+CONFIGS = [dict(zip(SETTINGS, each, strict=True)) for each in itertools.product(*SETTINGS.values())]
 BY_RANK = ["rank == 0", "rank != 0", "rank > 0", "not rank", "rank < 2", "rank % 2 == 1", "flag"]
 UNIFORM = ['config["a"]', 'not config["a"]', 'config["b"]', "step % 2 == 0", "rank >= 0"]
 IMPORTS = """\
@@ -26,7 +25,7 @@ from ray.train.torch import TorchTrainer
 """
 ENTRY = """\
 def train_func(config):
-    helper_0(config, get_context().get_world_rank(), config["n"])
+    helper_0(config, get_context().get_world_rank(), config["step"])
 """
 LAUNCH = f"""\
 scaling = ScalingConfig(num_workers={WORKERS})
@@ -41,7 +40,8 @@ class Generator:
 
     def functions(self):
         lines = []
-        for self.number in range(self.helpers):
+        for number in range(self.helpers):
+            self.number = number
             lines += [f"def helper_{self.number}(config, rank, step):", "    flag = False"]
             lines += self.block(depth=1, in_loop=False)
         return "\n".join(lines) + "\n" + ENTRY
@@ -70,11 +70,13 @@ class Generator:
         if kind == "mirror":
             same = inner()
             return [f"if {self.condition()}:", *same, "else:", *same]
+        passes = 'config["n"]' if depth % 2 else 'config["m"]'
         if kind == "for":
-            return ['for step in range(config["n"]):', *inner(in_loop=True)]
+            steps = f'range(config["start"], config["start"] + {passes})'
+            return [f"for step in {steps}:", *inner(in_loop=True)]
         if kind == "while":
             count = f"count_{depth}"
-            head = [f"{count} = 0", f'while {count} < config["n"]:', f"    {count} += 1"]
+            head = [f"{count} = 0", f"while {count} < {passes}:", f"    {count} += 1"]
             return [*head, *inner(in_loop=True)]
         if kind == "try":
             if self.random.random() < 0.5:
@@ -85,9 +87,8 @@ class Generator:
             leaves = self.random.choice(["return", "break", "continue"] if in_loop else ["return"])
             return [f"if {self.condition()}:", f"    {leaves}"]
         if kind == "call" and self.number + 1 < self.helpers:
-            return [
-                f"helper_{self.random.randint(self.number + 1, self.helpers - 1)}(config, rank, step)"
-            ]
+            callee = self.random.randint(self.number + 1, self.helpers - 1)
+            return [f"helper_{callee}(config, rank, step)"]
         return [{"report": "report({})", "flag": "flag = True"}.get(kind, "pass")]
 
 
@@ -98,7 +99,7 @@ def ranks_agree(functions):
 
     def count(config, rank):
         reports.clear()
-        namespace["helper_0"](config, rank, config["n"])
+        namespace["helper_0"](config, rank, config["step"])
         return len(reports)
 
     return all(len({count(config, rank) for rank in range(WORKERS)}) == 1 for config in CONFIGS)

@@ -1,7 +1,7 @@
 """Finds the sync points that some ranks reach more often than others.
 
-Each sync point in the trace has the condition under which it is reached. For rank 0 and each
-other rank in turn, the points of one loop body are counted, for every outcome of the facts on
+Each sync point in the trace has the condition under which it is reached. For each pair of ranks
+in turn, the points of one loop body are counted, for every outcome of the facts on
 which the two agree. This is done twice: with every rank given the same data, which leaves what
 the rank alone causes; and with each given its own.
 """
@@ -9,12 +9,14 @@ the rank alone causes; and with each given its own.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from raylint.analysis.libraries.ray_worker import sampled_world_size
 from raylint.analysis.logic import DATA, FALSE, LANES, RANK, TRUE, Formula, TooComplex, Variance
-from raylint.analysis.trace import UNFOLLOWED, Guard, Loop, Run, Step, Sync, once_per_run
+from raylint.analysis.trace import UNFOLLOWED, Guard, Job, Loop, Run, Step, Sync, once_per_run
+from raylint.analysis.values import fixed, made_by
 
 _MOST_COMPARED = 40
 
@@ -49,7 +51,12 @@ class _Meeting(NamedTuple):
     sync: Sync
     first: Formula
     second: Formula
-    is_repeated: bool
+    loop: Loop | None = None
+    """The inner loop that it is in. `first` and `second` then say when that is entered."""
+
+    @property
+    def is_repeated(self) -> bool:
+        return self.loop is not None
 
 
 @once_per_run
@@ -69,13 +76,19 @@ def _search(run: Run) -> list[Divergence]:
     for cause, own in ((RANK, RANK), (DATA, RANK | DATA)):
         if not any(run.logic.variance(each) & cause for each in _conditions(whole)):
             continue
-        for lane in range(1, LANES):
-            for sync, guards in _Pair(run, lane, own).unmatched(whole):
+        for lanes in _pairs_of_lanes(run.job):
+            for sync, guards in _Pair(run, lanes, own).unmatched(whole):
                 guard = _blame(run, guards, cause)
                 if guard is not None and (sync, RANK) not in found:
                     found.setdefault((sync, cause), Divergence(sync, guard, cause))
     by_rank = {each.guard.site for each in found.values() if each.cause == RANK}
     return [each for each in found.values() if each.cause == RANK or each.guard.site not in by_rank]
+
+
+def _pairs_of_lanes(job: Job) -> list[tuple[int, int]]:
+    """Rank 1 is compared with the rest too, for the loops that rank 0 does not enter."""
+    count = min(sampled_world_size(job), LANES)
+    return [(first, second) for first in (0, 1) for second in range(first + 1, count)]
 
 
 def _nested(syncs: list[Sync]) -> _Block:
@@ -117,11 +130,18 @@ def _parts_ranks(run: Run, guard: Guard, cause: Variance) -> bool:
     return logic.possible(some_take, some_skip)
 
 
-class _Pair:
-    """Rank 0 and one other rank, of which the second has its own copy of the facts in `own`."""
+def _may_be_short(loop: Loop) -> bool:
+    """Whether it may be a retry, or stand for a few calls that the other arm writes out."""
+    bounds = made_by(loop.iterable, "builtins.range")
+    is_few = bounds is not None and all(fixed(each) in range(4) for each in bounds.args.values)
+    return is_few or bool(loop.exits)
 
-    def __init__(self, run: Run, lane: int, own: Variance) -> None:
-        self._run, self._logic, self._lane, self._own = run, run.logic, lane, own
+
+class _Pair:
+    """Two ranks, of which the second has its own copy of the facts in `own`."""
+
+    def __init__(self, run: Run, lanes: tuple[int, int], own: Variance) -> None:
+        self._run, self._logic, self._lanes, self._own = run, run.logic, lanes, own
         several = run.job.several if run.job is not None else TRUE
         self._given = run.logic.both(run.base, several)
         for failure in run.failures:
@@ -129,7 +149,8 @@ class _Pair:
             self._given = run.logic.without(self._given, run.logic.either(*self._seen(failure)))
 
     def _seen(self, formula: Formula) -> tuple[Formula, Formula]:
-        return self._logic.on_lane(formula, 0), self._logic.on_lane(formula, self._lane, self._own)
+        first, second = self._lanes
+        return self._logic.on_lane(formula, first), self._logic.on_lane(formula, second, self._own)
 
     def unmatched(self, block: _Block) -> Iterator[tuple[Sync, Sequence[Guard]]]:
         logic, given = self._logic, self._given
@@ -145,7 +166,7 @@ class _Pair:
                 meetings += self._whole_loop(item, given)
             else:
                 first, second = (logic.both(each, given) for each in self._seen(item.path))
-                meetings.append(_Meeting(item, first, second, is_repeated=False))
+                meetings.append(_Meeting(item, first, second))
         for meeting in self._unanswered(meetings):
             yield meeting.sync, meeting.sync.guards
 
@@ -154,7 +175,7 @@ class _Pair:
         entered = self._seen(block.loop.entered if block.loop else TRUE)
         first, second = (self._logic.both(each, given) for each in entered)
         for sync in block.syncs():
-            yield _Meeting(sync, first, second, is_repeated=True)
+            yield _Meeting(sync, first, second, block.loop)
 
     def _left_early(
         self, block: _Block, loop: Loop, given: Formula
@@ -198,10 +219,7 @@ class _Pair:
         """When the first rank makes more of these calls than the second, and when fewer."""
         logic = self._logic
         if any(each.is_repeated for each in meetings):
-            # How often a loop runs is not known, so only calling at all can be compared.
-            first = logic.any_of(map(self._only_first, meetings))
-            second = logic.any_of(map(self._only_second, meetings))
-            return logic.without(first, second), logic.without(second, first)
+            return self._imbalance_of_loops(meetings)
         leads = {0: TRUE}
         for meeting in meetings:
             ahead, behind = self._only_first(meeting), self._only_second(meeting)
@@ -214,6 +232,24 @@ class _Pair:
             leads = following
         more = logic.any_of(when for lead, when in leads.items() if lead > 0)
         return more, logic.any_of(when for lead, when in leads.items() if lead < 0)
+
+    def _imbalance_of_loops(self, meetings: Sequence[_Meeting]) -> tuple[Formula, Formula]:
+        """How often a loop runs is not known, but only another loop can answer a long one."""
+        logic = self._logic
+        loops = [each for each in meetings if each.loop is not None]
+        long_loops = [each for each in loops if each.loop and not _may_be_short(each.loop)]
+
+        def surplus(
+            mine: Callable[[_Meeting], Formula], theirs: Callable[[_Meeting], Formula]
+        ) -> Formula:
+            return logic.any_of(
+                logic.without(logic.any_of(map(mine, calls)), logic.any_of(map(theirs, answers)))
+                for calls, answers in ((meetings, meetings), (long_loops, loops))
+            )
+
+        return surplus(self._only_first, self._only_second), surplus(
+            self._only_second, self._only_first
+        )
 
     def _balances(self, meetings: Sequence[_Meeting]) -> bool:
         return self._imbalance(meetings) == (FALSE, FALSE)

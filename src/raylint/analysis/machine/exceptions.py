@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import libcst as cst
 
@@ -61,7 +62,13 @@ def execute_try(m: Machine, node: cst.Try | cst.TryStar) -> None:
     if (orelse := node.orelse) is not None:
         m.execute(orelse.body)
     for handler in handlers:
-        chance = logic.new_fact()
+        chance = FALSE if raised else logic.new_fact()
+        if any(
+            logic.variance(each) & DIVERGENT
+            for each in (entered, *(j.path for j in m.jumps[earlier_jumps:]))
+        ):
+            # Where it would strike cannot be told, so nothing is claimed about the ranks then.
+            m.run.failures.append(logic.both(entered, chance))
         # On the handler's paths the body did not get as far as its own `return` or `break`.
         m.jumps[earlier_jumps:] = [
             jump._replace(path=logic.without(jump.path, chance)) for jump in m.jumps[earlier_jumps:]
@@ -69,7 +76,7 @@ def execute_try(m: Machine, node: cst.Try | cst.TryStar) -> None:
         m.rejoin(entered, earlier_jumps)
         taken = logic.either(chance, logic.any_of(jump.path for jump in raised))
         site = raised[0].guards[-1].site if raised and raised[0].guards else m.site(node)
-        m.under(taken, site, lambda handler=handler: _handle(m, handler))  # type: ignore[misc]
+        m.under(taken, site, partial(_handle, m, handler))
         raised = []
     if node.finalbody is not None:
         m.path, left = entered, m.jumps[earlier_jumps:]

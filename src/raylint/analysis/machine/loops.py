@@ -130,12 +130,13 @@ def repeat(m: Machine, site: Site, iterable: Value | None, one_pass: Callable[[]
 
     def generalise(before: dict[Slot, Value]) -> bool:
         """False if the state at the top of the pass was general enough already."""
-        shapes = {slot: _shape(m, old, slot[0].slots[slot[1]]) for slot, old in before.items()}
+        changes = {slot: (m.narrow(old), m.load(*slot)) for slot, old in before.items()}
+        shapes = {slot: _shape(m, *change) for slot, change in changes.items()}
         if all(general.get(slot) == shape for slot, shape in shapes.items()):
             return False
         general.update(shapes)
-        for (holder, key), old in before.items():
-            m.overwrite(holder, key, _generalised(m, old, holder.slots[key]))
+        for (holder, key), change in changes.items():
+            m.store(holder, key, _generalised(m, *change))
         return True
 
     loop, changed = run_body(records=is_recording and m.budget.is_spent)
@@ -151,11 +152,11 @@ def repeat(m: Machine, site: Site, iterable: Value | None, one_pass: Callable[[]
     m.land(earlier_jumps, cst.Continue)
     loop.exits = m.jumps[earlier_jumps:]
     breaks = m.land(earlier_jumps, cst.Break)
-    # The loop may end before any `return` in it is reached.
+    # The loop may be empty, so what follows it is not dead. For the ranks, it is taken not to be.
     happens = m.logic.new_fact()
-    m.jumps[earlier_jumps:] = [
-        jump._replace(path=m.logic.both(jump.path, happens)) for jump in m.jumps[earlier_jumps:]
-    ]
+    for index, jump in enumerate(m.jumps[earlier_jumps:], earlier_jumps):
+        if not m.logic.variance(m.logic.given(jump.path, entered)) & DIVERGENT:
+            m.jumps[index] = jump._replace(path=m.logic.both(jump.path, happens))
     m.rejoin(entered, earlier_jumps)
     written = (jump.path for jump in breaks if jump.site.node is not _LOOP_ENDS)
     return m.logic.both(m.logic.any_of(written), happens)

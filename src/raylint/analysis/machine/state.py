@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import libcst as cst
@@ -265,7 +266,7 @@ class Machine(ABC):
         results = []
         for gate, option in value.options:
             if option is not MISSING:
-                outcome = self.under(gate, site, lambda option=option: work(option))  # type: ignore[misc]
+                outcome = self.under(gate, site, partial(work, option))
                 results.append((gate, outcome or MISSING))
         return self.present(self.choose(results))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import libcst as cst
@@ -107,7 +108,7 @@ def _match(m: Machine, node: cst.Match) -> None:
         if case.guard is not None:
             matches = m.logic.both(matches, truth(m, m.evaluate(case.guard)))
         taken = m.logic.both(unmatched, matches)
-        m.under(taken, m.site(case.pattern), lambda case=case: m.execute(case.body))  # type: ignore[misc]
+        m.under(taken, m.site(case.pattern), partial(m.execute, case.body))
         unmatched = m.logic.without(unmatched, matches)
 
 
