@@ -56,9 +56,9 @@ def define_class(m: Machine, node: cst.ClassDef) -> Class:
                 name = dotted_name(statement.target) or ""
                 cls.fields[name] = body.slots.get(name, MISSING) if statement.value else MISSING
     for key, member in list(body.slots.items()):
-        if type(member) is Function and member.owner is None:
-            member.owner = cls
-        elif _is_enum(cls) and type(member) is Const and not str(key).startswith("_"):
+        if type(member) is Function:
+            member.owner = member.owner or cls
+        elif _is_enum(cls) and not str(key).startswith("_"):
             parts: dict[Hashable, Value] = {"name": Const(key), "value": member}
             cls.slots[key] = Obj(cls=cls, slots=parts, type_name="enum.Enum()")
     return cls

@@ -155,7 +155,7 @@ def repeat(m: Machine, site: Site, iterable: Value | None, one_pass: Callable[[]
     # The loop may be empty, so what follows it is not dead. For the ranks, it is taken not to be.
     happens = m.logic.new_fact()
     for index, jump in enumerate(m.jumps[earlier_jumps:], earlier_jumps):
-        if not m.logic.variance(m.logic.given(jump.path, entered)) & DIVERGENT:
+        if not m.logic.variance(jump.path) & DIVERGENT:
             m.jumps[index] = jump._replace(path=m.logic.both(jump.path, happens))
     m.rejoin(entered, earlier_jumps)
     written = (jump.path for jump in breaks if jump.site.node is not _LOOP_ENDS)
