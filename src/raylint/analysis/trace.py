@@ -212,6 +212,8 @@ class Write(Step):
 
     holder: Holder
     key: Hashable
+    old: Value
+    new: Value
 
 
 @dataclass(eq=False, slots=True, repr=False)

@@ -21,6 +21,8 @@ next_serial = itertools.count(1).__next__
 
 REST = "<rest>"
 """The slot of a dict or list that stands for all entries whose keys are not known."""
+NAMESPACE = "argparse.Namespace()"
+"""The `type_name` of an object that is nothing but its attributes."""
 DEVICE = "<device>"
 """The slot that holds the device to which a module was moved."""
 

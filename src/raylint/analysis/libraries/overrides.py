@@ -8,6 +8,7 @@ from raylint.analysis.machine.operators import fold
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.trace import Call, Side
 from raylint.analysis.values import (
+    NAMESPACE,
     NO,
     NONE,
     REST,
@@ -83,7 +84,7 @@ def _set_defaults(m: Machine, call: Call) -> Value:
 
 @models(under(_PARSER, "parse_args parse_known_args"))
 def _parse(m: Machine, call: Call) -> Value:
-    namespace = new_object(m, call, "argparse.Namespace()")
+    namespace = new_object(m, call, NAMESPACE)
     has_own_line = bool(call.args.positional) and bool(
         getattr(call.args.positional[0], "slots", None)
     )

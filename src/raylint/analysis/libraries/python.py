@@ -19,6 +19,7 @@ from raylint.analysis.machine.state import Machine, kind_of
 from raylint.analysis.scopes import parameters_of
 from raylint.analysis.trace import Call
 from raylint.analysis.values import (
+    NAMESPACE,
     NONE,
     REST,
     Api,
@@ -253,7 +254,7 @@ def _nested_dict(m: Machine, value: Value, deep: bool, depth: int = 4) -> Value:
     if type(value) is not Obj:
         return value
     result = as_dict(m, value)
-    if value.cls is None and value.type_name != "argparse.Namespace()":
+    if value.cls is None and value.type_name != NAMESPACE:
         result.slots[REST] = Unknown()
     for key, item in result.slots.items() if deep and depth else ():
         if type(item) is Obj and item.cls is not None and item.cls.record:
@@ -279,7 +280,7 @@ def _copy(m: Machine, call: Call) -> Value:
 
 @models("types.SimpleNamespace", "argparse.Namespace")
 def _namespace(m: Machine, call: Call) -> Value:
-    namespace = new_object(m, call, "argparse.Namespace()")
+    namespace = new_object(m, call, NAMESPACE)
     namespace.slots.update(call.args.keywords)
     if call.args.more_keywords is not None:
         namespace.slots[REST] = Unknown()

@@ -8,6 +8,7 @@ from raylint.analysis.machine.state import Machine
 from raylint.analysis.trace import Arguments, Read
 from raylint.analysis.values import (
     MISSING,
+    NAMESPACE,
     NONE,
     REST,
     Binding,
@@ -114,7 +115,9 @@ def _from_super(m: Machine, proxy: Obj, name: str, site: Site) -> Value:
 
 
 def as_dict(m: Machine, holder: Holder) -> Dict:
-    """As `vars`, though a copy."""
+    """As `vars`, though for anything but a namespace it is a copy."""
+    if holder.type_name == NAMESPACE:
+        return Dict(slots=holder.slots, type_name="dict", birth=holder.birth, site=holder.site)
     names = (k for k in holder.slots if k == REST or (type(k) is str and k.isidentifier()))
     return m.dictionary({name: holder.slots[name] for name in names}, holder.site)
 

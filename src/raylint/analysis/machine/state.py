@@ -40,6 +40,7 @@ from raylint.analysis.trace import (
 )
 from raylint.analysis.values import (
     MISSING,
+    NAMESPACE,
     NO,
     REST,
     YES,
@@ -328,7 +329,7 @@ class Machine(ABC):
                 value = self.select(gate, value, old)
         self.overwrite(holder, key, value)
         if site and self.run.side is Side.WORKER and holder.serial < self.run.serial:
-            self.record(Write(site, self.path, self.context, holder, key))
+            self.record(Write(site, self.path, self.context, holder, key, old, value))
 
     def overwrite(self, holder: Holder, key: Hashable, value: Value) -> None:
         """Sets a slot on all paths."""
@@ -370,7 +371,7 @@ class Machine(ABC):
                 pending += [current.callee, *current.positional, *current.keywords.values()]
             elif type(current) in (Dict, Seq, Obj) and isinstance(current, Holder):
                 pending += current.slots.values()
-                is_growable = current.type_name in ("dict", "list", "set")
+                is_growable = current.type_name in ("dict", "list", "set", NAMESPACE)
                 if is_growable and REST not in current.slots:
                     self.overwrite(current, REST, Unknown())
 

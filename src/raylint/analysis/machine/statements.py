@@ -10,6 +10,7 @@ import libcst as cst
 
 from raylint.analysis.logic import FALSE, TRUE, Formula
 from raylint.analysis.machine.assignment import assign, subscript_key
+from raylint.analysis.machine.attributes import set_attribute
 from raylint.analysis.machine.calls import give_back
 from raylint.analysis.machine.conditions import compare, truth
 from raylint.analysis.machine.containers import extend, key_of, merge_into
@@ -52,6 +53,8 @@ def _delete(m: Machine, node: cst.Del) -> None:
     for target in targets:
         if isinstance(target, cst.Name):
             bind(m, target.value, Unknown())
+        elif isinstance(target, cst.Attribute):
+            set_attribute(m, m.evaluate(target.value), target.attr.value, MISSING, m.site(target))
         elif isinstance(target, cst.Subscript):
             container, key = m.evaluate(target.value), key_of(subscript_key(m, target))
             if type(container) is Dict and key != REST:
