@@ -114,6 +114,10 @@ class Logic:
             return then
         if test == FALSE:
             return otherwise
+        if then == test:
+            then = TRUE
+        elif otherwise == test:
+            otherwise = FALSE
         if then == TRUE and otherwise == FALSE:
             return test
         key = (test, then, otherwise)
@@ -121,11 +125,18 @@ class Logic:
         if result is None:
             if len(self._choices) > _MAX_OPERATIONS:
                 raise TooComplex
+            # This is the innermost loop of the analysis, so `_split` is written out.
             nodes = self._nodes
-            top = max(nodes[test][0], nodes[then][0], nodes[otherwise][0])
-            test_low, test_high = self._split(test, top)
-            then_low, then_high = self._split(then, top)
-            else_low, else_high = self._split(otherwise, top)
+            first, test_low, test_high = nodes[test]
+            second, then_low, then_high = nodes[then]
+            third, else_low, else_high = nodes[otherwise]
+            top = max(first, second, third)
+            if first != top:
+                test_low = test_high = test
+            if second != top:
+                then_low = then_high = then
+            if third != top:
+                else_low = else_high = otherwise
             low = self.choose(test_low, then_low, else_low)
             high = self.choose(test_high, then_high, else_high)
             result = self._choices[key] = self._node(top, low, high)

@@ -25,7 +25,7 @@ from raylint.source.document import is_notebook
 from raylint.source.parsing import ParsedFile, Site
 
 _MAIN_GUARD = re.compile(r"""__name__\s*==\s*['"]__main__|__main__['"]\s*==\s*__name__""")
-_ALIAS = re.compile(r"(\w+)\s+as\s+(\w+)|^(\w+)\s*=\s*[\w.]*?(\w+)\s*$", re.MULTILINE)
+_ALIAS = re.compile(r"\b(\w+) +as +(\w+)|^(\w+) *= *(?:\w+\.)*(\w+)\s*$", re.MULTILINE)
 
 
 @dataclass
@@ -57,7 +57,7 @@ def answers_for(run: Run, side: Side) -> bool:
 def analyse(
     entry: Entry, file: ParsedFile, inquiry: Inquiry, parse: Callable[[str], ParsedFile | None]
 ) -> Program:
-    scope = module_scope(file, "__main__")
+    scope = module_scope(file, "" if entry.only_dataclasses else "__main__")
     m = Interpreter(scope, Modules(inquiry, parse, scope))
     top_level = _complete(m, m.run, lambda: m.execute(file.module))
     m.is_script = bool(top_level.jobs or _MAIN_GUARD.search(file.text)) or is_notebook(file.path)

@@ -7,8 +7,9 @@ from itertools import islice
 
 from raylint.engine.cache import Cache
 from raylint.project.discovery import Discovery
-from raylint.project.entries import Entry, ImportGraph, find_entries
+from raylint.project.entries import Entry, find_entries
 from raylint.project.files import Listing
+from raylint.project.graph import ImportGraph
 from raylint.project.roots import Root, marks_a_project
 from raylint.project.summary import Summary, summarise
 from raylint.project.workspace import Workspace
@@ -25,7 +26,7 @@ class ProjectIndex:
         self.is_too_large = len(own) > MAX_PROJECT_FILES
         self.files = {*named, *(() if self.is_too_large else own)}
         summaries = self._summaries(workspace)
-        self.graph = ImportGraph(summaries)
+        self.graph = ImportGraph(summaries, root.folder)
         self.entries = {e.path: e for e in find_entries(workspace.store, summaries, self.graph)}
 
     def _belongs(self, folder: Listing) -> bool:

@@ -6,21 +6,21 @@ costs time and changes no finding.
 
 from __future__ import annotations
 
-import os
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from raylint.knowledge.gate import LAUNCH_WORDS, REPORT_WORDS
 from raylint.project.files import FileStore
-from raylint.project.roots import folders_above
-from raylint.project.summary import WORD, Summary, code_of
+from raylint.project.graph import ImportGraph
+from raylint.project.summary import Summary, code_of
+from raylint.source.syntax import without_prose
 
+_WORD = re.compile(r"\w+")
 _TOP_LEVEL_STATEMENT = re.compile(r"\n(?=[^\s#)\]}])")
 _DEFINITION = re.compile(r"(?:class|def|async def)[ \t]+(\w+)|(\w+)[ \t]*(?::[^=\n]*)?=")
 _NESTED_DEFINITION = re.compile(r"^[ \t]+(?:class|def)[ \t]+(\w+)", re.MULTILINE)
-_ALIAS = re.compile(r"(\w+)[ \t]+as[ \t]+(\w+)")
+_ALIAS = re.compile(r"\b(\w+)[ \t]+as[ \t]+(\w+)")
 
 
 class Entry(NamedTuple):
@@ -30,36 +30,6 @@ class Entry(NamedTuple):
     launchers: tuple[str, ...] = ()
     reporters: tuple[str, ...] = ()
     only_dataclasses: bool = False
-
-
-class ImportGraph:
-    """Which files may import which."""
-
-    def __init__(self, summaries: Mapping[str, Summary]) -> None:
-        self._by_word: dict[str, list[str]] = defaultdict(list)
-        for path, summary in summaries.items():
-            for word in summary.imported.split():
-                self._by_word[word].append(path)
-        self._within: dict[str, list[str]] = defaultdict(list)
-        for path in self._by_word.get(".", ()):
-            for folder in folders_above(os.path.dirname(path)):
-                self._within[folder].append(path)
-
-    def importers(self, path: str) -> list[str]:
-        folder, name = os.path.split(path)
-        if name == "__init__.py":
-            return [*self._by_word.get(os.path.basename(folder), ()), *self._within.get(folder, ())]
-        return self._by_word.get(name[:-3], []) if name.endswith(".py") else []
-
-    def with_importers(self, paths: Iterable[str]) -> set[str]:
-        """The files, and all that import one of them through any number of others."""
-        found = set(paths)
-        pending = list(found)
-        while pending:
-            new = set(self.importers(pending.pop())) - found
-            found |= new
-            pending += new
-        return found
 
 
 def find_entries(
@@ -98,13 +68,13 @@ class _Outlines(dict[str, _Outline]):
 
     def __missing__(self, path: str) -> _Outline:
         try:
-            text = code_of(self._store, path)
+            text = without_prose(code_of(self._store, path))
         except OSError:
             text = ""
         definitions = [(alias, frozenset({name})) for name, alias in _ALIAS.findall(text)]
         all_words: set[str] = set()
         for statement in _TOP_LEVEL_STATEMENT.split(text):
-            words = frozenset(WORD.findall(statement))
+            words = frozenset(_WORD.findall(statement))
             all_words |= words
             named = _DEFINITION.match(statement)
             names = [named[1] or named[2]] if named else _NESTED_DEFINITION.findall(statement)

@@ -11,11 +11,14 @@ from raylint.knowledge.libraries import ALWAYS_OUTSIDE
 from raylint.project.files import FileStore
 from raylint.source.document import Document, is_notebook
 from raylint.source.encoding import decode_leniently
+from raylint.source.syntax import without_prose
 
-WORD = re.compile(r"[^\W\d]\w*")
+CHANGES_PATH = "+"
+"""Among the imported names of a file that may add folders to `sys.path`."""
 _LIBRARIES = "|".join(RAY_LIBRARIES)
-# Each pattern starts with a literal, so that the search can skip ahead to it.
-_RAY_ATTRIBUTE = re.compile(rf"ray(?<!\wray)[\s\\]*\.[\s\\]*(?:{_LIBRARIES})\b")
+_RAY_LIBRARY = re.compile(rf"ray\.(?:{_LIBRARIES})\b")
+_LISTED = re.compile(r"(\w[\w.]*)(?:\s+as\s+(\w+))?")
+# This starts with a literal, so that the search can skip ahead to it.
 _IMPORT = re.compile(r"import(?<![\w.]import)\b[ \t]*(\([^()]*\)|(?:[^\n;#\\]+|\\\n)*)")
 _FROM = re.compile(r"(?:^|[;:])[ \t]*from[ \t]*([\w. \t]*?)[\s\\]*\Z")
 _LONGEST_FROM_CLAUSE = 300
@@ -25,7 +28,7 @@ class Summary(NamedTuple):
     uses_ray: bool = False
     has_dataclass: bool = False
     imported: str = ""
-    """Every word of its imports that may name a module of the project, joined by spaces."""
+    """The dotted names that it may import from the project, joined by spaces."""
 
 
 def code_of(store: FileStore, path: str) -> str:
@@ -46,26 +49,34 @@ def summarise(store: FileStore, path: str) -> Summary:
     except OSError:
         # Nothing says that it can be passed over, so the attempt to analyse it reports the cause.
         return Summary(uses_ray=True)
-    words: set[str] = set()
-    imports_ray = uses_ray = False
+    imported = {CHANGES_PATH} if "sys.path" in text else set()
+    uses_ray, ray_names = False, []
     for match in _IMPORT.finditer(text):
-        names = WORD.findall(match[1])
+        listed = _LISTED.findall(re.sub(r"#.*", "", match[1]) if "#" in match[1] else match[1])
         package = _from_clause(text, match.start())
         if package is None:
-            imports_ray = imports_ray or "ray" in names
-            if alias := re.search(r"\bray\s+as\s+(\w+)", match[1]):
-                uses_ray |= bool(re.search(rf"\b{alias[1]}\.(?:{_LIBRARIES})\b", text))
-            words.update(names)
+            for name, alias in listed:
+                parts = name.split(".")
+                if parts[0] == "ray":
+                    uses_ray = uses_ray or bool(_RAY_LIBRARY.match(name))
+                    ray_names.append(alias or "ray")
+                elif parts[0] not in ALWAYS_OUTSIDE:
+                    imported.update(".".join(parts[:end]) for end in range(1, len(parts) + 1))
         elif package == "ray":
-            uses_ray = uses_ray or "*" in match[1] or not set(RAY_LIBRARIES).isdisjoint(names)
+            uses_ray = uses_ray or "*" in match[1] or any(n in RAY_LIBRARIES for n, _ in listed)
         elif package.partition(".")[0] in ALWAYS_OUTSIDE:
-            uses_ray = uses_ray or bool(_RAY_ATTRIBUTE.match(package))
-        else:
-            words.update(names, WORD.findall(package))
-            if package.startswith("."):
-                words.add(".")
-    uses_ray = uses_ray or (imports_ray and bool(_RAY_ATTRIBUTE.search(text)))
-    return Summary(uses_ray, "dataclass" in text, " ".join(sorted(words - ALWAYS_OUTSIDE)))
+            uses_ray = uses_ray or bool(_RAY_LIBRARY.match(package))
+        elif package:
+            prefix = package if package.endswith(".") else f"{package}."
+            imported.update([package, *(prefix + name for name, _ in listed)])
+    uses_ray = uses_ray or any(_reads_library(text, name) for name in set(ray_names))
+    return Summary(uses_ray, "dataclass" in text, " ".join(sorted(imported)))
+
+
+def _reads_library(text: str, ray: str) -> bool:
+    """Whether `ray.train` or the like is used as an attribute, and not only in a docstring."""
+    attribute = re.compile(rf"{re.escape(ray)}[\s\\]*\.[\s\\]*(?:{_LIBRARIES})\b")
+    return bool(attribute.search(text) and attribute.search(without_prose(text)))
 
 
 def _from_clause(text: str, import_at: int) -> str | None:

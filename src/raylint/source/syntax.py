@@ -48,6 +48,11 @@ def strings_and_comments(text: str) -> Iterator[re.Match[str]]:
     return _STRING_OR_COMMENT.finditer(text)
 
 
+def without_prose(text: str) -> str:
+    """The text less its comments, and less the strings that cannot hold code."""
+    return _STRING_OR_COMMENT.sub(lambda m: m[0] if text[m.start() - 1] in "fFrR" else "", text)
+
+
 def comments_in(text: str) -> Counter[str]:
     return Counter(m[0].rstrip() for m in strings_and_comments(text) if m[0][0] == "#")
 

@@ -82,6 +82,9 @@ def _literal(m: Machine, node: cst.Integer | cst.Float | cst.SimpleString) -> Va
         return Const(node.raw_value, is_literal=True, site=m.site(node))
     if type(node) is cst.Integer and len(node.value) > _MOST_DIGITS:
         return Unknown(kind=Kind.NUMBER)
+    if type(node) is not cst.SimpleString:
+        number = int(node.value, 0) if type(node) is cst.Integer else float(node.value)
+        return Const(number, is_literal=True, site=m.site(node))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
