@@ -8,6 +8,7 @@ from raylint.analysis.logic import DATA, LOCAL, RANDOM, RANK_TRACE
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.trace import Call, Iteration, Job, Side
 from raylint.analysis.values import (
+    NO,
     NONE,
     YES,
     Const,
@@ -23,22 +24,25 @@ from raylint.analysis.values import (
     options_of,
 )
 from raylint.knowledge.names import under
+from raylint.knowledge.training import DEFAULT_SAMPLER, SEQUENTIAL_SAMPLER
 from raylint.source.parsing import Site
 
 LOADER = "torch.utils.data.DataLoader()"
+LOADER_CALLS = ("torch.utils.data.DataLoader", "torchdata.StatefulDataLoader", f"{LOADER}.__init__")
 DISTRIBUTED_SAMPLER = "torch.utils.data.DistributedSampler()"
 PREPARE_LOADER = "ray.train.torch.prepare_data_loader"
 SHARD = "ray.data.DataIterator()"
 BATCHES = "ray.data.DataIterator().batches"
 ORIGINAL = "<original>"
-"""The slot of a prepared loader that holds the loader it was made from."""
+"""The slot of a prepared loader, or of its new sampler, that holds the one it replaces."""
 SOURCE = "<source>"
 """The slot of a shard's batches that holds the shard."""
 _BATCH_DEVICE = "<batch device>"
 _IS_SPLIT = "<is split>"
+_SHUFFLE = "<shuffle>"
 
 
-@models("torch.utils.data.DataLoader", "torchdata.StatefulDataLoader", f"{LOADER}.__init__")
+@models(LOADER_CALLS)
 def _loader(m: Machine, call: Call) -> Value:
     args = call.args
     loader = call.receiver if type(call.receiver) is Obj else new_object(m, call, LOADER)
@@ -46,8 +50,13 @@ def _loader(m: Machine, call: Call) -> Value:
     loader.slots["dataset"] = args.get("dataset", 0) or Unknown()
     loader.slots["batch_size"] = args.get("batch_size", 1) or Const(1)
     loader.slots["batch_sampler"] = batch_sampler or Unknown()
-    default_sampler = new_object(m, call, "torch.utils.data.Sampler()")
-    loader.slots["sampler"] = default_sampler if sampler is None or is_none(sampler) else sampler
+    default = new_object(m, call, DEFAULT_SAMPLER)
+    default.slots[_SHUFFLE] = args.get("shuffle", 2) or NO
+    loader.slots["sampler"] = m.each(
+        m.present(sampler or NONE, lambda: NONE),
+        call.site,
+        lambda each: default if is_none(each) else each,
+    )
     if is_none(args.get("collate_fn", 7)) and _gives_cpu_tensors(loader.slots["dataset"]):
         loader.slots[_BATCH_DEVICE] = Device(Place.CPU)
     return loader
@@ -69,7 +78,8 @@ def prepared_loader(m: Machine, call: Call, loader: Value, shards: bool, moves: 
     sampler = prepared.slots.get("sampler")
     is_own = any(each.type_name == DISTRIBUTED_SAMPLER for each in options_of(sampler))
     if shards and not is_own and not is_iterable_dataset(prepared.slots.get("dataset", NONE)):
-        prepared.slots["sampler"] = new_object(m, call, DISTRIBUTED_SAMPLER)
+        added = prepared.slots["sampler"] = new_object(m, call, DISTRIBUTED_SAMPLER)
+        added.slots[ORIGINAL] = sampler or Unknown()
     if moves:
         prepared.slots[_BATCH_DEVICE] = Device(Place.WORKER)
     return prepared
@@ -81,6 +91,25 @@ def _prepare_loader(m: Machine, call: Call) -> Value:
     moves = fixed(call.args.get("move_to_device", 2) or YES) is not False
     loader = call.args.get("data_loader", 0) or Unknown()
     return m.each(loader, call.site, lambda each: prepared_loader(m, call, each, shards, moves))
+
+
+def unprepared(loader: Obj) -> Obj:
+    """The loader that the user built."""
+    while type(original := loader.slots.get(ORIGINAL)) is Obj:
+        loader = original
+    return loader
+
+
+def shuffles(sampler: Value) -> bool:
+    """Whether the sampler is known to give the rows in a random order."""
+    if type(sampler) is not Obj:
+        return False
+    if ORIGINAL in sampler.slots:
+        return all(map(shuffles, options_of(sampler.slots[ORIGINAL])))
+    if sampler.type_name == DISTRIBUTED_SAMPLER and sampler.made_by is not None:
+        return bool(fixed(sampler.made_by.args.get("shuffle", 3) or YES))
+    # Ray shuffles in place of any sampler but a sequential one.
+    return sampler.type_name != SEQUENTIAL_SAMPLER and bool(fixed(sampler.slots.get(_SHUFFLE, YES)))
 
 
 def is_iterable_dataset(dataset: Value) -> bool:

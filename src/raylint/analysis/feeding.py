@@ -1,0 +1,222 @@
+"""How batches reach the ranks: which loaders are not sharded, and which repeat their order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import libcst as cst
+
+from raylint.analysis.libraries.loaders import (
+    DISTRIBUTED_SAMPLER,
+    LOADER,
+    LOADER_CALLS,
+    ORIGINAL,
+    PREPARE_LOADER,
+    is_iterable_dataset,
+    shuffles,
+    unprepared,
+)
+from raylint.analysis.logic import RANK, RANK_TRACE
+from raylint.analysis.splits import is_own_data
+from raylint.analysis.trace import Call, Iteration, Loop, Run, once_per_run
+from raylint.analysis.training import (
+    Backward,
+    backward_passes,
+    has_escaped,
+    ingredients,
+    several_ranks_reach,
+    training_sources,
+    with_several_workers,
+)
+from raylint.analysis.values import (
+    NONE,
+    Const,
+    Kind,
+    Obj,
+    Seq,
+    Unknown,
+    Value,
+    fixed,
+    history,
+    is_none,
+    made_by,
+    options_of,
+)
+from raylint.knowledge import training as known
+
+
+class WholePass(NamedTuple):
+    construction: Call
+    iteration: Iteration
+    preparing: Call | None
+    """The call that prepares the loader, if there is one whose result is not trained on."""
+
+
+class RepeatedOrder(NamedTuple):
+    loader: Obj
+    sampler: Obj
+    iteration: Iteration
+
+
+@once_per_run
+def passes(run: Run) -> list[Iteration]:
+    return [step for step in run.steps if type(step) is Iteration]
+
+
+def _loader_passes(run: Run) -> Iterator[tuple[Iteration, Obj]]:
+    for step in passes(run):
+        is_loader = step.source.type_name == LOADER
+        if is_loader and type(step.source) is Obj and several_ranks_reach(run, step):
+            yield step, step.source
+
+
+def loader_constructions(run: Run) -> list[Call]:
+    """The worker's own, and the driver's of the loaders that the worker iterates."""
+    iterated = (unprepared(loader).made_by for _, loader in _loader_passes(run))
+    captured = (call for call in iterated if call is not None and call.name in LOADER_CALLS)
+    return list(dict.fromkeys([*run.calls(*LOADER_CALLS), *captured]))
+
+
+def fullsync_in(dataset: Value | None) -> Call | None:
+    makers = (each.made_by for each in ingredients(options_of(dataset)))
+    for call in filter(None, makers):
+        if call.method == "fullsync" or call.name.startswith("torchdata.FullSync"):
+            return call
+    return None
+
+
+def whole_passes(run: Run) -> Iterator[WholePass]:
+    """The passes in which every rank trains on every row."""
+    trained = training_sources(run)
+    if any(call.name.startswith(known.MODEL_PARALLELISM) for call in run.calls()):
+        return
+    for iteration, loader in _loader_passes(run):
+        if loader not in trained or loader.made_by is None or not _gives_every_row(run, loader):
+            continue
+        # Where a flag that is not known picks the loader, the flag may well mean "distributed".
+        alternatives = (
+            other.source
+            for other in passes(run)
+            if other.source in trained
+            and with_several_workers(run, other)
+            and not run.logic.possible(other.path, iteration.path)
+        )
+        if not all(_gives_every_row(run, each) for each in alternatives):
+            continue
+        if not any(_takes_a_share(run, backward) for backward in trained[loader]):
+            preparing = (c for c in run.calls(PREPARE_LOADER) if loader in options_of(c.args.first))
+            yield WholePass(loader.made_by, iteration, next(preparing, None))
+
+
+def _gives_every_row(run: Run, loader: Value) -> bool:
+    if type(loader) is not Obj or loader.type_name != LOADER or ORIGINAL in loader.slots:
+        return False
+    call = made_by(loader, *LOADER_CALLS)
+    if call is None or not is_none(call.args.get("batch_sampler", 4)):
+        return False
+    dataset, samplers = loader.slots["dataset"], options_of(loader.slots["sampler"])
+    if any(each.type_name not in known.WHOLE_DATASET_SAMPLERS for each in samplers):
+        return False
+    if has_escaped(run, [loader]) or is_own_data(run, [dataset, *samplers]):
+        return False
+    # torch refuses to shuffle an iterable dataset.
+    return all(map(shuffles, samplers)) or all(map(_is_map_style, options_of(dataset)))
+
+
+def _is_map_style(dataset: Value) -> bool:
+    if is_iterable_dataset(dataset):
+        return False
+    if type(dataset) is Obj and dataset.cls is not None:
+        if any("__getitem__" in cls.slots for cls in dataset.cls.lineage):
+            return True
+    elif type(dataset) is Unknown and dataset.how == "[]":
+        return _is_map_style(dataset.inputs[0])
+    call = made_by(dataset, "datasets.load_dataset")
+    return (
+        type(dataset) is Seq
+        or (type(dataset) is Unknown and dataset.kind in (Kind.TENSOR, Kind.ARRAY))
+        or dataset.type_name.startswith(known.MAP_STYLE_DATASETS)
+        or (call is not None and call.args.get("streaming") is None)
+    )
+
+
+def _takes_a_share(run: Run, backward: Backward) -> bool:
+    """Whether a rank skips batches, or takes part of each."""
+    by_rank = RANK | RANK_TRACE
+    if run.logic.variance(with_several_workers(run, backward.call)) & RANK:
+        return True
+    views = ingredients(filter(None, (loop.iterable for loop in backward.call.context.loops)))
+    if any(made_by(each, "itertools.islice") and each.variance & by_rank for each in views):
+        return True
+    return any(
+        type(each) is Unknown
+        and (each.how == "[]" or (each.made_by is not None and each.made_by.method == "narrow"))
+        and any(key.variance & by_rank for key in each.inputs[1:])
+        for each in history(backward.loss)
+    )
+
+
+def repeated_orders(run: Run) -> dict[Loop, list[RepeatedOrder]]:
+    """The epoch loops in each turn of which a sampler shuffles in the same way."""
+    found: dict[Loop, list[RepeatedOrder]] = {}
+    for iteration, loader in _loader_passes(run):
+        loop = epoch_loop(iteration)
+        if loop is None or not _order_matters(run, iteration):
+            continue
+        for sampler in options_of(loader.slots.get("sampler")):
+            if type(sampler) is Obj and _repeats(run, loop, loader, sampler):
+                found.setdefault(loop, []).append(RepeatedOrder(loader, sampler, iteration))
+    return found
+
+
+def epoch_loop(iteration: Iteration) -> Loop | None:
+    """The loop directly around the pass, if it is the project's own and may turn again."""
+    loop = next(reversed(iteration.context.loops), None)
+    if loop is None or not isinstance(loop.site.node, cst.For | cst.While | cst.CompFor):
+        return None
+    return None if _runs_once(loop.iterable or NONE) else loop
+
+
+def _runs_once(iterable: Value) -> bool:
+    if (bar := made_by(iterable, "tqdm.tqdm")) is not None:
+        return _runs_once(bar.args.first or NONE)
+    call = made_by(iterable, "builtins.range", "tqdm.trange")
+    bounds = [fixed(each) for each in call.args.positional] if call is not None else []
+    if not 0 < len(bounds) < 3 or any(type(each) is not int for each in bounds):
+        return False
+    return bool(bounds[-1] - (bounds[0] if len(bounds) == 2 else 0) <= 1)
+
+
+def _order_matters(run: Run, iteration: Iteration) -> bool:
+    """It does not for a loader that is only evaluated on."""
+    if backward_passes(run):
+        return iteration.source in training_sources(run)
+    return not any(call.method == "eval" or call.name in known.NO_GRADIENTS for call in run.calls())
+
+
+def _repeats(run: Run, loop: Loop, loader: Obj, sampler: Obj) -> bool:
+    maker = made_by(sampler, PREPARE_LOADER, DISTRIBUTED_SAMPLER.removesuffix("()"))
+    if maker is None or sampler.type_name != DISTRIBUTED_SAMPLER or not shuffles(sampler):
+        return False
+    if "epoch" in sampler.slots or "seed" in sampler.slots:
+        return False
+    if has_escaped(run, [loader, unprepared(loader), sampler]):
+        return False
+    if loop in maker.context.loops and not _is_rebuilt_alike(run, loop, loader, maker):
+        return False
+    told = (call.receiver for call in run.calls() if call.method == "set_epoch")
+    # An object that is not known may be this sampler.
+    return not any(each in (sampler, loader) or type(each) is not Obj for each in told)
+
+
+def _is_rebuilt_alike(run: Run, loop: Loop, loader: Obj, maker: Call) -> bool:
+    """Whether a sampler that is made in the loop has the same rows and seed each time."""
+    dataset, seed = loader.slots.get("dataset"), maker.args.get("seed", 4)
+    is_same_data = type(dataset) is Obj and dataset.serial < loop.serial
+    # A loop that also builds the optimizer tries out settings, each for one epoch.
+    starts_afresh = any(
+        call.name.startswith("torch.optim.") and not call.method and loop in call.context.loops
+        for call in run.calls()
+    )
+    return is_same_data and (seed is None or type(seed) is Const) and not starts_afresh

@@ -1,0 +1,181 @@
+"""Whether the workers' copies of a model stay alike."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from raylint.analysis.libraries.networks import (
+    DDP,
+    PREPARE_MODEL,
+    WRAPPED,
+    models_behind,
+    submodules,
+)
+from raylint.analysis.logic import LANES, RANK_TRACE, Formula
+from raylint.analysis.trace import Call, Run, Step
+from raylint.analysis.training import (
+    backward_passes,
+    has_escaped,
+    ingredients,
+    several_ranks_reach,
+    steps_after,
+    with_several_workers,
+)
+from raylint.analysis.values import Obj, Unknown, Value, options_of
+from raylint.knowledge import training as known
+from raylint.knowledge.libraries import READERS
+
+
+class BareTraining(NamedTuple):
+    model: Obj
+    backward: Call
+    wrapping: Call | None
+    """The call that wraps the model, if there is one whose result is not trained."""
+
+
+class LoneRestore(NamedTuple):
+    load: Call
+    governed: Step
+    """The load, or the call that leads to it, in the function that tests the rank."""
+    wrapping: Call
+
+
+def _synchronizes(module: Value) -> bool:
+    is_wrapper = type(module) is Obj and WRAPPED in module.slots
+    return is_wrapper and module.type_name != known.LOCAL_WRAPPER
+
+
+def _bare(module: Value) -> Iterator[Value]:
+    if type(module) is Obj and WRAPPED in module.slots:
+        for option in options_of(module.slots[WRAPPED]):
+            yield from _bare(option)
+    else:
+        yield module
+
+
+def _wrappers(run: Run) -> dict[Value, Call]:
+    made = ((each, call) for call in run.calls() for each in options_of(call.result))
+    return {each: call for each, call in made if each.made_by is call and _synchronizes(each)}
+
+
+def _touches(call: Call, parts: set[Value]) -> bool:
+    """Whether the call is given these modules, their weights or their gradients."""
+    given = [*call.args.values, *([call.receiver] if type(call.receiver) is Unknown else [])]
+    return any(
+        each in parts or not parts.isdisjoint(submodules(each)) for each in ingredients(given)
+    )
+
+
+def bare_training(run: Run) -> Iterator[BareTraining]:
+    """The models that are updated from gradients that nothing averages."""
+    passes = {each: set(models_behind(each.loss)) for each in backward_passes(run)}
+    # One pass through the wrapper is enough: a GAN rightly goes around it in the other.
+    wrappers = {each for used in passes.values() for each in used if _synchronizes(each)}
+    synchronized = {part for each in wrappers for part in submodules(each)}
+    for model in _optimized(run) if passes else ():
+        parts = set(submodules(model))
+        if not synchronized.isdisjoint(parts) or any(map(_synchronizes, parts)):
+            continue
+        first = next((each for each, used in passes.items() if used & parts), None)
+        if first is None or first.by_framework or not several_ranks_reach(run, first.call):
+            continue
+        is_one_of_a_kind = model.variance & RANK_TRACE
+        if (
+            is_one_of_a_kind
+            or has_escaped(run, parts)
+            or _is_shared_by_hand(run, parts, first.call)
+        ):
+            continue
+        around = (call for each, call in _wrappers(run).items() if model in submodules(each))
+        yield BareTraining(model, first.call, next(around, None))
+
+
+def _optimized(run: Run) -> list[Obj]:
+    """The modules whose parameters an optimizer holds, or that are updated by hand."""
+    optimizers: list[Value] = []
+    for call in run.calls():
+        if call.name.startswith("torch.optim."):
+            optimizers += call.args.values
+        elif call.method == "step" and call.receiver is not None:
+            optimizers.append(call.receiver)
+    held = ingredients(optimizers or _gradients_read(run))
+    modules = (bare for each in held for bare in _bare(each))
+    return list(dict.fromkeys(each for each in modules if type(each) is Obj and each.is_module))
+
+
+def _gradients_read(run: Run) -> list[Value]:
+    """Of parameters, not of inputs."""
+    values = (value for frame in run.frames for value in frame.values.values())
+    return [each for each in values if type(each) is Unknown and each.how == ".grad"]
+
+
+def _is_shared_by_hand(run: Run, parts: set[Value], backward: Call) -> bool:
+    later = set(steps_after(run, backward))
+    for call in run.calls():
+        if "broadcast" in call.name and call.name.startswith("torch.") and call not in later:
+            continue  # That only gives the replicas the same start.
+        if call.name.endswith("all_reduce") and _gradients_read(run):
+            return True  # They may have been copied into a flat buffer first.
+        may_share = _may_share(call) or call.method in known.GRADIENT_HOOKS
+        if may_share and (call.receiver in parts or _touches(call, parts)):
+            return True
+    return False
+
+
+def _may_share(call: Call) -> bool:
+    """Whether an outside call could pass what it is given to the other ranks."""
+    if call.name.startswith(known.SHARES_TENSORS) or call.method == "remote":
+        return True
+    if not call.name or call.name.partition(".")[0] in {*READERS, "dict", "list", "set", "str"}:
+        return False
+    name = call.name.lower()
+    is_optimizer = any(word in name for word in known.OPTIMIZER_WORDS) and "distrib" not in name
+    return not is_optimizer and type(call.callee) is not Obj and bool(call.args.values)
+
+
+def lone_restores(run: Run) -> Iterator[LoneRestore]:
+    """The loads of weights that only some ranks make, once DDP has stopped copying rank 0's."""
+    loads = [call for call in run.calls() if call.method == "load_state_dict"]
+    for wrapper, wrapping in _wrappers(run).items() if loads else ():
+        parts = {*submodules(wrapper), *_bare(wrapper)}
+        if wrapper.type_name != DDP or has_escaped(run, parts):
+            continue
+        later = set(steps_after(run, wrapping))
+        own = [load for load in loads if load.receiver in parts and load in later]
+        for index, load in enumerate(own):
+            # The other ranks may load in another arm, or all ranks may load again.
+            together = run.logic.any_of(
+                with_several_workers(run, other)
+                for position, other in enumerate(own)
+                if position >= index or not run.logic.possible(other.path, load.path)
+            )
+            wrapped = run.logic.both(with_several_workers(run, load), wrapping.path)
+            is_lone = _depends_on_rank(run, wrapped) and _depends_on_rank(run, together)
+            if is_lone and _stays_apart(run, load, own, parts):
+                governed = (each for each in load.stack() if _depends_on_rank(run, each.path))
+                yield LoneRestore(load, [load, *governed][-1], wrapping)
+
+
+def _depends_on_rank(run: Run, path: Formula) -> bool:
+    return len({run.logic.on_lane(path, lane) for lane in range(LANES)}) > 1
+
+
+def _stays_apart(run: Run, load: Call, loads: list[Call], parts: set[Value]) -> bool:
+    later = [step for step in steps_after(run, load) if type(step) is Call]
+    for call in later:
+        wraps_again = call.name in (PREPARE_MODEL, DDP.removesuffix("()"))
+        if call.method.startswith("_sync") and call.receiver in parts:
+            return False
+        if (wraps_again or _may_share(call)) and _touches(call, parts):
+            return False
+    passes = [each.call for each in backward_passes(run)]
+    if not passes:
+        return True
+    in_a_row = [other for other in loads if other.path == load.path]
+    is_swapped_back = len(in_a_row) > 1 and _touches(in_a_row[-1], parts)
+    # Loading the best weights to test or export them, when training is over, does no harm.
+    return not is_swapped_back and any(
+        call in later or not set(call.context.loops).isdisjoint(load.context.loops)
+        for call in passes
+    )

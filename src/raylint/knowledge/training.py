@@ -1,0 +1,63 @@
+"""Facts about training with torch: samplers, datasets, seeds, and what keeps replicas alike."""
+
+from __future__ import annotations
+
+from raylint.knowledge.names import under
+
+DEFAULT_SAMPLER = "torch.utils.data.Sampler()"
+"""Stands for the sampler that a `DataLoader` makes for itself."""
+SEQUENTIAL_SAMPLER = "torch.utils.data.SequentialSampler()"
+WHOLE_DATASET_SAMPLERS = frozenset(
+    {DEFAULT_SAMPLER, SEQUENTIAL_SAMPLER, "torch.utils.data.RandomSampler()"}
+)
+
+MAP_STYLE_DATASETS = (
+    *("torch.utils.data.TensorDataset", "torch.utils.data.Subset", "torch.utils.data.random_split"),
+    *("torch.utils.data.ConcatDataset", "torch.utils.data.StackDataset", "torchvision.datasets."),
+    *("torchaudio.datasets.", "datasets.load_from_disk", "datasets.Dataset.", "torch.load"),
+)
+"""How the names of the calls that give one begin."""
+
+BACKWARD_FUNCTIONS = frozenset({"ray.train.torch.backward", "torch.autograd.backward"})
+NO_GRADIENTS = frozenset({"torch.no_grad", "torch.inference_mode"})
+OPTIMIZER_WORDS = ("optim", "schedul", "adam", "sgd", "lion", "lamb", "adafactor")
+"""An outside call with one of these in its name reads weights, and shares none."""
+SHARES_TENSORS = ("torch.distributed.", "ray.util.collective.", "ray.train.collective.", "ray.put")
+"""How the names begin of the calls that can carry a tensor to another rank, or arrange to."""
+GRADIENT_HOOKS = frozenset(
+    {"register_hook", "register_post_accumulate_grad_hook", "register_full_backward_hook"}
+)
+MODEL_PARALLELISM = ("torch.distributed.tensor.", "torch.distributed.pipelining.", "megatron.")
+"""With these, several ranks are meant to see the same batch."""
+LOCAL_WRAPPER = "torch.nn.DataParallel()"
+"""It spreads a batch over one process's GPUs, and knows nothing of the other workers."""
+
+MODELS_WITHOUT_DEVICE = ("torch.nn.", "torchvision.models.", "timm.")
+"""Unlike those of Transformers and Lightning, these have no `device` attribute."""
+_WRAPPER_MEMBERS = """
+    forward train eval to cpu cuda xpu to_empty type float double half bfloat16 apply zero_grad
+    parameters named_parameters buffers named_buffers children named_children modules named_modules
+    state_dict load_state_dict get_extra_state set_extra_state extra_repr requires_grad_ training
+    get_submodule set_submodule get_parameter get_buffer add_module share_memory compile
+    module device device_ids no_sync join join_hook scatter gather logger
+"""
+WRAPPER_MEMBERS = frozenset(_WRAPPER_MEMBERS.split())
+"""What DDP has of its own, besides the names that start with `register_` or `__`."""
+
+TORCH, NUMPY = "torch", "numpy"
+RANDOM_SPLIT = "torch.utils.data.random_split"
+SKLEARN_SPLITS = under("sklearn.model_selection", "train_test_split _split.train_test_split")
+SEEDERS = {
+    **dict.fromkeys(under("torch", "manual_seed set_rng_state"), TORCH),
+    **dict.fromkeys(under("torch.random", "manual_seed set_rng_state"), TORCH),
+    "torch.default_generator.manual_seed": TORCH,
+    **dict.fromkeys(under("numpy.random", "seed set_state"), NUMPY),
+}
+"""The library whose global generator each one sets."""
+SEEDS_EVERYTHING = "ray.train.torch.enable_reproducibility"
+SEEDING_WORDS = ("seed", "determinis")
+"""Any other library's call with one of these in its name is taken to set every generator."""
+
+TAKES_LOCK = frozenset({"acquire", "flock", "lockf", "enter_context"})
+PRIVATE_FOLDERS = under("tempfile", "mkdtemp TemporaryDirectory") | {"os.getpid"}
+"""A folder whose name comes from one of these is one worker's own."""

@@ -1,0 +1,81 @@
+"""A torchdata `fullsync()` pipe runs in several loader processes.
+
+`fullsync()` makes a collective call for each item, so that all ranks stop together. Each of a
+`DataLoader`'s worker processes gets a copy of the pipe, and each copy joins the process group under
+the rank of its parent. With two or more of them the job hangs or fails in gloo.
+
+## Bad
+
+```python
+from ray.train import ScalingConfig
+from ray.train.torch import TorchTrainer
+from torch.utils.data import DataLoader
+from torchdata.datapipes.iter import IterableWrapper
+
+
+def train_func():
+    pipe = IterableWrapper(range(1000)).sharding_filter().fullsync()
+    for batch in DataLoader(pipe, batch_size=10, num_workers=4):
+        print(batch)
+
+
+TorchTrainer(train_func, scaling_config=ScalingConfig(num_workers=4)).fit()
+```
+
+## Good
+
+```python
+from ray.train import ScalingConfig
+from ray.train.torch import TorchTrainer
+from torch.utils.data import DataLoader
+from torchdata.datapipes.iter import IterableWrapper
+
+
+def train_func():
+    pipe = IterableWrapper(range(1000)).sharding_filter().fullsync()
+    for batch in DataLoader(pipe, batch_size=10, num_workers=1):
+        print(batch)
+
+
+TorchTrainer(train_func, scaling_config=ScalingConfig(num_workers=4)).fit()
+```
+
+## Fix
+
+Unsafe: sets `num_workers=1`, when the count is a literal. Loading may become slower.
+
+## Limits
+
+The number of loader workers must be fixed. `fullsync` is gone from torchdata 0.10.
+"""
+
+from functools import partial
+
+from raylint.analysis.feeding import fullsync_in, loader_constructions
+from raylint.analysis.training import with_several_workers
+from raylint.analysis.values import fixed, options_of
+from raylint.fixing.training import use_one_loader_worker
+from raylint.rules.base import Rule
+
+
+class FullsyncInLoaderWorkers(Rule):
+    code = "RAY304"
+
+    def check_job(self) -> None:
+        for loader in loader_constructions(self.run):
+            counts = [fixed(each) for each in options_of(loader.args.get("num_workers", 5))]
+            if not counts or any(type(count) is not int or count < 2 for count in counts):
+                continue
+            fullsync = fullsync_in(loader.args.get("dataset", 0))
+            if fullsync is None:
+                self.leave_alone(loader.site)
+            elif with_several_workers(self.run, loader):
+                self.report(
+                    loader.site,
+                    f"each of this loader's {min(counts)} processes runs fullsync() under the same "
+                    "rank, so the job hangs or fails; set num_workers to 0 or 1",
+                    causes=[(fullsync.site, "this makes a collective call for each item")],
+                    fix=partial(
+                        use_one_loader_worker, argument=loader.argument_node("num_workers", 5)
+                    ),
+                )

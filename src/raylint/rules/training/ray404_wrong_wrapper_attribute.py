@@ -1,0 +1,105 @@
+"""An attribute exists only with another number of workers.
+
+Ray wraps the model in `DistributedDataParallel`, and gives the loader a `DistributedSampler`, only
+when there are several workers. With one there is no `model.module`, `model.device` or
+`sampler.set_epoch`. With several, the wrapper hides the methods of the model's own class. Either
+way the worker raises `AttributeError`, often at the first checkpoint.
+
+## Bad
+
+```python
+import torch
+from ray.train import ScalingConfig
+from ray.train.torch import TorchTrainer, prepare_model
+
+
+def train_func():
+    model = prepare_model(torch.nn.Linear(8, 1))
+    torch.save(model.module.state_dict(), "/data/model.pt")
+
+
+TorchTrainer(train_func, scaling_config=ScalingConfig(num_workers=1)).fit()
+```
+
+## Good
+
+```python
+import torch
+from ray.train import ScalingConfig
+from ray.train.torch import TorchTrainer, prepare_model
+
+
+def train_func():
+    model = prepare_model(torch.nn.Linear(8, 1))
+    torch.save(getattr(model, "module", model).state_dict(), "/data/model.pt")
+
+
+TorchTrainer(train_func, scaling_config=ScalingConfig(num_workers=1)).fit()
+```
+
+## Fix
+
+Safe, with one worker: `getattr(model, "module", model)`, `next(model.parameters()).device`, or a
+`hasattr` test around `set_epoch`. These work at any count. A hidden method has no fix, because a
+training step that goes around the wrapper is not synchronized.
+
+## Limits
+
+`num_workers` must be fixed or have a default. The rule is silent behind `hasattr`, `isinstance`, a
+test of the world size or a handler for the error, and on attributes that the model has itself.
+"""
+
+from functools import partial
+
+import libcst as cst
+
+from raylint.analysis.logic import FALSE, TRUE
+from raylint.analysis.trace import Read
+from raylint.analysis.values import default_of, fixed
+from raylint.analysis.wrapping import is_hidden_by_wrapper, is_missing_with_one_worker, is_unguarded
+from raylint.fixing.training import work_at_any_count
+from raylint.rules.base import Rule
+
+_REMEDIES = {
+    "module": 'use getattr({0}, "module", {0})',
+    "device": "use next({0}.parameters()).device",
+    "set_epoch": 'call it only if hasattr({0}, "set_epoch")',
+}
+
+
+class WrongWrapperAttribute(Rule):
+    code = "RAY404"
+
+    def visit_Attribute(self, node: cst.Attribute) -> None:
+        read = self.step
+        if type(read) is not Read:
+            return
+        is_missing = is_missing_with_one_worker(read)
+        if not is_missing and not is_hidden_by_wrapper(read):
+            return
+        several = self.run.logic.by_default(self.job.several)
+        if several != (FALSE if is_missing else TRUE) or not is_unguarded(self.run, read):
+            return
+        owner, count = read.site.at(node.value).source, fixed(default_of(self.job.workers))
+        workers = "one worker" if is_missing else f"{count or 'several'} workers"
+        workers += "" if self.job.several in (TRUE, FALSE) else " (the default)"
+        raises = f"so {owner}.{read.name} raises AttributeError"
+        if is_missing:
+            lack = (
+                "adds no DistributedSampler"
+                if read.name == "set_epoch"
+                else "does not wrap the model"
+            )
+            self.report(
+                read.site,
+                f"with {workers} Ray {lack}, {raises}; {_REMEDIES[read.name].format(owner)}",
+                causes=[(read.receiver.site, "this wraps only with several workers")],
+                fix=partial(work_at_any_count, node=node),
+            )
+        else:
+            self.report(
+                read.site,
+                f"with {workers} {owner} is a DistributedDataParallel, {raises}; "
+                f"call it on {owner}.module, or from forward() if it is trained through",
+                causes=[(read.receiver.site, "this wrapper hides the model's own methods")],
+            )
