@@ -54,7 +54,10 @@ METHODS = (
 )
 """Methods that are taken to be pure even when the type of their object is not known."""
 TENSOR_ONLY_METHODS = _words("detach unsqueeze contiguous softmax log_softmax masked_fill view_as")
+SHAPED_LIKE = _words("view_as expand_as reshape_as")
+"""These take nothing but a shape from their argument."""
 SHAPE_METHODS = _words("size dim numel nelement ndimension element_size get_device")
+NOT_TENSOR_METHODS = _words("keys data_ptr stride storage equal allclose tobytes register_hook")
 SHAPE_ATTRIBUTES = _words("shape ndim dtype size is_cuda requires_grad nbytes")
 TENSOR_ATTRIBUTES = _words("T mT grad real imag values indices")
 OUTPUT_ATTRIBUTES = _words("loss logits last_hidden_state")
@@ -63,7 +66,26 @@ CHAINED_MODULE_METHODS = _words(
     "train eval float double half bfloat16 requires_grad_ apply share_memory"
 )
 
-ARRAY_MAKERS = under(
+SCALAR_METRICS = (
+    *("Accuracy", "Precision", "Recall", "F1Score", "AUROC", "MeanMetric", "SumMetric"),
+    *("MeanSquaredError", "MeanAbsoluteError", "Perplexity"),
+)
+"""How the names end of the torchmetrics classes that compute one number by default."""
+DICTS_OF_TENSORS = under("lightning.Trainer()", "callback_metrics logged_metrics")
+
+FLOAT_FACTORIES = _words("zeros ones empty rand randn eye linspace")
+"""Without a `dtype`, these give float32 in torch and float64 in numpy."""
+DTYPE_KEEPING = _words(
+    "detach clone cpu cuda numpy contiguous copy abs sqrt exp log square round clamp clip sigmoid "
+    "tanh relu softmax log_softmax view reshape flatten ravel squeeze unsqueeze cat stack "
+    "concatenate array asarray max min amax amin"
+)
+AVERAGES = _words("mean average median std var nanmean percentile quantile")
+"""In numpy these keep a float dtype, and make float64 of any other."""
+NUMPY_SCALARS = _words(
+    "float16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64 bool_"
+)
+ARRAY_MAKERS = {"sklearn.metrics.confusion_matrix"} | under(
     "numpy",
     "array asarray zeros ones empty full eye identity arange linspace logspace zeros_like "
     "ones_like full_like stack concatenate vstack hstack tile repeat bincount cumsum unique diag",

@@ -4,6 +4,7 @@ Importing the package registers every model.
 """
 
 from raylint.analysis.libraries import (  # noqa: F401
+    checkpoints,
     collections,
     distributed,
     frameworks,

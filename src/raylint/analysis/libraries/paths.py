@@ -16,10 +16,14 @@ from raylint.analysis.machine.operators import (
 )
 from raylint.analysis.machine.state import Machine, kind_of
 from raylint.analysis.trace import Call
-from raylint.analysis.values import Const, Kind, Text, Value, default_of, fixed
+from raylint.analysis.values import Const, Kind, Text, Value, default_of, fixed, made_by
+from raylint.knowledge.checkpoints import SPECIAL_FOLDERS
 from raylint.knowledge.names import under
 
 TEMPORARY_DIRECTORY = "tempfile.TemporaryDirectory"
+RESOLVED_AGAINST = "working directory"
+"""The `how` of the piece that `abspath` puts before a relative path."""
+_ABSOLUTE_FOLDERS = (*SPECIAL_FOLDERS, TEMPORARY_DIRECTORY, "tempfile.mkdtemp")
 _FOLDED_METHODS = frozenset(
     {"lower", "upper", "strip", "lstrip", "rstrip", "startswith", "endswith", "isdigit"}
 )
@@ -46,9 +50,17 @@ def _absolute(m: Machine, call: Call) -> Value | None:
     if start.startswith("/") or (start and call.name.endswith("expanduser")):
         whole = known_text(path)
         return joined(m, [Const(posixpath.normpath(whole)) if whole else path], is_path)
+    if made_by(start_of(path), *_ABSOLUTE_FOLDERS):
+        return joined(m, [path], is_path)
     if not start:
         return joined(m, [pure_result(m, call)], is_path)
-    return joined(m, [pure_result(m, call), Const("/"), path], is_path)
+    working = pure_result(m, call)
+    working.how = RESOLVED_AGAINST
+    return joined(m, [working, Const("/"), path], is_path)
+
+
+def start_of(path: Value) -> Value:
+    return path.parts[0] if type(path) is Text and path.parts else path
 
 
 @models(under("pathlib.Path", "home cwd"))
@@ -74,7 +86,22 @@ def _temporary_directory(m: Machine, call: Call) -> Value:
 @models("os.path.dirname")
 def _dirname(m: Machine, call: Call) -> Value | None:
     text = known_text(call.args.first)
-    return None if text is None else Const(posixpath.dirname(text))
+    if text is None:
+        return _folder_above(m, call.args.first, is_path=False)
+    return Const(posixpath.dirname(text))
+
+
+def _folder_above(m: Machine, path: Value | None, is_path: bool) -> Value | None:
+    """For a path that is not known whole, but whose last name is, but for numbers in it."""
+    parts = list(path.parts) if type(path) is Text else []
+    while parts:
+        last = parts.pop()
+        folder, slash, _ = fixed(last, "").rpartition("/")
+        if slash:
+            return joined(m, [*parts, Const(folder)] if folder else parts or [Const("/")], is_path)
+        if type(last) is not Const and kind_of(last) is not Kind.NUMBER:
+            break
+    return None
 
 
 @models("os.path.normpath", "path.as_posix")
@@ -84,9 +111,10 @@ def _same_path(m: Machine, call: Call) -> Value | None:
 
 
 def text_attribute(m: Machine, value: Value, name: str) -> Value | None:
-    text = known_text(value) if type(value) is Text and value.is_path else None
-    if text is None or name not in ("parent", "parents"):
+    if type(value) is not Text or not value.is_path or name not in ("parent", "parents"):
         return None
+    if (text := known_text(value)) is None:
+        return _folder_above(m, value, is_path=True) if name == "parent" else None
     parents = []
     while text != (text := posixpath.dirname(text)):
         parents.append(joined(m, [Const(text or ".")], is_path=True))

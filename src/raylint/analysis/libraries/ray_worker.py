@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from raylint.analysis.libraries.checkpoints import note_report
 from raylint.analysis.libraries.registry import ATTRIBUTES, models, new_object
 from raylint.analysis.logic import LANES, RANK_TRACE, WORLD_SIZE
 from raylint.analysis.machine.conditions import compare
@@ -128,6 +129,7 @@ ATTRIBUTES["accelerate.Accelerator().device"] = lambda m, owner: Device(Place.WO
 
 @models(REPORT_CALL, V1_REPORT_CALLS)
 def _report(m: Machine, call: Call) -> Value:
+    note_report(m, call)
     # The dict may be changed afterwards, and rules want it as it was reported.
     args = call.args
     call.args = replace(

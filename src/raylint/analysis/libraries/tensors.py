@@ -4,12 +4,19 @@ from __future__ import annotations
 
 from raylint.analysis.libraries.devices import MOVES, destination, device_named, is_move, placed_by
 from raylint.analysis.libraries.networks import is_reduced, note_backward
-from raylint.analysis.libraries.registry import models, opaque_result, pure_result, stamped
+from raylint.analysis.libraries.registry import (
+    ATTRIBUTES,
+    models,
+    opaque_result,
+    pure_result,
+    stamped,
+)
 from raylint.analysis.logic import DIVERGENT, RANDOM
 from raylint.analysis.machine.attributes import change_in_place
+from raylint.analysis.machine.modules import api
 from raylint.analysis.machine.operators import computed_from, device_among
 from raylint.analysis.machine.state import Machine, kind_of
-from raylint.analysis.trace import Call, Side
+from raylint.analysis.trace import Arguments, Call, Side
 from raylint.analysis.values import (
     NONE,
     Const,
@@ -31,6 +38,8 @@ _ARRAYS = (Kind.TENSOR, Kind.ARRAY)
 def tensor_call(m: Machine, call: Call) -> Value | None:
     if type(call.receiver) is Unknown:
         return _method(m, call, call.receiver)
+    if call.name.startswith("torchmetrics.") and call.method == "compute":
+        return _computed_metric(m, call)
     if call.receiver is not None:
         return None
     namespace, _, name = call.name.rpartition(".")
@@ -43,7 +52,8 @@ def tensor_call(m: Machine, call: Call) -> Value | None:
         return _function(m, call, name)
     if call.name in known.ARRAY_MAKERS:
         array = pure_result(m, call)
-        array.kind, array.is_scalar = Kind.ARRAY, False
+        is_of_number = name.endswith("array") and kind_of(call.args.first or NONE) is Kind.NUMBER
+        array.kind, array.is_scalar = Kind.ARRAY, is_of_number
         return array
     return None
 
@@ -57,6 +67,8 @@ def _function(m: Machine, call: Call, name: str) -> Unknown:
         tensor.device = placed_by(m, call, Device(Place.CUDA))
     elif not is_none(requested):
         tensor.device = placed_by(m, call, device_named(requested))
+    elif name in ("tensor", "as_tensor") and type(args.first) is Unknown and args.first.device:
+        tensor.device = args.first.device
     elif is_new and kind_of(args.first or NONE) is not Kind.TENSOR:
         default = None if name == "from_numpy" else m.default_device
         tensor.device = placed_by(m, call, device_named(default) if default else Device(Place.CPU))
@@ -80,6 +92,30 @@ def _is_scalar(call: Call, name: str, is_new: bool) -> bool | None:
     if name in known.SHAPE_KEEPING or name.endswith("_like"):
         return first.is_scalar if type(first) is Unknown else None
     return None
+
+
+def _computed_metric(m: Machine, call: Call) -> Unknown:
+    """A collection's dict of tensors passes for a tensor, since whatever is taken from it is."""
+    result, metric = opaque_result(m, call), (call.receiver or NONE).made_by
+    result.kind = Kind.TENSOR
+    if metric is not None and metric.name.endswith(known.SCALAR_METRICS):
+        is_averaged = fixed(metric.args.get("average") or Const("micro")) not in (None, "none")
+        has_outputs = any(map(metric.args.get, ("multidim_average", "num_outputs")))
+        result.is_scalar = True if is_averaged and not has_outputs else None
+    return result
+
+
+ATTRIBUTES.update(
+    dict.fromkeys(
+        known.DICTS_OF_TENSORS, lambda m, owner: m.derive("metrics of", [owner], Kind.TENSOR)
+    )
+)
+
+
+@models("torch.is_tensor")
+def _is_tensor(m: Machine, call: Call) -> Value:
+    args = Arguments([call.args.first or Unknown(), api("torch.Tensor")])
+    return m.call(api("builtins.isinstance"), args, call.site)
 
 
 @models("torch.nn.utils.clip_grad_norm_")
@@ -126,9 +162,16 @@ def _method(m: Machine, call: Call, tensor: Unknown) -> Value | None:
         return _moved(m, call, tensor)
     if method == "backward":
         note_backward(m, call, tensor)
+        # Only a scalar tensor can be asked for this, whatever code computed it.
+        if not call.args.values:
+            tensor.kind, tensor.is_scalar = Kind.TENSOR, True
         return NONE
     if method in known.SHAPE_METHODS:
-        return _about_shape(m, tensor, method, *call.args.values)
+        answer = _about_shape(m, tensor, method, *call.args.values)
+        answer.kind = Kind.NUMBER if method != "size" or call.args.values else Kind.ANY
+        return answer
+    if is_array and (method in known.NOT_TENSOR_METHODS or method.startswith("is_")):
+        return pure_result(m, call)
     if method in ("item", "tolist", "numpy"):
         result = pure_result(m, call)
         result.kind = {"item": Kind.NUMBER, "numpy": Kind.ARRAY}.get(method, Kind.ANY)
@@ -154,9 +197,21 @@ def _method(m: Machine, call: Call, tensor: Unknown) -> Value | None:
     result.term = hash((result.term, method))
     result.type_name = ""
     result.kind = Kind.TENSOR if method in known.TENSOR_ONLY_METHODS else tensor.kind
-    result.device = result.device or tensor.device
+    result.device = _device_after(call, tensor, result.device)
     result.is_scalar = _is_scalar(call, method, is_new=False)
     return result
+
+
+def _device_after(call: Call, tensor: Unknown, among_operands: Device | None) -> Device | None:
+    if call.method in known.SHAPED_LIKE:
+        return tensor.device
+    if call.method == "type_as":
+        return device_among(call.args.values)
+    if call.method == "type":
+        # It also takes a class such as torch.cuda.FloatTensor, which moves the tensor.
+        is_dtype = (call.args.first or NONE).type_name.rpartition(".")[2].islower()
+        return tensor.device if is_dtype else None
+    return among_operands or tensor.device
 
 
 def _moved(m: Machine, call: Call, tensor: Unknown) -> Value:

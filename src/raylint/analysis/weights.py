@@ -1,0 +1,136 @@
+"""Follows a DDP wrapper's state dict into a file, and out again into a model."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+from raylint.analysis.cases import alternatives, cases_of, evaluations
+from raylint.analysis.folders import name_within, opened_path, spelling
+from raylint.analysis.libraries.networks import DDP, WRAPPED
+from raylint.analysis.libraries.paths import start_of
+from raylint.analysis.logic import Formula
+from raylint.analysis.reports import reported_folders, reports_of
+from raylint.analysis.results import is_result_of
+from raylint.analysis.trace import Call, Job, Run, once_per_run
+from raylint.analysis.values import (
+    REST,
+    Const,
+    Dict,
+    Obj,
+    Unknown,
+    Value,
+    history,
+    is_none,
+    made_by,
+    options_of,
+)
+from raylint.knowledge.checkpoints import GET_CHECKPOINT, WEIGHT_LOADERS, WEIGHT_SAVERS
+
+Keys = tuple[Hashable, ...]
+_DEEPEST = 3
+
+
+class Saved(NamedTuple):
+    call: Call
+    file: str
+    keys: Keys
+    """Where in the saved object the weights are."""
+    state_dict: Call | None
+    """The wrapper's `state_dict()`; None if anything else may be there."""
+
+
+class Loaded(NamedTuple):
+    run: Run
+    call: Call
+    """The `load_state_dict` of a model that is not wrapped."""
+    file: Value
+    keys: Keys
+
+
+def prefixed_saves(run: Run, job: Job) -> list[Saved]:
+    """The places in files that hold nothing but the wrapper's weights, given several workers."""
+    saves = []
+    for call in run.calls(*WEIGHT_SAVERS):
+        what, where = (call.args.get(*parameter) for parameter in WEIGHT_SAVERS[call.name])
+        for path, file in cases_of(run, where, run.logic.both(call.path, job.several)):
+            for keys, state_dict in _contents(run, what, path, ()):
+                saves.append(Saved(call, spelling(opened_path(file)), keys, state_dict))
+    doubtful = {(each.file, each.keys) for each in saves if each.state_dict is None}
+    return [each for each in saves if (each.file, each.keys) not in doubtful]
+
+
+def _contents(
+    run: Run, value: Value | None, path: Formula, keys: Keys
+) -> Iterator[tuple[Keys, Call | None]]:
+    for option in alternatives(run, value, path):
+        if is_none(option):
+            continue
+        call = option.made_by
+        is_state = call is not None and call.name == f"{DDP}.state_dict" and not call.args.values
+        yield keys, call if is_state and option.term not in _looked_into(run) else None
+        if type(option) is Dict and len(keys) < _DEEPEST:
+            for key, item in option.slots.items():
+                yield from _contents(run, item, path, (*keys, key)) if key != REST else ()
+
+
+@once_per_run
+def _looked_into(run: Run) -> set[int]:
+    """The terms of the values that the code does more with than to save, load or count them."""
+    return {
+        source.term
+        for _, _, value in evaluations(run)
+        for option in options_of(value)
+        if type(option) is Unknown and not _only_passes_on(option)
+        for given in option.inputs
+        for source in options_of(given)
+    }
+
+
+def _only_passes_on(result: Unknown) -> bool:
+    call = result.made_by
+    if call is None:
+        return result.how in ("either", "len")
+    return call.name in WEIGHT_SAVERS or call.method == "load_state_dict"
+
+
+def bare_loads(run: Run) -> Iterator[Loaded]:
+    """Each load of weights, untouched since they left their file, into a model with no wrapper."""
+    for call in run.calls():
+        model = call.receiver
+        if call.method != "load_state_dict" or type(model) is not Obj or not model.is_module:
+            continue
+        if WRAPPED in model.slots or "module" in model.slots:
+            continue
+        if "RuntimeError" in call.context.caught:
+            continue
+        for _, weights in cases_of(run, call.args.first, call.path):
+            if weights.term not in _looked_into(run):
+                yield from _sources(run, call, weights, ())
+
+
+def _sources(run: Run, call: Call, value: Value, keys: Keys) -> Iterator[Loaded]:
+    if (load := made_by(value, *WEIGHT_LOADERS)) is not None:
+        for _, file in cases_of(run, load.args.get(*WEIGHT_LOADERS[load.name]), call.path):
+            yield Loaded(run, call, opened_path(file), keys)
+    elif type(value) is Unknown and value.how == "[]" and type(key := value.inputs[1]) is Const:
+        yield from _sources(run, call, value.inputs[0], (key.value, *keys))
+
+
+def reads_what_is_saved(loaded: Loaded, saved: Saved, run: Run, job: Job) -> bool:
+    """By the same path, or by the same name in a checkpoint of the job that saved it."""
+    file, start = spelling(loaded.file), start_of(loaded.file)
+    if loaded.keys != saved.keys or file == saved.file:
+        return loaded.keys == saved.keys
+    is_jobs_checkpoint = any(
+        is_result_of(each, job)
+        or (job.tuned_by is not None and is_result_of(each, job.tuned_by))
+        or (loaded.run is run and made_by(each, *GET_CHECKPOINT))
+        for each in history(start)
+    )
+    name = name_within(spelling(start), file) if is_jobs_checkpoint else None
+    return bool(name) and any(
+        name_within(spelling(reported.folder), saved.file) == name
+        for report in reports_of(run)
+        for reported in reported_folders(run, report)
+    )

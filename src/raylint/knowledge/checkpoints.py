@@ -1,0 +1,76 @@
+"""Checkpoints, the files in them, and the metrics that go with them."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from raylint.knowledge.names import under
+
+CHECKPOINT_MAKERS = frozenset(
+    f"{package}.Checkpoint{maker}"
+    for package in ("ray.train", "ray.tune", "ray.air")
+    for maker in ("", ".from_directory")
+) | {"ray.train.torch.TorchCheckpoint.from_directory"}
+GET_CHECKPOINT = frozenset(
+    f"{package}.get_checkpoint" for package in ("ray.train", "ray.tune", "ray.air.session")
+)
+WAITS_FOR_UPLOADS = "ray.train.get_all_reported_checkpoints"
+RUN_CONFIGS = ("ray.train.RunConfig", "ray.tune.RunConfig", "ray.air.RunConfig")
+REPORTING_CALLBACK = re.compile(r"ray\..*Report\w*Callback")
+
+STORAGE_PATH_IS_URI_FROM = (2, 7)
+TENSOR_METRICS_REJECTED_FROM = (2, 4)
+TENSOR_RETURNS_REJECTED_FROM = (2, 56)
+
+AUTOMATIC_METRICS = frozenset(
+    {
+        *("training_iteration", "time_total_s", "time_this_iter_s", "timestamp", "date", "done"),
+        *("time_since_restore", "iterations_since_restore", "timesteps_since_restore", "pid"),
+        *("timesteps_total", "episodes_total", "hostname", "node_ip", "trial_id", "config"),
+        *("experiment_tag", "checkpoint_dir_name", "should_checkpoint", "_metric"),
+        "neg_mean_loss",
+    }
+)
+"""What Tune, and Train V1 through it, adds to each report."""
+
+GET_TEMP_DIR = "tempfile.gettempdir"
+TEMP, WORKING, HOME = "/tmp", ".", "~"
+SPECIAL_FOLDERS = {
+    GET_TEMP_DIR: TEMP,
+    "os.getcwd": WORKING,
+    "pathlib.Path.cwd": WORKING,
+    "pathlib.Path.home": HOME,
+}
+"""How the folder that each of these calls gives is spelled."""
+WHOLE_FOLDERS = {TEMP: "temp", "/var/tmp": "temp", WORKING: "working", HOME: "home"}
+
+
+class Parameter(NamedTuple):
+    name: str
+    position: int
+
+
+WEIGHT_SAVERS = {
+    "torch.save": (Parameter("obj", 0), Parameter("f", 1)),
+    "safetensors.torch.save_file": (Parameter("tensors", 0), Parameter("filename", 1)),
+}
+"""What each saves, and where."""
+WEIGHT_LOADERS = {
+    "torch.load": Parameter("f", 0),
+    "safetensors.torch.load_file": Parameter("filename", 0),
+}
+FILE_WRITERS = {
+    **{name: path for name, (_, path) in WEIGHT_SAVERS.items()},
+    **dict.fromkeys(under("numpy", "save savez savez_compressed"), Parameter("file", 0)),
+    **dict.fromkeys(under("shutil", "copy copy2 copyfile move"), Parameter("dst", 1)),
+    "numpy.savetxt": Parameter("fname", 0),
+    "joblib.dump": Parameter("filename", 1),
+    "torch.jit.save": Parameter("f", 1),
+    "torch.onnx.export": Parameter("f", 2),
+    "safetensors.torch.save_model": Parameter("filename", 1),
+    "xgboost.train().save_model": Parameter("fname", 0),
+    "lightgbm.train().save_model": Parameter("filename", 0),
+}
+"""These write on whichever rank calls them. A framework's own savers choose a rank, or a shard."""
+PATH_WRITERS = under("path", "write_text write_bytes")

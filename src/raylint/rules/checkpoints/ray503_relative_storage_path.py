@@ -1,0 +1,108 @@
+"""A `RunConfig`'s `storage_path` is relative.
+
+Ray reads `storage_path` as a URI or an absolute path. A relative one makes `fit()` fail with
+`URI has empty scheme`, in Train and in Tune.
+
+## Bad
+
+```python
+from ray.train import RunConfig
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    print("training")
+
+
+TorchTrainer(train_func, run_config=RunConfig(storage_path="./results")).fit()
+```
+
+## Good
+
+```python
+import os
+
+from ray.train import RunConfig
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    print("training")
+
+
+TorchTrainer(train_func, run_config=RunConfig(storage_path=os.path.abspath("./results"))).fit()
+```
+
+## Fix
+
+Safe: wraps a fixed value in `os.path.abspath`. On several nodes the folder must also be on a file
+system that they share.
+
+## Limits
+
+Silent on a path that starts with `~`, beside a `storage_filesystem`, and before Ray 2.7. A path
+that comes from the command line or the environment is not judged by its default.
+"""
+
+from functools import partial
+
+import libcst as cst
+
+from raylint.analysis.cases import cases_of
+from raylint.analysis.folders import relative_text
+from raylint.analysis.machine.operators import known_text
+from raylint.analysis.trace import Call, Side
+from raylint.analysis.values import NONE, Obj, is_none
+from raylint.findings import Fix
+from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.imports import name_for
+from raylint.knowledge.checkpoints import RUN_CONFIGS, STORAGE_PATH_IS_URI_FROM
+from raylint.rules.base import Rule
+from raylint.source.parsing import Site
+
+
+class RelativeStoragePath(Rule):
+    code = "RAY503"
+    sides = Side.DRIVER | Side.TRAINABLE
+
+    def applies(self) -> bool:
+        return self.target.since(*STORAGE_PATH_IS_URI_FROM)
+
+    def visit_Call(self, node: cst.Call) -> None:
+        config = self.call_of(*RUN_CONFIGS)
+        if config is None:
+            return
+        set_later = config.result.slots if type(config.result) is Obj else {}
+        storage = config.args.get("storage_path", 1)
+        filesystems = cases_of(
+            self.run, config.args.get("storage_filesystem", 2) or NONE, config.path
+        )
+        is_local = self.run.logic.any_of(path for path, each in filesystems if is_none(each))
+        paths = [each for _, each in cases_of(self.run, storage, is_local)]
+        relative = next((each for each in paths if relative_text(each)), None)
+        if relative is None or "storage_path" in set_later or "storage_filesystem" in set_later:
+            self.leave_alone(config.site)
+            return
+        # A variable such as $HOME was meant to be expanded, not to become a folder's name.
+        is_fixed = is_local == config.path and all(
+            relative_text(each) and "$" not in (known_text(each) or "$") for each in paths
+        )
+        self.report(
+            config.site,
+            f'storage_path "{relative_text(relative)}" is relative, so fit() fails with '
+            '"URI has empty scheme"; pass it through os.path.abspath',
+            causes=[(_given_elsewhere(config, relative.site), "the path comes from here")],
+            fix=partial(_make_absolute, config=config) if is_fixed else None,
+        )
+
+
+def _given_elsewhere(config: Call, origin: Site | None) -> Site | None:
+    return origin if origin is not None and origin.statement != config.site.statement else None
+
+
+def _make_absolute(editor: Editor, config: Call) -> Fix:
+    argument = config.argument_node("storage_path", 1)
+    if argument is None:
+        raise CannotFix
+    editor.wrap(argument.value, f"{name_for(editor, 'os.path.abspath', argument)}(", ")")
+    return editor.safe("Make the path absolute")

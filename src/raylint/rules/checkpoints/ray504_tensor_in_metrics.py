@@ -1,0 +1,156 @@
+"""Reported metrics hold a tensor, or a numpy value that Ray cannot store.
+
+`report` raises `ValueError` if a torch tensor or module is anywhere in the metrics. From Ray 2.56
+so does Train V2 when the train function returns one, after all the training is done.
+
+Train V2 also stores the metrics of each checkpoint as JSON. A numpy array there, or a numpy scalar
+other than `float64`, fails the run with `Unable to serialize unknown type`.
+
+## Bad
+
+```python
+import torch
+from ray.train import report
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    model = torch.nn.Linear(8, 1)
+    loss = model(torch.randn(4, 8)).mean()
+    report({"loss": loss})
+
+
+TorchTrainer(train_func).fit()
+```
+
+## Good
+
+```python
+import torch
+from ray.train import report
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    model = torch.nn.Linear(8, 1)
+    loss = model(torch.randn(4, 8)).mean()
+    report({"loss": loss.item()})
+
+
+TorchTrainer(train_func).fit()
+```
+
+## Fix
+
+Safe, for scalars: adds `.item()`, or `float()` where the value is sometimes a Python number. There
+is no fix if other code takes the tensor out of the dict again.
+
+## Limits
+
+A value counts only if the code shows what it is, so a batch's own fields and the results of unknown
+libraries do not. A model's outputs are taken to be `float32`.
+"""
+
+from functools import partial
+
+from raylint.analysis.libraries.checkpoints import Report
+from raylint.analysis.logic import LANES
+from raylint.analysis.metrics import (
+    Refused,
+    as_numpy,
+    as_torch,
+    is_scalar,
+    refused_in,
+    returned_by_train_function,
+)
+from raylint.analysis.reports import reported_folders, reports_of
+from raylint.analysis.trace import Side
+from raylint.analysis.values import REST
+from raylint.fixing.plain_metrics import convert_scalars
+from raylint.knowledge.checkpoints import TENSOR_METRICS_REJECTED_FROM, TENSOR_RETURNS_REJECTED_FROM
+from raylint.rules.base import Cause, Rule
+
+
+class TensorInMetrics(Rule):
+    code = "RAY504"
+    sides = Side.WORKER | Side.TRAINABLE
+
+    def applies(self) -> bool:
+        return self.target.since(*TENSOR_METRICS_REJECTED_FROM)
+
+    def check_job(self) -> None:
+        reports = [each for each in reports_of(self.run) if each.is_delivered]
+        faulty = {each.site for each in reports if self._check_report(each)}
+        for site in {each.site for each in reports} - faulty:
+            self.leave_alone(site)
+        if self.run.side is Side.WORKER and self.target.v2_since(*TENSOR_RETURNS_REJECTED_FROM):
+            self._check_returns()
+
+    def _check_report(self, report: Report) -> bool:
+        tensors = refused_in(self.run, report.metrics, report.path, as_torch)
+        refused = tensors + self._unstorable(report)
+        if refused:
+            outcome = "report() raises ValueError" if tensors else "Ray cannot store the checkpoint"
+            argument = report.call.argument_node("metrics", 0)
+            self.report(
+                report.site,
+                f"{_subject(refused, 'the metrics')}, so {outcome}; {_remedy(refused[0])}",
+                causes=_causes(refused[0]),
+                fix=partial(
+                    convert_scalars,
+                    run=self.run,
+                    refused=refused,
+                    whole=argument.value if argument else None,
+                )
+                if refused[0].keys
+                else None,
+                only_on=None if tensors else self.target,
+            )
+        return bool(refused)
+
+    def _unstorable(self, report: Report) -> list[Refused]:
+        """Only rank 0's metrics are kept, with a checkpoint from any rank."""
+        if self.run.side is not Side.WORKER or not self.target.v2:
+            return []
+        logic = self.run.logic
+        paths = logic.any_of(each.path for each in reported_folders(self.run, report))
+        with_checkpoint = logic.any_of(logic.on_lane(paths, lane) for lane in (0, LANES - 1))
+        on_first_rank = logic.both(report.path, logic.lanes[0])
+        return refused_in(
+            self.run, report.metrics, logic.both(on_first_rank, with_checkpoint), as_numpy
+        )
+
+    def _check_returns(self) -> None:
+        for site, node, value in returned_by_train_function(self.run):
+            refused = refused_in(self.run, value, self.run.base, as_torch)
+            if not refused:
+                self.leave_alone(site)
+                continue
+            self.report(
+                site,
+                f"{_subject(refused, 'what the train function returns')}, so the run fails "
+                f"with ValueError at its very end; {_remedy(refused[0])}",
+                causes=_causes(refused[0]),
+                fix=partial(convert_scalars, run=self.run, refused=refused, whole=node),
+                only_on=self.target,
+            )
+
+
+def _subject(refused: list[Refused], whole: str) -> str:
+    first = refused[0]
+    if first.keys and type(first.keys[0]) is str and first.keys[0] != REST:
+        verb = "is" if len(first.keys) == 1 else "holds"
+        return f'"{first.keys[0]}" in {whole} {verb} {first.what}'
+    return f"there is {first.what} in {whole}"
+
+
+def _remedy(refused: Refused) -> str:
+    if is_scalar(refused.value):
+        return "convert it with .item()"
+    if refused.what in ("a module", "a state dict"):
+        return "save it in a checkpoint instead"
+    return "convert it with .item() or .tolist()"
+
+
+def _causes(refused: Refused) -> list[Cause]:
+    return [(refused.value.site, f"this is {refused.what}")]

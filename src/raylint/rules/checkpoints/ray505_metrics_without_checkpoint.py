@@ -1,0 +1,75 @@
+"""The driver uses `result.metrics`, which is `None` because no report carries a checkpoint.
+
+Train V2 keeps only the metrics that come with a checkpoint. If the workers report none,
+`result.metrics` is `None`, and `result.metrics["loss"]` raises `TypeError` after the training has
+finished. Train V1 kept the last report whatever it held.
+
+## Bad
+
+```python
+from ray.train import report
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    report({"loss": 0.25})
+
+
+result = TorchTrainer(train_func).fit()
+print(result.metrics["loss"])
+```
+
+## Good
+
+```python
+import tempfile
+
+from ray.train import Checkpoint, report
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    with tempfile.TemporaryDirectory() as folder:
+        report({"loss": 0.25}, checkpoint=Checkpoint.from_directory(folder))
+
+
+result = TorchTrainer(train_func).fit()
+print(result.metrics["loss"])
+```
+
+## Limits
+
+Silent if the driver tests `result.metrics`, and if something that raylint cannot see into may
+report: one of Ray's framework callbacks, or a library that it does not know.
+"""
+
+from raylint.analysis.cases import cases_of
+from raylint.analysis.reports import reports_of, shows_every_report
+from raylint.analysis.results import unguarded_metrics_reads
+from raylint.analysis.trace import Job, Side
+from raylint.analysis.values import is_none
+from raylint.rules.base import Rule
+
+
+class MetricsWithoutCheckpoint(Rule):
+    code = "RAY505"
+    sides = Side.DRIVER | Side.TRAINABLE
+
+    def check_launch(self, job: Job) -> None:
+        worker = job.run
+        if worker is None or job.is_tuning or not job.target.v2:
+            return
+        reports = reports_of(worker)
+        checkpoints = (c for r in reports for _, c in cases_of(worker, r.checkpoint, r.path))
+        if not all(map(is_none, checkpoints)):
+            return
+        reads = unguarded_metrics_reads(self.run, job)
+        for read in reads if reads and shows_every_report(worker) else ():
+            self.report(
+                read.site,
+                f"{read.site.source} is None, since Ray keeps only the metrics that come with a "
+                "checkpoint and the workers report none; pass checkpoint= to report()",
+                causes=[(each.site, "this has no checkpoint") for each in reports[-1:]],
+                mistake=job,
+                only_on=job.target,
+            )

@@ -1,0 +1,97 @@
+"""A config names a metric that is never reported.
+
+With a `checkpoint_score_attribute` that no report holds, Ray logs an error and carries on. All
+checkpoints then rank alike, so `num_to_keep` keeps the latest and deletes the best. With such a
+`metric`, in a `TuneConfig`, a scheduler or a search algorithm, Tune stops at the first result.
+
+## Bad
+
+```python
+import tempfile
+
+from ray.train import Checkpoint, CheckpointConfig, RunConfig, report
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    with tempfile.TemporaryDirectory() as folder:
+        report({"val_accuracy": 0.9}, checkpoint=Checkpoint.from_directory(folder))
+
+
+keep_best = CheckpointConfig(num_to_keep=1, checkpoint_score_attribute="val_acc")
+TorchTrainer(train_func, run_config=RunConfig(checkpoint_config=keep_best)).fit()
+```
+
+## Good
+
+```python
+import tempfile
+
+from ray.train import Checkpoint, CheckpointConfig, RunConfig, report
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    with tempfile.TemporaryDirectory() as folder:
+        report({"val_accuracy": 0.9}, checkpoint=Checkpoint.from_directory(folder))
+
+
+keep_best = CheckpointConfig(num_to_keep=1, checkpoint_score_attribute="val_accuracy")
+TorchTrainer(train_func, run_config=RunConfig(checkpoint_config=keep_best)).fit()
+```
+
+## Limits
+
+Every report of the job must be fully known. The rule is silent if a callback or a validation
+function reports, if a dict has keys that raylint cannot tell, and on the keys that Tune adds by
+itself, such as `training_iteration`.
+"""
+
+from raylint.analysis.reports import reported_keys, reports_of
+from raylint.analysis.results import WantedMetric, wanted_metrics
+from raylint.analysis.trace import Job, Side
+from raylint.errors import nearest
+from raylint.knowledge.checkpoints import AUTOMATIC_METRICS
+from raylint.rules.base import Rule
+
+_MOST_KEYS_SHOWN = 5
+
+
+class MetricNeverReported(Rule):
+    code = "RAY506"
+    sides = Side.DRIVER | Side.TRAINABLE
+
+    def check_launch(self, job: Job) -> None:
+        # A Tuner that is given a trainer gets that trainer's reports.
+        reporter = next((each for each in self.run.jobs if each.tuned_by is job), job)
+        if reporter.run is None:
+            return
+        for wanted in wanted_metrics(self.run, job):
+            keys = reported_keys(reporter.run)
+            if not keys or wanted.key in keys or wanted.key.split("/")[0] in AUTOMATIC_METRICS:
+                continue
+            # A value that is not known may be a dict, whose keys Ray joins to its own.
+            if any(wanted.key.startswith(f"{key}/") for key in keys) and not any(
+                "/" in key for key in keys
+            ):
+                continue
+            reports = reports_of(reporter.run)
+            self.report(
+                wanted.config.site,
+                _message(wanted, keys),
+                causes=[(each.site, f'this has no "{wanted.key}"') for each in reports[-1:]],
+                mistake=reporter,
+            )
+
+
+def _message(wanted: WantedMetric, keys: list[str]) -> str:
+    outcome = (
+        "Tune fails at the first result"
+        if wanted.keyword == "metric"
+        else "checkpoints are not ranked and the best may be deleted"
+    )
+    if (match := nearest(wanted.key, keys)) is not None:
+        remedy = f'did you mean "{match}"?'
+    else:
+        remedy = "report it, or use " + " or ".join(f'"{key}"' for key in keys[:_MOST_KEYS_SHOWN])
+    return f'{wanted.keyword} "{wanted.key}" is never reported, so {outcome}; {remedy}'
