@@ -3,13 +3,22 @@
 from __future__ import annotations
 
 import argparse
+import re
+from collections.abc import Sequence
+from itertools import combinations
 
 from raylint.engine.pool import usable_cpus
+from raylint.errors import RaylintError, did_you_mean
 from raylint.knowledge.versions import Version
 from raylint.project.settings import Options, parse_ray_version
 from raylint.version import __version__
 
-FORMATS = ("concise", "full", "json")
+_CI_FORMATS = ("sarif", "github", "gitlab")
+FORMATS = ("concise", "full", "json", *_CI_FORMATS)
+
+_TEXT_OR_JSON_MODES = {"--statistics", "--explain", "--list-rules", "--show-jobs"}
+_MODES = ("--fix", "--diff", "--write-baseline", *sorted(_TEXT_OR_JSON_MODES))
+_COMPATIBLE_MODES = {("--fix", "--diff"), ("--fix", "--statistics")}
 
 
 def ray_version(text: str) -> Version:
@@ -29,6 +38,30 @@ def _job_count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f'must be "auto" or a number from 1, not "{text}"')
     return int(text)
+
+
+def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
+    parser = build_parser()
+    # argparse cannot mix options with paths and also honour `--`.
+    cut = argv.index("--") if "--" in argv else len(argv)
+    args, unknown = parser.parse_known_intermixed_args(argv[:cut])
+    if flag := next((word.partition("=")[0] for word in unknown if word.startswith("-")), None):
+        flags = re.findall(r"--[\w-]+", parser.format_help())
+        raise RaylintError(f"unknown option `{flag}`{did_you_mean(flag, flags)}")
+    args.paths = [*args.paths, *unknown, *argv[cut + 1 :]]
+    _refuse_conflicts(args)
+    return args
+
+
+def _refuse_conflicts(args: argparse.Namespace) -> None:
+    given = [
+        flag for flag in _MODES if getattr(args, flag[2:].replace("-", "_")) not in (None, False)
+    ]
+    for pair in combinations(given, 2):
+        if pair not in _COMPATIBLE_MODES:
+            raise RaylintError(f"{pair[0]} cannot be combined with {pair[1]}")
+    if args.output_format in _CI_FORMATS and (modes := set(given) & _TEXT_OR_JSON_MODES):
+        raise RaylintError(f"{modes.pop()} has no {args.output_format} format; use json")
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -64,12 +97,36 @@ def build_parser() -> argparse.ArgumentParser:
     add("--train-api", choices=("v1", "v2"), help="the Train API to check against")
 
     add = parser.add_argument_group("output").add_argument
-    add("--output-format", choices=FORMATS, help="default: full on a terminal, else concise")
+    add(
+        "--output-format",
+        choices=FORMATS,
+        metavar="FORMAT",
+        help=f"{', '.join(FORMATS)} (default: full on a terminal, else concise)",
+    )
+    add(
+        "--color",
+        choices=("auto", "always", "never"),
+        default="auto",
+        metavar="WHEN",
+        help="auto, always or never (default: auto, which honours NO_COLOR)",
+    )
+    add("--statistics", action="store_true", help="show how many findings each rule has")
     add("--explain", metavar="RULE", help="show a rule's page")
     add("--list-rules", action="store_true", help="show the table of rules")
     add("--show-jobs", action="store_true", help="show what was understood of each job")
     add("--exit-zero", action="store_true", help="exit with 0 even if there are findings")
     add("-q", "--quiet", action="store_true", help="print the findings and errors only")
+
+    add = parser.add_argument_group("baselines").add_argument
+    add("--baseline", metavar="FILE", help="report only the findings that this file does not hold")
+    add(
+        "--no-baseline",
+        dest="baseline",
+        action="store_const",
+        const="",
+        help="disregard the baseline setting",
+    )
+    add("--write-baseline", metavar="FILE", help="record the present findings in this file")
 
     add = parser.add_argument_group("files").add_argument
     for flag, meaning in (
@@ -109,6 +166,7 @@ def options_from(args: argparse.Namespace) -> Options:
         ray_version=args.ray_version,
         train_api=args.train_api,
         unsafe_fixes=args.unsafe_fixes,
+        baseline=args.baseline,
         config=args.config,
         isolated=args.isolated,
         use_cache=not args.no_cache,

@@ -1,4 +1,4 @@
-"""The `raylint` command."""
+"""The `raylint` command. Each mode and format is imported when it is asked for, to start fast."""
 
 from __future__ import annotations
 
@@ -6,14 +6,19 @@ import argparse
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import TextIO
 
-from raylint.arguments import build_parser, options_from
+from raylint.arguments import options_from, parse_arguments
+from raylint.engine.baseline import Baselines, Sifted, write_baseline
 from raylint.engine.checker import Checker, Outcome
 from raylint.errors import RaylintError
 from raylint.findings import Finding
-from raylint.output.text import printable, shown_path
+from raylint.output.progress import ProgressLine
+from raylint.output.summary import summary
+from raylint.output.terminal import BOLD, RED, terminal_of
+from raylint.output.text import counted, printable, shown_path
 from raylint.project.files import FileStore
 
 CLEAN, FINDINGS, ERROR = 0, 1, 2
@@ -30,56 +35,73 @@ def run() -> None:
         sys.stdout.flush()
     except KeyboardInterrupt:
         status = _INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:
         # Python flushes standard output again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = _PIPE_CLOSED
+        status = _PIPE_CLOSED if isinstance(error, BrokenPipeError) else ERROR
+        if status == ERROR:
+            _error(str(error))
+    except Exception:
+        import traceback
+
+        # Python's own exit status would be 1, which says that there are findings.
+        traceback.print_exc()
+        _error("this is a bug in raylint")
+        status = ERROR
     sys.exit(status)
 
 
 def main(argv: Sequence[str]) -> int:
-    args = build_parser().parse_intermixed_args(argv)
     try:
-        return _Command(args).run()
+        return _Command(parse_arguments(argv)).run()
     except RaylintError as error:
-        _error(str(error))
+        _error(str(error).removeprefix(os.path.join(os.getcwd(), "")))
         return ERROR
 
 
 def _error(message: str) -> None:
-    print(f"raylint: error: {printable(message)}", file=sys.stderr)
+    label = terminal_of(sys.stderr).paint("error:", BOLD, RED)
+    print(f"raylint: {label} {printable(message)}", file=sys.stderr)
 
 
 class _Command:
     def __init__(self, args: argparse.Namespace) -> None:
         self._args = args
         self._format = args.output_format or ("full" if sys.stdout.isatty() else "concise")
+        self._terminal = terminal_of(sys.stdout, args.color)
         self._stdin_path: str | None = None
         self._has_failed = False
 
     def run(self) -> int:
         args = self._args
         if args.explain is not None or args.list_rules:
-            from raylint.output import rules
-            from raylint.rules.catalog import rule_named
-
-            sys.stdout.write(
-                rules.listing() if args.list_rules else rules.explanation(rule_named(args.explain))
-            )
+            sys.stdout.write(self._about_rules())
             return CLEAN
-        checker = Checker(options_from(args), self._store())
+        progress = ProgressLine(sys.stderr)
+        shows_progress = sys.stderr.isatty() and not args.quiet
+        checker = Checker(
+            options_from(args), self._store(), progress.update if shows_progress else None
+        )
         files = checker.named_files([self._stdin_path] if self._stdin_path else args.paths or ["."])
-        if args.show_jobs:
-            has_findings = self._show_jobs(checker, files)
-        elif args.diff:
-            has_findings = self._diff(checker, files)
-        elif args.fix:
-            has_findings = self._fix(checker, files)
-        else:
-            has_findings = self._report(checker, checker.check(files), sys.stdout)
+        try:
+            has_findings = self._in_its_mode(checker, files)
+        finally:
+            progress.clear()
         if self._has_failed:
             return ERROR
         return FINDINGS if has_findings and not args.exit_zero else CLEAN
+
+    def _in_its_mode(self, checker: Checker, files: list[str]) -> bool:
+        args = self._args
+        if args.show_jobs:
+            self._show_jobs(checker, files)
+            return False
+        if args.write_baseline is not None:
+            self._write_baseline(checker, files)
+            return False
+        if args.diff:
+            return self._diff(checker, files)
+        return self._fix(checker, files) if args.fix else self._check(checker, files)
 
     def _store(self) -> FileStore:
         args = self._args
@@ -92,85 +114,131 @@ class _Command:
 
     def _say(self, message: str) -> None:
         if not self._args.quiet:
-            print(printable(message), file=sys.stderr)
+            lines = terminal_of(sys.stderr).wrap(printable(message), rest="  ")
+            print(*lines, sep="\n", file=sys.stderr)
 
-    def _fail(self, path: str, message: str) -> None:
-        _error(f"{shown_path(path)}: {message}")
-        self._has_failed = True
+    def _fail(self, what_happened: str, reasons: Mapping[str, str]) -> None:
+        for path, reason in reasons.items():
+            _error(f"{shown_path(path)}: {what_happened}: {reason}")
+            self._has_failed = True
 
-    def _report_internal_errors(self, errors: dict[str, str]) -> None:
-        for path, problem in errors.items():
-            self._fail(path, f"not checked, because of a bug in raylint: {problem}")
+    def _report_bugs(self, errors: Mapping[str, str]) -> None:
+        self._fail("not checked, because of a bug in raylint", errors)
 
-    def _show_jobs(self, checker: Checker, files: list[str]) -> bool:
+    def _report_doubts(self, outcome: Outcome) -> None:
+        self._report_bugs(outcome.internal_errors)
+        for notice in outcome.notices:
+            self._say(f"note: {notice}")
+
+    def _about_rules(self) -> str:
+        from raylint.output import rules
+        from raylint.rules.catalog import catalog, rule_named
+
+        rule = None if self._args.list_rules else rule_named(self._args.explain)
+        if self._format == "json":
+            return rules.as_json(rule or catalog().values())
+        return rules.explanation(rule, self._terminal) if rule else rules.listing(self._terminal)
+
+    def _show_jobs(self, checker: Checker, files: list[str]) -> None:
         from raylint.output import jobs
 
         found, errors = checker.jobs(files)
-        sys.stdout.write(jobs.render_json(found) if self._format == "json" else jobs.render(found))
-        self._report_internal_errors(errors)
-        self._say(f"Found {len(found)} job{'' if len(found) == 1 else 's'}.")
-        return False
+        is_json = self._format == "json"
+        text = jobs.render_json(found) if is_json else jobs.render(found, self._terminal)
+        print(text, end="", flush=True)
+        self._report_bugs(errors)
+        self._say(jobs.summary(found))
+
+    def _write_baseline(self, checker: Checker, files: list[str]) -> None:
+        outcome = checker.check(files)
+        self._report_doubts(outcome)
+        if not self._has_failed:
+            path = self._args.write_baseline
+            count = write_baseline(path, checker, outcome.findings, files)
+            self._say(f"{path} now holds {counted(count, 'finding')}.")
 
     def _diff(self, checker: Checker, files: list[str]) -> bool:
         from raylint.engine.repair import repair
         from raylint.output import diff
 
-        changes, outcome, _ = repair(checker, files)
-        for path, change in changes.items():
-            sys.stdout.buffer.write(diff.render(path, change.before, change.after))
+        result = repair(checker, files)
+        for path, (before, after, _) in result.changes.items():
+            if sys.stdout.isatty() or self._args.color == "always":
+                sys.stdout.write(diff.render(path, before, after, self._terminal))
+            else:
+                sys.stdout.buffer.write(diff.patch(path, before, after))
         sys.stdout.flush()
-        self._report_internal_errors(outcome.internal_errors)
-        self._say(f"Would fix {_findings(sum(change.fixes for change in changes.values()))}.")
-        return bool(changes)
+        self._report_doubts(result.outcome)
+        fixes = sum(change.fixes for change in result.changes.values())
+        unsafe = sum(each.fix is not None for each in result.outcome.findings)
+        more = f"; --unsafe-fixes would fix {unsafe:,} more" if unsafe else ""
+        where = counted(len(result.changes), "file")
+        self._say(
+            f"Would fix {counted(fixes, 'finding')} in {where}{more}."
+            if fixes
+            else f"Nothing to fix{more.replace(' more', '')}."
+        )
+        return bool(result.changes)
 
     def _fix(self, checker: Checker, files: list[str]) -> bool:
-        from raylint.engine.repair import repair
-        from raylint.source.writing import replace_file
+        from raylint.engine.repair import repair, write_changes
 
         changes, outcome, fixed = repair(checker, files)
+        remaining = Sifted(outcome.findings, 0, {})
         if self._stdin_path is not None:
             sys.stdout.buffer.write(fixed.store.read(self._stdin_path))
-            return self._report(fixed, outcome, sys.stderr)
-        written = {}
-        for path, change in changes.items():
-            try:
-                replace_file(path, change.before, change.after)
-                written[path] = change
-            except OSError as error:
-                self._fail(path, f"not fixed, and left as it was: {error.strerror}")
-        if len(written) < len(changes):
-            fixed = Checker(checker.options)
-            outcome = fixed.check(files)
-        if written:
-            self._say(f"Fixed {_findings(sum(change.fixes for change in written.values()))}.")
-        return self._report(fixed, outcome, sys.stdout)
-
-    def _report(self, checker: Checker, outcome: Outcome, stream: TextIO) -> bool:
-        stream.write(self._rendered(checker, outcome.findings))
-        stream.flush()
-        self._report_internal_errors(outcome.internal_errors)
-        for notice in outcome.notices:
-            self._say(f"note: {notice}")
-        grades = [each.fix.applicability for each in outcome.findings if each.fix is not None]
-        self._say(
-            f"Found {_findings(len(outcome.findings))}."
-            if outcome.findings
-            else "All checks passed."
-        )
-        if grades:
+            self._terminal = terminal_of(sys.stderr, self._args.color)
+            return self._report(fixed, files, outcome, remaining, sys.stderr)
+        failures = write_changes(changes)
+        self._fail("not fixed, and left as it was", failures)
+        if written := [change.fixes for path, change in changes.items() if path not in failures]:
             self._say(
-                f"{grades.count('safe')} fixable with --fix, "
-                f"{grades.count('unsafe')} more with --unsafe-fixes."
+                f"Fixed {counted(sum(written), 'finding')} in {counted(len(written), 'file')}."
             )
-        return bool(outcome.findings)
+        if failures:
+            return self._check(Checker(checker.options), files)
+        return self._report(fixed, files, outcome, remaining, sys.stdout)
+
+    def _check(self, checker: Checker, files: list[str]) -> bool:
+        outcome = checker.check(files)
+        sifted = Baselines().sift(checker, outcome.findings, files)
+        return self._report(checker, files, outcome, sifted, sys.stdout)
+
+    def _report(
+        self, checker: Checker, files: list[str], outcome: Outcome, sifted: Sifted, stream: TextIO
+    ) -> bool:
+        print(self._rendered(checker, sifted.new), end="", file=stream, flush=True)
+        self._report_doubts(outcome)
+        for path, count in sifted.spent.items():
+            self._say(
+                f"note: {shown_path(path)} holds {counted(count, 'finding')} no longer found; "
+                f"prune it with --write-baseline {shown_path(path)}"
+            )
+        for line in summary(sifted.new, len(files), sifted.held, checker.workspace):
+            self._say(line)
+        if sifted.new and self._format == "full":
+            self._say(f"For more about a rule, run: raylint --explain {sifted.new[0].code}")
+        return bool(sifted.new)
 
     def _rendered(self, checker: Checker, findings: list[Finding]) -> str:
-        from raylint.output import concise, full, json
+        documents, terminal = cache(checker.document), self._terminal
+        if self._args.statistics:
+            from raylint.output import statistics
 
+            if self._format == "json":
+                return statistics.render_json(findings)
+            return statistics.render(findings, terminal)
+        if self._format == "concise":
+            from raylint.output import concise
+
+            return concise.render(findings, terminal)
         if self._format == "full":
-            return full.render(findings, checker.document)
-        return json.render(findings) if self._format == "json" else concise.render(findings)
+            from raylint.output import full
 
+            return full.render(findings, documents, terminal)
+        from raylint.output import github, gitlab, json, sarif
 
-def _findings(count: int) -> str:
-    return f"{count} finding{'' if count == 1 else 's'}"
+        if self._format == "gitlab":
+            return gitlab.render(findings, documents)
+        renderers = {"json": json.render, "sarif": sarif.render, "github": github.render}
+        return renderers[self._format](findings)

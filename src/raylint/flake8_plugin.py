@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from raylint.arguments import ray_version
+from raylint.engine.baseline import Baselines
 from raylint.engine.checker import Checker
 from raylint.errors import RaylintError
 from raylint.output.text import printable
@@ -29,6 +30,7 @@ class Plugin:
     _stdin_name: ClassVar[str | None] = None
     _checker: ClassVar[Checker | None] = None
     """One for each process, so that a project is indexed once."""
+    _baselines: ClassVar[Baselines] = Baselines()
 
     def __init__(self, tree: ast.AST, filename: str, lines: list[str]) -> None:
         # flake8 runs a plugin once for each file only if it takes `tree`.
@@ -50,6 +52,13 @@ class Plugin:
             parse_from_config=True,
             help="the Train API to check against",
         )
+        parser.add_option(
+            "--raylint-baseline",
+            metavar="FILE",
+            parse_from_config=True,
+            normalize_paths=True,
+            help="report only the findings that this file does not hold",
+        )
 
     @classmethod
     def parse_options(cls, options: argparse.Namespace) -> None:
@@ -60,9 +69,10 @@ class Plugin:
             force_exclude=True,
             ray_version=options.raylint_ray_version,
             train_api=options.raylint_train_api,
+            baseline=options.raylint_baseline,
         )
         cls._stdin_name = options.stdin_display_name if "-" in options.filenames else None
-        cls._checker = None
+        cls._checker, cls._baselines = None, Baselines()
 
     def run(self) -> Iterator[tuple[int, int, str, type]]:
         # An exception would abort flake8's whole run.
@@ -85,7 +95,7 @@ class Plugin:
         else:
             checker = Plugin._checker = Plugin._checker or Checker(self._options)
         outcome = checker.check(checker.named_files([path]), honours_noqa=False)
-        for finding in outcome.findings:
+        for finding in self._baselines.sift(checker, outcome.findings, ()).new:
             if finding.span.path == path:
                 row, column = finding.span.start
                 yield row, column - 1, f"{finding.code} {finding.message}"

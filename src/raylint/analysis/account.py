@@ -18,6 +18,7 @@ from raylint.analysis.values import (
     Value,
     default_of,
     fixed,
+    is_none,
 )
 from raylint.knowledge.libraries import WELL_KNOWN
 from raylint.source.parsing import Site
@@ -36,6 +37,8 @@ def describe_job(job: Job) -> dict[str, Any]:
         **_place(job.site),
         "kind": "tune" if job.is_tuning else "train",
         "trainer": _trainer_name(job),
+        "launched_from": _launched_from(job),
+        "has_train_function": not is_none(job.function),
         "train_function": _function_name(function),
         "train_function_location": _place(function.site) if function is not None else None,
         "workers": None if job.is_tuning else _setting(job.workers),
@@ -70,6 +73,12 @@ def _trainer_name(job: Job) -> str:
         return job.trainer.cls.node.name.value
     name = job.call.name if job.call is not None else ""
     return "tune.run" if name == "ray.tune.run" else name.rpartition(".")[2]
+
+
+def _launched_from(job: Job) -> dict[str, Any] | None:
+    """The outermost call that leads to the trainer, which tells a launcher's jobs apart."""
+    *_, outermost = job.call.stack() if job.call is not None else (None,)
+    return _place(outermost.site) if outermost and outermost.site != job.site else None
 
 
 def _place(site: Site | None) -> dict[str, Any]:

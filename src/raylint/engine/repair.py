@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from raylint.engine.baseline import Baselines
 from raylint.engine.checker import Checker, Outcome
 from raylint.engine.edits import overlap
+from raylint.engine.selection import is_applied
 from raylint.findings import Edit, Finding
 from raylint.rules.catalog import RUNS_TO_THE_END
 from raylint.source.document import Document
 from raylint.source.stack import on_deep_stack
+from raylint.source.writing import replace_file
 
 _MAX_ROUNDS = 100
-
-Filter = Callable[[Checker, list[Finding]], list[Finding]]
-"""Takes out the findings that are neither to be reported nor fixed: those of a baseline."""
 
 
 class _FixKey(NamedTuple):
@@ -49,26 +50,40 @@ class _Attempt(NamedTuple):
     applied: list[_FixKey]
 
 
-def allows_unsafe_fixes(checker: Checker, path: str) -> bool:
-    asked = checker.options.unsafe_fixes
-    return checker.workspace.settings.for_file(path).unsafe_fixes if asked is None else asked
-
-
-def repair(checker: Checker, files: Sequence[str], keep: Filter = lambda _, found: found) -> Repair:
+def repair(checker: Checker, files: Sequence[str]) -> Repair:
+    """What a baseline holds is neither fixed nor among the findings that remain."""
     checker.trusts_cached_fixes = False
-    return _Repairer(checker, files, keep).run()
+    return _Repairer(checker, files).run()
+
+
+def write_changes(changes: Mapping[str, Change]) -> dict[str, str]:
+    """Gives the files that had to be left as they were, each with the reason."""
+    written: dict[str, bytes] = {}
+    failures = {}
+    for path, change in changes.items():
+        target = os.path.realpath(path)
+        try:
+            # A file and a link to it may both have been named.
+            if written.get(target) != change.after:
+                replace_file(path, change.before, change.after)
+                written[target] = change.after
+        except OSError as error:
+            failures[path] = error.strerror or str(error)
+    return failures
 
 
 class _Repairer:
-    def __init__(self, checker: Checker, files: Sequence[str], keep: Filter) -> None:
-        self._files, self._keep = files, keep
+    def __init__(self, checker: Checker, files: Sequence[str]) -> None:
+        self._files = files
+        self._baselines = Baselines()
         self._originals: dict[str, bytes] = {}
         self._start = _Attempt(checker, self._check(checker), {}, [])
         self._withdrawn: set[_FixKey] = set()
 
     def _check(self, checker: Checker) -> Outcome:
         outcome = checker.check(self._files)
-        return outcome._replace(findings=self._keep(checker, outcome.findings))
+        new = self._baselines.sift(checker, outcome.findings, self._files).new
+        return outcome._replace(findings=new)
 
     def run(self) -> Repair:
         attempt = self._until_stable(set())
@@ -145,7 +160,7 @@ class _Repairer:
         by_file: dict[str, list[tuple[_FixKey, tuple[Edit, ...]]]] = defaultdict(list)
         for finding in attempt.outcome.findings:
             fix, path = finding.fix, finding.span.path
-            if fix and (fix.applicability == "safe" or allows_unsafe_fixes(attempt.checker, path)):
+            if fix and is_applied(finding, attempt.checker.workspace):
                 key = self._key(attempt.checker, finding)
                 if key not in left_out and key not in self._withdrawn:
                     by_file[path].append((key, fix.edits))

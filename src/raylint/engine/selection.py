@@ -1,11 +1,13 @@
-"""Which rules are on for a file. As in ruff, the more specific selector wins."""
+"""Which rules and fixes are on for a file. As in ruff, the more specific selector wins."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 
 from raylint.errors import RaylintError
+from raylint.findings import Finding
 from raylint.project.settings import Options, Settings
+from raylint.project.workspace import Workspace
 from raylint.rules.catalog import OFF_BY_DEFAULT, catalog, unknown_rule
 
 _EXACT = len("RAY000")
@@ -44,6 +46,14 @@ def _apply(enabled: set[str], layer: Options | Settings) -> set[str]:
 
 def validate(options: Options) -> None:
     _apply(set(), options)
+
+
+def is_applied(finding: Finding, workspace: Workspace) -> bool:
+    """Whether the finding has a fix of a grade that `--fix` applies in its file."""
+    if finding.fix is None or finding.fix.applicability == "safe":
+        return finding.fix is not None
+    asked = workspace.options.unsafe_fixes
+    return workspace.settings.for_file(finding.span.path).unsafe_fixes if asked is None else asked
 
 
 class Selection:

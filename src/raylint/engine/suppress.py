@@ -13,18 +13,24 @@ def unsuppressed(
 ) -> list[Finding]:
     comments = suppressions_in(document)
     hidden = [each for each in findings if any(comment.hides(each) for comment in comments)]
-    # A fix that several findings share would change the suppressed line too.
-    protected = {each.fix.edits for each in hidden if each.fix is not None}
     active = [comment for comment in comments if honours_noqa or not comment.is_noqa]
-    shown = [
-        each._replace(fix=None) if each.fix is not None and each.fix.edits in protected else each
-        for each in findings
-        if not any(comment.hides(each) for comment in active)
-    ]
+    shown = without(findings, hidden)
+    shown += (each for each in hidden if not any(comment.hides(each) for comment in active))
     if reports_unused and not any(each.code == "RAY001" for each in findings):
         unused = filter(None, (_unused(comment, findings) for comment in comments))
         shown += (each for each in unused if not any(_excuses(comment, each) for comment in active))
     return shown
+
+
+def without(findings: list[Finding], hidden: list[Finding]) -> list[Finding]:
+    """The other findings. One that shares its fix with a hidden finding loses that fix."""
+    gone = set(hidden)
+    protected = {each.fix.edits for each in hidden if each.fix is not None}
+    return [
+        each._replace(fix=None) if each.fix is not None and each.fix.edits in protected else each
+        for each in findings
+        if each not in gone
+    ]
 
 
 def _excuses(comment: Suppression, unused: Finding) -> bool:

@@ -1,0 +1,40 @@
+"""GitLab's Code Quality report."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from raylint.engine.identity import Documents, identity_of
+from raylint.findings import Finding
+from raylint.output.text import message_with_cell, shown_path
+from raylint.project.files import digest_of
+from raylint.rules.catalog import RUNS_TO_THE_END
+
+
+def render(findings: Sequence[Finding], documents: Documents) -> str:
+    seen: Counter[str] = Counter()
+    issues = []
+    for finding in findings:
+        path = shown_path(finding.span.path, os.environ.get("CI_PROJECT_DIR")).replace(os.sep, "/")
+        # With no line number in it, a finding that only moves is not taken for a new one.
+        identity = identity_of(finding, documents)
+        key = ascii((path, identity.code, identity.scope, identity.essence))
+        seen[key] += 1
+        issues.append(_issue(finding, path, digest_of(f"{key} {seen[key]}".encode())))
+    return json.dumps(issues, indent=2) + "\n"
+
+
+def _issue(finding: Finding, path: str, fingerprint: str) -> dict[str, Any]:
+    _, cell, start, end = finding.span
+    first, last = (start.row, end.row) if cell is None else (1, 1)
+    return {
+        "description": f"{finding.code} {message_with_cell(finding)}",
+        "check_name": finding.code,
+        "severity": "major" if finding.code in RUNS_TO_THE_END else "critical",
+        "fingerprint": fingerprint,
+        "location": {"path": path, "lines": {"begin": first, "end": last}},
+    }

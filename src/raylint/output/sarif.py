@@ -1,0 +1,98 @@
+"""SARIF 2.1.0, as GitHub's code scanning takes it."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import quote
+
+from raylint.findings import Finding, Fix, Position, Span
+from raylint.output.rules import page_of
+from raylint.output.text import message_with_cell
+from raylint.rules.catalog import RUNS_TO_THE_END, RuleInfo, catalog
+from raylint.version import __version__
+
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+_LONGEST_DESCRIPTION = 1024
+
+
+def render(findings: Sequence[Finding]) -> str:
+    codes = sorted({finding.code for finding in findings})
+    rules = [_rule(catalog()[code]) for code in codes]
+    run = {
+        "tool": {"driver": {"name": "raylint", "version": __version__, "rules": rules}},
+        "columnKind": "unicodeCodePoints",
+        "results": [_result(finding, codes.index(finding.code)) for finding in findings],
+    }
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _level(code: str) -> str:
+    return "warning" if code in RUNS_TO_THE_END else "error"
+
+
+def _rule(rule: RuleInfo) -> dict[str, Any]:
+    page = page_of(rule)
+    description = " ".join(" ".join(rule.page.split("\n\n")[:2]).split())
+    if len(description) > _LONGEST_DESCRIPTION:
+        description = description[:_LONGEST_DESCRIPTION].rpartition(". ")[0] + "."
+    return {
+        "id": rule.code,
+        "name": rule.name,
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": description},
+        "help": {"text": page, "markdown": page},
+        "defaultConfiguration": {"level": _level(rule.code)},
+    }
+
+
+def _result(finding: Finding, rule_index: int) -> dict[str, Any]:
+    result = {
+        "ruleId": finding.code,
+        "ruleIndex": rule_index,
+        "level": _level(finding.code),
+        "message": _message(message_with_cell(finding)),
+        "locations": [_location(finding.span)],
+        "relatedLocations": [
+            {"id": number, **_location(span), "message": _message(label)}
+            for number, (span, label) in enumerate(finding.related, 1)
+        ],
+    }
+    # SARIF cannot say that a fix is unsafe, nor point into a notebook's cell.
+    if finding.fix and finding.fix.applicability == "safe" and finding.span.cell is None:
+        result["fixes"] = [_fix(finding.fix, finding.span.path)]
+    return result
+
+
+def _message(text: str) -> dict[str, str]:
+    """A single brace would start a placeholder."""
+    return {"text": text.replace("{", "{{").replace("}", "}}")}
+
+
+def _fix(fix: Fix, path: str) -> dict[str, Any]:
+    replacements = [
+        {"deletedRegion": _region(edit.span), "insertedContent": {"text": edit.content}}
+        for edit in sorted(set(fix.edits))
+    ]
+    changes = [{"artifactLocation": _artifact(path), "replacements": replacements}]
+    return {"description": _message(fix.message), "artifactChanges": changes}
+
+
+def _location(span: Span) -> dict[str, Any]:
+    return {"physicalLocation": {"artifactLocation": _artifact(span.path), "region": _region(span)}}
+
+
+def _artifact(path: str) -> dict[str, str]:
+    return {"uri": quote(os.fsencode(os.path.relpath(path).replace(os.sep, "/")))}
+
+
+def _region(span: Span) -> dict[str, int]:
+    start, end = (span.start, span.end) if span.cell is None else (Position(1, 1), Position(1, 1))
+    return {
+        "startLine": start.row,
+        "startColumn": start.column,
+        "endLine": end.row,
+        "endColumn": end.column,
+    }

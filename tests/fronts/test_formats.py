@@ -1,0 +1,163 @@
+"""The formats that programs read, and `--statistics`."""
+
+import json
+import os
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+import pytest
+from front_cases import ACROSS_FILES, DEFAULT, FIXED_DEFAULT, HANG, SHARED_DEFAULT, notebook
+
+from raylint.arguments import FORMATS
+from raylint.findings import Finding, Position, Span
+from raylint.output import sarif
+from raylint.rules.catalog import catalog
+
+AWKWARD_NAME = "::a,b 100%\n\x1b[31m.py"
+TWO_ROWS = HANG.replace('report({"loss', 'report(\n{"loss')
+
+
+def test_json(project):
+    (finding,) = project.write({"train.py": HANG}).raylint("--output-format", "json").json
+    (cause,), fix = finding.pop("related"), finding.pop("fix")
+    assert finding.pop("message").startswith("only rank 0")
+    assert finding == {
+        "code": "RAY301",
+        "name": "report-on-some-ranks",
+        "filename": "train.py",
+        "cell": None,
+        "location": {"row": 8, "column": 9},
+        "end_location": {"row": 8, "column": 40},
+    }
+    assert (cause["filename"], cause["location"]) == ("train.py", {"row": 7, "column": 8})
+    assert fix["applicability"] == "safe"
+    assert "else:" in fix["edits"][0]["content"]
+
+
+@pytest.mark.parametrize(
+    ("output", "empty"), [("json", "[]\n"), ("gitlab", "[]\n"), ("github", "")]
+)
+def test_no_findings(project, output, empty):
+    assert project.raylint("--output-format", output).out == empty
+
+
+def test_a_notebook_in_each_format(project):
+    project.write({"a.ipynb": notebook(DEFAULT)})
+    out = {each: project.raylint("--output-format", each).out for each in FORMATS}
+    assert out["concise"].startswith("a.ipynb:cell 2:6:5: RAY701")
+    assert json.loads(out["json"])[0]["cell"] == 2
+    assert ",file=a.ipynb::a.ipynb:cell 2:6:5: " in out["github"]
+    assert "cell 2, line 6: " in out["gitlab"]
+    assert "cell 2, line 6: " in out["sarif"]
+    assert '"startLine": 6' not in out["sarif"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="such a name is not allowed")
+@pytest.mark.parametrize("output", FORMATS)
+def test_awkward_names_and_source_stay_text(project, output):
+    project.write({AWKWARD_NAME: DEFAULT.replace("4]", "'\x1b[2J\u202e ::stop']")})
+    result = project.raylint("--output-format", output)
+    lines = result.out.split("\n")
+    assert result.status == 1
+    assert all(line.isprintable() for line in lines)
+    assert sum(line.lstrip().startswith("::") for line in lines) == (output == "github")
+
+
+def test_github(project):
+    project.write({"a,b:50%.py": HANG, "c.py": TWO_ROWS})
+    first, second = project.raylint("--output-format", "github").out.splitlines()
+    assert first.startswith(
+        "::error title=raylint (RAY301 report-on-some-ranks),file=a%2Cb%3A50%25.py,"
+        "line=8,endLine=8,col=9,endColumn=40::a,b:50%25.py:8:9: RAY301 only rank 0"
+    )
+    assert "%0Aa,b:50%25.py:7:8: " in first
+    assert ",file=c.py,line=8,endLine=9::" in second
+
+
+def test_ci_paths_start_at_the_checkout(project, monkeypatch):
+    project.write({"sub/a.py": DEFAULT})
+    monkeypatch.chdir("sub")
+    for name in ("GITHUB_WORKSPACE", "CI_PROJECT_DIR"):
+        monkeypatch.setenv(name, str(project.folder))
+    assert "file=sub/a.py," in project.raylint("--output-format", "github").out
+    assert project.raylint("--output-format", "gitlab").json[0]["location"]["path"] == "sub/a.py"
+
+
+def test_gitlab_fingerprints_are_unique_and_outlast_moved_lines(project):
+    project.write({"a.py": DEFAULT + DEFAULT, "b.py": DEFAULT})
+    before = project.raylint("--output-format", "gitlab", "./").json
+    after = (
+        project.write({"a.py": "\n" + DEFAULT + DEFAULT}).raylint("--output-format", "gitlab").json
+    )
+    assert len({issue["fingerprint"] for issue in before}) == 3
+    assert [issue["fingerprint"] for issue in before] == [issue["fingerprint"] for issue in after]
+    assert before[0]["location"] == {"path": "a.py", "lines": {"begin": 6, "end": 6}}
+    assert (before[0]["check_name"], before[0]["severity"]) == ("RAY701", "critical")
+    assert "layers" in before[0]["description"]
+
+
+def test_sarif(project):
+    log = (
+        project.write({**ACROSS_FILES, "a b%.py": DEFAULT}).raylint("--output-format", "sarif").json
+    )
+    (run,) = log["runs"]
+    default, hang = run["results"]
+    assert (log["version"], run["columnKind"]) == ("2.1.0", "unicodeCodePoints")
+    assert run["tool"]["driver"]["rules"][hang["ruleIndex"]]["id"] == hang["ruleId"] == "RAY302"
+    assert default["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": "a%20b%25.py"},
+        "region": {"startLine": 6, "startColumn": 5, "endLine": 6, "endColumn": 26},
+    }
+    places = (each["physicalLocation"]["artifactLocation"] for each in hang["relatedLocations"])
+    assert [place["uri"] for place in places] == ["loop.py", "checks.py"]
+
+
+def test_a_sarif_fix_makes_the_same_change(project):
+    log = project.write({"a.py": DEFAULT}).raylint("--output-format", "sarif").json
+    (change,) = log["runs"][0]["results"][0]["fixes"][0]["artifactChanges"]
+    lines = project.read(unquote(change["artifactLocation"]["uri"])).split("\n")
+    for replacement in reversed(change["replacements"]):
+        region, text = replacement["deletedRegion"], replacement["insertedContent"]["text"]
+        line = lines[region["startLine"] - 1]
+        edited = line[: region["startColumn"] - 1] + text + line[region["endColumn"] - 1 :]
+        lines[region["startLine"] - 1] = edited
+    assert "\n".join(lines) == FIXED_DEFAULT
+
+
+def sarif_of_every_rule():
+    span = Span(os.path.abspath("a.py"), None, Position(1, 1), Position(1, 2))
+    findings = [Finding(rule.code, rule.name, "use {0}", span) for rule in catalog().values()]
+    return json.loads(sarif.render(findings))
+
+
+def test_sarif_describes_every_rule():
+    (run,) = sarif_of_every_rule()["runs"]
+    assert run["results"][0]["message"] == {"text": "use {{0}}"}
+    for rule in run["tool"]["driver"]["rules"]:
+        assert rule["shortDescription"]["text"] in rule["help"]["text"]
+        assert len(rule["shortDescription"]["text"]) < len(rule["fullDescription"]["text"]) <= 1024
+
+
+@pytest.mark.skipif("SARIF_SCHEMA" not in os.environ, reason="SARIF_SCHEMA names no schema file")
+def test_sarif_against_its_schema(project):
+    import jsonschema
+
+    schema = json.loads(Path(os.environ["SARIF_SCHEMA"]).read_text(encoding="utf-8"))
+    empty = project.raylint("--output-format", "sarif").json
+    files = {"a b.py": HANG, "a.ipynb": notebook(DEFAULT), "bad.py": "import ray.train\n("}
+    found = project.write({**ACROSS_FILES, **files}).raylint("--output-format", "sarif").json
+    for log in (empty, found, sarif_of_every_rule()):
+        jsonschema.validate(log, schema)
+
+
+def test_statistics(project):
+    project.write({**ACROSS_FILES, "a.py": DEFAULT, "b.py": DEFAULT, "c.py": SHARED_DEFAULT})
+    result = project.raylint("--statistics")
+    assert result.status == 1
+    assert [re.split(" {2,}", line) for line in result.out.splitlines()] == [
+        ["3", "RAY701", "mutable-dataclass-default", "2 safe fixes, 1 unsafe fix"],
+        ["1", "RAY302", "collective-on-some-ranks"],
+    ]
+    rows = project.raylint("--statistics", "--output-format", "json").json
+    assert [(row["code"], row["count"]) for row in rows] == [("RAY701", 3), ("RAY302", 1)]
