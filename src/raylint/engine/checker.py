@@ -20,7 +20,7 @@ from raylint.project.entries import Entry
 from raylint.project.files import FileStore
 from raylint.project.roots import Root
 from raylint.project.settings import Options, Settings
-from raylint.project.summary import code_of
+from raylint.project.summary import Summary, code_of
 from raylint.project.workspace import Workspace
 from raylint.source.document import Document
 
@@ -53,11 +53,12 @@ class Checker:
         self._indexes: dict[Root, ProjectIndex] = {}
         self._selections: dict[Settings, Selection] = {}
         self._results: dict[Entry, EntryResult] = {}
+        self._summaries: dict[str, Summary] = {}
 
     def with_overlay(self, overlay: Mapping[str, bytes]) -> Checker:
         """A checker that sees these contents instead, and redoes only what they change."""
         checker = Checker(self.options._replace(use_cache=False), self.store.with_overlay(overlay))
-        checker._results = dict(self._results)
+        checker._results, checker._summaries = dict(self._results), self._summaries
         return checker
 
     def named_files(self, paths: Iterable[str]) -> list[str]:
@@ -129,7 +130,7 @@ class Checker:
     def _index(self, root: Root, named: set[str]) -> ProjectIndex:
         index = self._indexes.get(root)
         if index is None or not named <= index.files:
-            index = self._indexes[root] = ProjectIndex(self.workspace, root, named)
+            index = self._indexes[root] = ProjectIndex(self.workspace, root, named, self._summaries)
         return index
 
     def _analyse(self, named: set[str], with_jobs: bool) -> dict[str, EntryResult]:
@@ -159,9 +160,8 @@ class Checker:
     def _known_result(self, entry: Entry, index: ProjectIndex) -> EntryResult | None:
         result = self._results.get(entry)
         if result is None and (stored := index.cache.load(f"entry {entry.path}")):
-            (path, launchers, reporters, only_dataclasses), data = stored
-            if entry == (path, tuple(launchers), tuple(reporters), only_dataclasses):
-                result = result_from_json(data)
+            if entry == Entry.from_json(stored[0]):
+                result = result_from_json(stored[1])
                 has_fix = any(claim.finding.fix for run in result.runs for claim in run.claims)
                 result = None if has_fix and not self.trusts_cached_fixes else result
         if result is None or not self.workspace.still_gives(result.answers):

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import islice
 
 from raylint.engine.cache import Cache
 from raylint.project.discovery import Discovery
 from raylint.project.entries import Entry, find_entries
-from raylint.project.files import Listing
+from raylint.project.files import Listing, digest_of
 from raylint.project.graph import ImportGraph
 from raylint.project.roots import Root, marks_a_project
 from raylint.project.summary import Summary, summarise
@@ -18,40 +20,55 @@ MAX_PROJECT_FILES = 50_000
 
 
 class ProjectIndex:
-    def __init__(self, workspace: Workspace, root: Root, named: Iterable[str]) -> None:
+    def __init__(
+        self, workspace: Workspace, root: Root, named: Iterable[str], known: dict[str, Summary]
+    ) -> None:
+        """`known` holds summaries by content, and is added to."""
         self.root = root
         self.cache = Cache(root, workspace.options)
+        self._store = workspace.store
+        self._known = known
         discovery = Discovery(workspace.store, workspace.settings)
         own = list(islice(discovery.walk(root.folder, self._belongs), MAX_PROJECT_FILES + 1))
         self.is_too_large = len(own) > MAX_PROJECT_FILES
         self.files = {*named, *(() if self.is_too_large else own)}
-        summaries = self._summaries(workspace)
-        self.graph = ImportGraph(summaries, root.folder)
-        self.entries = {e.path: e for e in find_entries(workspace.store, summaries, self.graph)}
+        # The suffix decides how the same bytes are read.
+        self._contents = {path: self._store.digest(path) + path[-1] for path in sorted(self.files)}
 
     def _belongs(self, folder: Listing) -> bool:
-        return not marks_a_project(folder) and (
-            self.root.is_marked or "__init__.py" in folder.files
-        )
+        is_loose = not self.root.is_marked and "__init__.py" not in folder.files
+        return not is_loose and not marks_a_project(folder)
 
-    def _summaries(self, workspace: Workspace) -> dict[str, Summary]:
-        key = f"summaries {self.root.folder}"
+    @cached_property
+    def _summaries(self) -> dict[str, Summary]:
+        key, known = f"summaries {self.root.folder}", self._known
         stored = self.cache.load(key) or {}
-        by_digest: dict[str, Summary] = {}
-        summaries = {}
-        for path in self.files:
-            # The suffix decides how the same bytes are read.
-            digest = workspace.store.digest(path) + path[-1]
-            if digest not in by_digest:
-                known = stored.get(digest)
-                by_digest[digest] = Summary(*known) if known else summarise(workspace.store, path)
-            summaries[path] = by_digest[digest]
-        if not by_digest.keys() <= stored.keys():
-            self.cache.save(key, by_digest)
-        return summaries
+        for path, content in self._contents.items():
+            if content not in known:
+                is_stored = content in stored
+                known[content] = Summary(*stored[content]) if is_stored else summarise(self._store, path)
+        if not stored.keys() >= set(self._contents.values()):
+            self.cache.save(key, {content: known[content] for content in self._contents.values()})
+        return {path: known[content] for path, content in self._contents.items()}
+
+    @cached_property
+    def graph(self) -> ImportGraph:
+        return ImportGraph(self._summaries, self.root.folder)
+
+    @cached_property
+    def _entries(self) -> dict[str, Entry]:
+        key = f"entries {self.root.folder}"
+        state = digest_of(os.fsencode("\0".join(map("\0".join, self._contents.items()))))
+        stored_state, stored = self.cache.load(key) or (None, [])
+        if stored_state == state:
+            entries = list(map(Entry.from_json, stored))
+        else:
+            entries = find_entries(self._store, self._summaries, self.graph)
+            self.cache.save(key, [state, entries])
+        return {entry.path: entry for entry in entries}
 
     def entries_for(self, files: set[str]) -> list[Entry]:
         """The entries that can have something to say about these files."""
         reaching = files if files >= self.files else self.graph.with_importers(files)
-        entries = (self.entries[path] for path in sorted(reaching) if path in self.entries)
+        entries = (self._entries[path] for path in sorted(reaching) if path in self._entries)
         return [entry for entry in entries if entry.path in files or not entry.only_dataclasses]

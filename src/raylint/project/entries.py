@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from raylint.knowledge.gate import LAUNCH_WORDS, REPORT_WORDS
 from raylint.project.files import FileStore
@@ -30,6 +30,11 @@ class Entry(NamedTuple):
     launchers: tuple[str, ...] = ()
     reporters: tuple[str, ...] = ()
     only_dataclasses: bool = False
+
+    @staticmethod
+    def from_json(data: list[Any]) -> Entry:
+        path, launchers, reporters, only_dataclasses = data
+        return Entry(path, tuple(launchers), tuple(reporters), only_dataclasses)
 
 
 def find_entries(

@@ -66,7 +66,7 @@ def excess(text: str) -> tuple[str, int] | None:
     if text.count("elif") > MAX_BRANCHES and (offset := _longest_elif_chain(text)) is not None:
         return f"an `if` has more than {MAX_BRANCHES:,} branches", offset
     outer_chains: list[int] = []
-    chain = 0
+    chain = lambdas = 0
     for match in _LEXEME.finditer(text):
         lexeme = match[0]
         if lexeme in "([{":
@@ -79,12 +79,13 @@ def excess(text: str) -> tuple[str, int] | None:
         elif lexeme in ",;":
             chain = outer_chains[-1] if outer_chains else 0
         elif lexeme in "\r\n":
-            chain = chain if outer_chains else 0
+            chain, lambdas = (chain, lambdas) if outer_chains else (0, 0)
         elif lexeme[0] != "#":
             chain += 1
+            lambdas += lexeme == "lambda"  # Their parameters' commas end nothing.
             if len(lexeme) > MAX_NESTING and text[match.start() - 1] in "fFrRtT":
                 chain += _widest_field(lexeme)
-            if chain > MAX_STATEMENT_TOKENS:
+            if max(chain, lambdas) > MAX_STATEMENT_TOKENS:
                 return f"an expression is over {MAX_STATEMENT_TOKENS:,} tokens long", match.start()
     return None
 
