@@ -74,7 +74,7 @@ class Checker:
         named = set(files)
         selected = {path: self._selected(path) for path in named}
         results = self._analyse(named, with_jobs=False)
-        findings, outranked = merged_findings(results, named, self._importers)
+        findings, outranked = merged_findings(results, named, self._importers, self._companions)
         by_file: dict[str, list[Finding]] = defaultdict(list)
         for finding in findings:
             by_file[finding.span.path].append(finding)
@@ -176,6 +176,17 @@ class Checker:
                 yield importer, code_of(self.store, importer)
             except OSError:
                 continue
+
+    def _companions(self, path: str) -> Iterator[str]:
+        """The text of each other entry that one program may load together with this file."""
+        index = self._index(self.workspace.root_of(path), {path})
+        programs = index.graph.with_importers([path])
+        for other in sorted(index.entries.keys() - {path}):
+            if not programs.isdisjoint(index.graph.with_importers([other])):
+                try:
+                    yield code_of(self.store, other)
+                except OSError:
+                    continue
 
     def _notices(self, results: Mapping[str, EntryResult], named: set[str]) -> list[str]:
         notices = [

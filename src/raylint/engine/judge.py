@@ -124,4 +124,6 @@ def _claim(draft: Draft, run: Run, names: FileNames, is_outranked: bool) -> Clai
         for node, side in editor.sides.items()
     )
     job_file = job_site.file.path if job_site is not None else None
-    return Claim(finding, job_file, is_outranked, sides, tuple(editor.forbidden))
+    return Claim(
+        finding, job_file, is_outranked, sides, tuple(editor.forbidden), draft.unless_nearby
+    )

@@ -26,7 +26,10 @@ def standing_runs(results: Mapping[str, EntryResult]) -> list[tuple[str, RunResu
 
 
 def merged_findings(
-    results: Mapping[str, EntryResult], named: set[str], importers: Importers
+    results: Mapping[str, EntryResult],
+    named: set[str],
+    importers: Importers,
+    companions: Callable[[str], Iterable[str]],
 ) -> tuple[list[Finding], list[Finding]]:
     """The findings in the named files or caused by their jobs; and those that are outranked."""
     runs = standing_runs(results)
@@ -43,7 +46,10 @@ def merged_findings(
     findings, outranked = [], []
     for place, claims in by_place.items():
         standing = [claim for claim in claims if not claim.is_outranked]
-        if place not in wanted:
+        pattern = claims[0].unless_nearby
+        if place not in wanted or (
+            pattern and any(re.search(pattern, text) for text in companions(place[1].path))
+        ):
             continue
         if not standing:
             outranked.append(claims[0].finding)

@@ -20,6 +20,8 @@ class Claim(NamedTuple):
     """The key and name of each function that the fix needs to be run by one side alone."""
     fix_forbids: tuple[tuple[str, str], ...] = ()
     """Patterns that no importer of the file may match, each with the matches that are allowed."""
+    unless_nearby: str = ""
+    """A pattern that withdraws the finding, if a file that may be loaded with its own matches."""
 
 
 class RunResult(NamedTuple):
@@ -63,6 +65,6 @@ def result_from_json(data: list[Any]) -> EntryResult:
 
 
 def _claim_from_json(data: list[Any]) -> Claim:
-    finding, job_file, is_outranked, sides, forbids = data
+    finding, job_file, is_outranked, sides, forbids, unless_nearby = data
     sides, forbids = tuple(map(tuple, sides)), tuple(map(tuple, forbids))
-    return Claim(finding_from_json(finding), job_file, is_outranked, sides, forbids)
+    return Claim(finding_from_json(finding), job_file, is_outranked, sides, forbids, unless_nearby)

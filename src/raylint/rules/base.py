@@ -33,6 +33,7 @@ class Draft(NamedTuple):
     mistake: Hashable
     target: Target | None
     """Set if the finding would not exist on every Ray version."""
+    unless_nearby: str = ""
 
 
 @dataclass
@@ -98,15 +99,17 @@ class Rule(cst.CSTVisitor):
         fix: Fixer | None = None,
         mistake: Hashable = None,
         only_on: Target | None = None,
+        unless_nearby: str = "",
     ) -> None:
         """`message` says what will happen and, after "; ", what to do.
 
         Of findings with the same `mistake`, or at the same place, only the outranking rule's is
         kept. Give `only_on` if another Ray version would not have the finding: when that target
-        is only assumed, the message says so and the fix is unsafe.
+        is only assumed, the message says so and the fix is unsafe. The finding is dropped if another
+        file that may be loaded with this one matches the regular expression `unless_nearby`.
         """
         self._verdicts.drafts.append(
-            Draft(self.code, site, message, tuple(causes), fix, mistake, only_on)
+            Draft(self.code, site, message, tuple(causes), fix, mistake, only_on, unless_nearby)
         )
 
     def leave_alone(self, site: Site) -> None:
