@@ -46,7 +46,9 @@ class ProjectIndex:
         for path, content in self._contents.items():
             if content not in known:
                 is_stored = content in stored
-                known[content] = Summary(*stored[content]) if is_stored else summarise(self._store, path)
+                known[content] = (
+                    Summary(*stored[content]) if is_stored else summarise(self._store, path)
+                )
         if not stored.keys() >= set(self._contents.values()):
             self.cache.save(key, {content: known[content] for content in self._contents.values()})
         return {path: known[content] for path, content in self._contents.items()}

@@ -23,6 +23,7 @@ from raylint.analysis.trace import Arguments, Call, Side
 from raylint.analysis.values import (
     Api,
     Class,
+    Const,
     Function,
     Kind,
     Obj,
@@ -124,6 +125,8 @@ def outside_item(m: Machine, value: Value, key: Value, site: Site) -> Value:
     if type(value) is Unknown:
         item.device = value.device
         item.kind = value.kind if value.kind in (Kind.TENSOR, Kind.TEXT) else Kind.ANY
+        if value.how in ("shape of", "size of") and type(key) is Const:
+            item.kind = Kind.NUMBER
         if value.kind is Kind.TENSOR and type(key) is Unknown and key.how in (":", ","):
             is_sliced = key.how == ":" or any(
                 type(k) is Unknown and k.how == ":" for k in key.inputs

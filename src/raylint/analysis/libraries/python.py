@@ -47,6 +47,10 @@ _FOLDED: dict[str, Callable[..., Any]] = {
     **{f"math.{each.__name__}": each for each in (math.ceil, math.floor)},
 }
 _ALWAYS_NUMBERS = under("builtins", "int float") | under("math", "ceil floor")
+_ARRAY_ATTRIBUTES = {
+    Kind.TENSOR: ("item", "tolist", "shape", "detach", "cpu", "numpy", "to"),
+    Kind.ARRAY: ("item", "tolist", "shape"),
+}
 _BUILTIN_TYPES = {"dict", "list", "tuple", "set", "str", "int", "float", "bool"}
 
 
@@ -171,6 +175,8 @@ def _hasattr(m: Machine, call: Call) -> Value | None:
 def _has(m: Machine, value: Value, name: str) -> Formula:
     if (known := has_attribute(m, value, name)) is not None:
         return known
+    if name in _ARRAY_ATTRIBUTES.get(kind_of(value), ()):
+        return TRUE
     if type(value) is Const:
         return TRUE if hasattr(value.value, name) else FALSE
     if type(value) is Obj:
@@ -221,6 +227,10 @@ def _is_instance(m: Machine, value: Value, cls: Value) -> Formula:
         return TRUE
     if kind_of(value) is Kind.TENSOR and name == "torch.Tensor":
         return TRUE
+    if kind_of(value) is Kind.TENSOR and (
+        name in _BUILTIN_TYPES or name.startswith(("numbers.", "numpy."))
+    ):
+        return FALSE
     if is_builtin and (name in _BUILTIN_TYPES or type(cls) is Class or name.startswith("torch.")):
         return FALSE
     if kind_of(value) is Kind.NUMBER and name == "torch.Tensor":

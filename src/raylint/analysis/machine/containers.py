@@ -96,7 +96,15 @@ def set_item(m: Machine, container: Dict | Seq, key: Value, value: Value, site: 
 
 
 def add_to_rest(m: Machine, container: Holder, value: Value, site: Site | None) -> None:
-    rest = m.one_of([container.slots.get(REST, MISSING), value])
+    earlier = container.slots.get(REST, MISSING)
+    if (
+        type(value) is Const
+        and type(earlier) is Unknown
+        and earlier.how == "either"
+        and m.path == container.birth
+    ):
+        return  # It covers any constant already, which keeps a long table cheap.
+    rest = m.one_of([earlier, value])
     options = options_of(rest)
     if len(options) > 1 and all(type(each) in (Const, Unknown) for each in options):
         rest = m.blur(rest)

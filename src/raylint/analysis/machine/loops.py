@@ -26,7 +26,8 @@ from raylint.analysis.values import (
 )
 from raylint.source.parsing import Site
 
-MAX_UNROLLED = 8
+_MAX_UNROLLED = 8
+_MAX_COPIES = 64
 _MAX_EXTRA_PASSES = 4
 UNEVEN = "<uneven>"
 """The slot of an iterable that holds how its length differs between ranks."""
@@ -58,7 +59,7 @@ def for_each(
 def _known_items(m: Machine, iterable: Value) -> Sequence[Value] | None:
     if not isinstance(iterable, Seq | Dict) or REST in iterable.slots or m.budget.is_spent:
         return None
-    if len(iterable.slots) > MAX_UNROLLED:
+    if len(iterable.slots) > _MAX_UNROLLED or len(iterable.slots) * m.copies > _MAX_COPIES:
         return None
     if type(iterable) is Seq:
         return list(iterable.slots.values())
@@ -82,12 +83,14 @@ def _with_item(m: Machine, item: Value, site: Site, body: Callable[[Value], None
 def _unroll(
     m: Machine, items: Sequence[Value], site: Site, body: Callable[[Value], None]
 ) -> Formula:
-    entered, earlier_jumps = m.path, len(m.jumps)
+    entered, earlier_jumps, copies = m.path, len(m.jumps), m.copies
+    m.copies *= max(len(items), 1)
     for item in items:
         if item is not MISSING:
             _with_item(m, item, site, body)
         m.land(earlier_jumps, cst.Continue)
         m.rejoin(entered, earlier_jumps)
+    m.copies = copies
     broken = m.logic.any_of(jump.path for jump in m.land(earlier_jumps, cst.Break))
     m.rejoin(entered, earlier_jumps)
     return broken

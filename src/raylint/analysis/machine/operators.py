@@ -122,7 +122,8 @@ def device_among(inputs: Iterable[Value]) -> Device | None:
 
 
 def binary(m: Machine, symbol: str, left: Value, right: Value, site: Site) -> Value:
-    if any(kind_of(each) is Kind.TENSOR for each in (*options_of(left), *options_of(right))):
+    has_tensor = Kind.TENSOR in map(kind_of, (*options_of(left), *options_of(right)))
+    if has_tensor and not _is_text(left) and left.type_name != "path":
         m.record(Operation(site, m.path, m.context, (left, right)))
         return computed_from(m, symbol, (left, right))
     return _binary(m, symbol, left, right, site)

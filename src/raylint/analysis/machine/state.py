@@ -85,6 +85,8 @@ class Machine(ABC):
         self.jumps: list[Jump] = []
         self.journal: list[Change] = []
         """Every write, so that a loop can see what it changed and a worker's can be undone."""
+        self.copies = 1
+        """How often the loops that are being unrolled repeat the present code."""
         self.is_recording = True
         """False in imported modules, and while a loop is run only to learn what it changes."""
         self.reached = self.run.reached
