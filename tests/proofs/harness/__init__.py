@@ -1,0 +1,29 @@
+"""What a rule's `proof.py` is written with. `tests/proofs/README.md` shows how."""
+
+from proofs.harness.environments import (
+    NEWEST,
+    NEWEST_V1,
+    RAY_2_7,
+    RAY_2_44_PYDANTIC_1,
+    RAY_2_44_V1,
+    RAY_2_44_V2,
+)
+from proofs.harness.model import Baseline, Fix, Proof, StandIn
+from proofs.harness.symptoms import Error, Hang, Observed, Outcome
+
+__all__ = [
+    "NEWEST",
+    "NEWEST_V1",
+    "RAY_2_7",
+    "RAY_2_44_PYDANTIC_1",
+    "RAY_2_44_V1",
+    "RAY_2_44_V2",
+    "Baseline",
+    "Error",
+    "Fix",
+    "Hang",
+    "Observed",
+    "Outcome",
+    "Proof",
+    "StandIn",
+]

@@ -1,0 +1,86 @@
+"""The first process in the sandbox. Runs a script for each line it reads, and prints its status."""
+
+import fcntl
+import json
+import os
+import select
+import socket
+import struct
+import subprocess
+import sys
+import threading
+from importlib.metadata import version
+from pathlib import Path
+
+HERE = Path(__file__).parent
+SIOCSIFFLAGS, IFF_UP = 0x8914, 0x1
+
+
+def bring_loopback_up():
+    interfaces = [name for _, name in socket.if_nameindex()]
+    assert os.getpid() == 1 and "lo" in interfaces, "not in a sandbox"
+    with socket.socket() as handle:
+        fcntl.ioctl(handle, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
+
+
+def exit_when_abandoned():
+    """However the harness ends, even in the middle of a run, its end of the pipe closes."""
+    pipe = select.poll()
+    pipe.register(sys.stdin, select.POLLHUP)
+    pipe.poll()
+    os._exit(0)
+
+
+def start(script, *arguments):
+    command = [sys.executable, HERE / script, *arguments]
+    return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True)
+
+
+def start_cluster(request):
+    """Returns its address."""
+    helpers = [start("cluster.py", json.dumps(request["logical_gpus"]))]
+    if request["fork_workers"]:
+        helpers.append(start("fork_server.py"))
+    greetings = [helper.stdout.readline().strip() for helper in helpers]
+    if not all(greetings):
+        sys.exit("the cluster did not start")
+    return greetings[0]
+
+
+def run(request, address):
+    variables = {**os.environ, "PROOF_DRIVER": request["script"]}
+    if not request["fork_driver"]:
+        variables["PROOF_FRESH_DRIVER"] = "1"
+    if address:
+        variables["RAY_ADDRESS"] = address
+    with open("driver.log", "w") as log:
+        driver = subprocess.Popen(
+            [sys.executable, request["script"]],
+            cwd=Path(request["script"]).parent,
+            env=variables,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+        )
+    try:
+        return driver.wait(request["deadline"])
+    except subprocess.TimeoutExpired:
+        driver.kill()
+        return None
+
+
+def main():
+    threading.Thread(target=exit_when_abandoned, daemon=True).start()
+    bring_loopback_up()
+    address = None
+    for line in sys.stdin:
+        request = json.loads(line)
+        if version("ray") != request["ray"]:
+            sys.exit(f"this proof needs Ray {request['ray']}, but {version('ray')} is installed")
+        if request["needs_cluster"] and not address:
+            address = start_cluster(request)
+        print(json.dumps(run(request, address)), flush=True)
+
+
+if __name__ == "__main__":
+    main()

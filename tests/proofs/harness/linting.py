@@ -1,0 +1,69 @@
+"""The half of a proof that needs no Ray: the real command flags the script and repairs it."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from proofs.harness.cases import Case
+from proofs.harness.environments import Environment
+from proofs.harness.model import Fix
+
+Program = dict[str, str]
+"""The text of each file, by its relative path."""
+
+ENTRY = "main.py"
+
+
+@dataclass(frozen=True)
+class Linted:
+    flagged: Program
+    repaired: Program
+
+
+def read_program(path: Path) -> Program:
+    if path.is_file():
+        return {ENTRY: path.read_text()}
+    return {
+        file.relative_to(path).as_posix(): file.read_text()
+        for file in sorted(path.rglob("*"))
+        if file.is_file() and "__pycache__" not in file.parts
+    }
+
+
+def write_program(program: Program, folder: Path) -> None:
+    for name, text in program.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def lint(case: Case) -> Linted:
+    proof = case.proof
+    flagged = read_program(case.folder / proof.script)
+    codes, _ = _raylint(case, flagged, case.environment)
+    assert case.rule in codes, f"raylint does not report {case.rule} in {proof.script}"
+    if isinstance(proof.repair, Fix):
+        left, repaired = _raylint(case, flagged, case.environment, *proof.repair.value.split())
+    else:
+        remedy = read_program(case.folder / proof.repair)
+        left, repaired = _raylint(case, remedy, proof.repaired_on or case.environment)
+    assert not left, f"raylint still reports {', '.join(left)} once {proof.script} is repaired"
+    return Linted(flagged, repaired)
+
+
+def _raylint(
+    case: Case, program: Program, target: Environment, *options: str
+) -> tuple[list[str], Program]:
+    """The codes that are reported, and the files as the command leaves them."""
+    command = [sys.executable, "-m", "raylint", "--isolated", "--no-cache", "--jobs=1", *options]
+    command += ["--output-format=json", "--select", ",".join([case.rule, *case.proof.also_select])]
+    command += ["--train-api", "v2" if target.is_v2 else "v1"]
+    if not case.proof.pinned:
+        command += ["--ray-version", target.ray]
+    with tempfile.TemporaryDirectory() as folder:
+        write_program(program, Path(folder))
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+        assert done.returncode in (0, 1) and done.stdout, done.stderr
+        return [finding["code"] for finding in json.loads(done.stdout)], read_program(Path(folder))

@@ -1,0 +1,60 @@
+"""How a proof is declared."""
+
+import enum
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from proofs.harness.environments import NEWEST, Environment
+from proofs.harness.symptoms import Outcome, Symptom
+
+
+class Fix(enum.Enum):
+    """The options that make raylint repair the script."""
+
+    SAFE = "--fix"
+    UNSAFE = "--fix --unsafe-fixes"
+
+
+@dataclass(frozen=True)
+class StandIn:
+    """What takes the place of CUDA on a host that has none."""
+
+    fakes: str
+    """For the docs, to follow "faked:"."""
+    patch: str | None = None
+    """A file to run first in the driver and in each worker, with that word as its `__name__`."""
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """A Ray on which the unrepaired script works, and the labels that the repair must reproduce."""
+
+    on: Environment
+    same: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Proof:
+    script: str
+    """A file beside `proof.py`, or a folder that holds `main.py` and whatever else it needs."""
+    symptom: Symptom
+    repair: Fix | str
+    """Where raylint has no fix, the script or folder that follows the documented remedy."""
+    on: Sequence[Environment] = (NEWEST,)
+    cured: Callable[[Outcome], bool] | None = None
+    """What must be true of the repaired run, besides that it succeeds without the symptom."""
+    stand_in: StandIn | None = None
+    gpus: int = 0
+    """Real GPUs needed. Any number above 0 puts the proof in the GPU tier."""
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """Environment variables for the cluster and the driver."""
+    needs_cluster: bool = True
+    fresh_imports: bool = False
+    """Start the driver with nothing imported, as it always is when no cluster is needed."""
+    also_select: Sequence[str] = ()
+    """Other rules, or prefixes, that take part in the fix and must be silent after it."""
+    pinned: bool = False
+    """Let raylint find the target Ray in the folder's pins, rather than in `--ray-version`."""
+    repaired_on: Environment | None = None
+    """For a remedy that changes the pins."""
+    baseline: Baseline | None = None

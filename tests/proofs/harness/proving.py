@@ -1,0 +1,43 @@
+"""The half of a proof that runs on Ray."""
+
+from proofs.harness.cases import Case
+from proofs.harness.environments import Environment
+from proofs.harness.linting import Linted, Program
+from proofs.harness.sandbox import Sandboxes, Setup
+from proofs.harness.symptoms import Outcome
+
+
+def prove(case: Case, linted: Linted, sandboxes: Sandboxes) -> None:
+    """Raises AssertionError unless the flagged script shows the symptom and its repair does not."""
+    proof, symptom = case.proof, case.proof.symptom
+
+    def run(program: Program, environment: Environment) -> Outcome:
+        setup = Setup(environment, proof.variables, has_real_gpus=proof.gpus > 0)
+        return sandboxes.get(setup).run(
+            program,
+            patch=patch_of(case),
+            needs_cluster=proof.needs_cluster,
+            fresh_imports=proof.fresh_imports,
+        )
+
+    before = run(linted.flagged, case.environment)
+    assert symptom.shows_in(before), (
+        f"the script lacks its symptom: {symptom.description}\n{before}"
+    )
+
+    after = run(linted.repaired, proof.repaired_on or case.environment)
+    assert after.succeeded, f"the repaired script fails\n{after}"
+    assert not symptom.shows_in(after), f"the repaired script has the symptom too\n{after}"
+    assert not proof.cured or proof.cured(after), f"the repaired script is not cured\n{after}"
+
+    if proof.baseline:
+        original = run(linted.flagged, proof.baseline.on)
+        assert original.succeeded, f"the script fails on {proof.baseline.on.name}\n{original}"
+        for label in proof.baseline.same:
+            was, now = (sorted(each.values(label), key=repr) for each in (original, after))
+            assert was == now, f"`{label}` was {was} on {proof.baseline.on.name}, and is now {now}"
+
+
+def patch_of(case: Case) -> str:
+    stand_in = case.proof.stand_in
+    return (case.folder / stand_in.patch).read_text() if stand_in and stand_in.patch else ""

@@ -1,0 +1,197 @@
+"""Runs scripts on a local Ray that can reach nothing but loopback, and that leaves nothing behind.
+
+Ray asks cloud metadata addresses when it starts, whatever its settings, so it gets a network
+namespace of its own. It gets a process namespace too: when the first process in that ends, the
+kernel ends the others.
+"""
+
+import fcntl
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from proofs.harness.environments import Environment
+from proofs.harness.linting import ENTRY, Program, write_program
+from proofs.harness.symptoms import Outcome
+
+INSIDE = Path(__file__).with_name("inside")
+DEADLINE_S = 120
+HANG_TIMEOUT_S = 10
+"""Binds the repaired script too: no rank may fall this far behind on a loaded machine."""
+
+_RAY_VARIABLES = {
+    # Stay on this host.
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "GLOO_SOCKET_IFNAME": "lo",
+    "NCCL_SOCKET_IFNAME": "lo",
+    # Nothing else can connect, and a token would be lost when HOME is emptied between runs.
+    "RAY_AUTH_MODE": "disabled",
+    # Turn a hang in `report` into an error. The variable was renamed in Ray 2.52.
+    "RAY_TRAIN_COLLECTIVE_TIMEOUT_S": str(HANG_TIMEOUT_S),
+    "RAY_TRAIN_REPORT_BARRIER_TIMEOUT_S": str(HANG_TIMEOUT_S),
+    # Leave what workers print in their log files, where it is whole as soon as the run ends.
+    "PYTHONUNBUFFERED": "1",
+    "RAY_LOG_TO_DRIVER": "0",
+    "RAY_TRAIN_ENABLE_PRINT_PATCH": "0",
+    # Spend no time on idle workers, spare threads or slow polling.
+    "RAY_enable_worker_prestart": "0",
+    "RAY_prestart_worker_first_driver": "0",
+    "RAY_worker_niceness": "0",
+    "RAY_TRAIN_HEALTH_CHECK_INTERVAL_S": "0.2",
+    "OMP_NUM_THREADS": "1",
+}
+_INHERITED = ("PATH", "LANG", "LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES")
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Scripts with equal setups share a cluster."""
+
+    environment: Environment
+    variables: Mapping[str, str]
+    has_real_gpus: bool
+
+
+class Sandbox:
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        python = setup.environment.installation.python()
+        self._forks = not setup.has_real_gpus and not os.environ.get("RAYLINT_PROOF_NO_FORK")
+        with ExitStack() as stack:
+            stack.enter_context(_only_ray_on_this_machine())
+            # Not under TMPDIR, which may be too long for the paths of Ray's sockets.
+            self._root = Path(stack.enter_context(tempfile.TemporaryDirectory("", "rl", "/tmp")))
+            self._empty_folders()
+            self._host = stack.enter_context(
+                subprocess.Popen(
+                    [*isolation_command(), python, INSIDE / "host.py"],
+                    env=self._variables(),
+                    cwd=self._root,
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    text=True,
+                )
+            )
+            self.close = stack.pop_all().close
+
+    @property
+    def is_open(self) -> bool:
+        return self._host.poll() is None
+
+    def run(
+        self, program: Program, *, patch: str, needs_cluster: bool, fresh_imports: bool
+    ) -> Outcome:
+        self._empty_folders()
+        write_program(program, self._root / "project")
+        (self._root / "patch.py").write_text(patch)
+        earlier_logs = self._worker_logs()
+        request = {
+            "ray": self.setup.environment.ray,
+            "script": str(self._root / "project" / ENTRY),
+            "needs_cluster": needs_cluster,
+            "logical_gpus": None if self.setup.has_real_gpus else 4,
+            "fork_workers": self._forks,
+            "fork_driver": self._forks and needs_cluster and not fresh_imports,
+            "deadline": DEADLINE_S,
+        }
+        print(json.dumps(request), file=self._host.stdin, flush=True)
+        reply = self._host.stdout.readline()
+        if not reply:
+            raise RuntimeError(f"Ray {self.setup.environment.name} did not start; see stderr")
+        outcome = Outcome(
+            json.loads(reply),
+            (self._root / "driver.log").read_text(errors="replace"),
+            "".join(
+                log.read_text(errors="replace")
+                for log in sorted(self._worker_logs() - earlier_logs)
+            ),
+        )
+        if outcome.status is None:
+            self.close()  # The job may still hold the cluster's resources.
+        return outcome
+
+    def _empty_folders(self) -> None:
+        for name in ("project", "home", "tmp"):
+            shutil.rmtree(self._root / name, ignore_errors=True)
+            (self._root / name).mkdir(exist_ok=True)
+        # Where this file exists, Ray does not ask which cloud it is on.
+        (self._root / "home" / "ray_bootstrap_config.yaml").write_text("{}")
+
+    def _worker_logs(self) -> set[Path]:
+        return set(self._root.glob("ray/session_latest/logs/worker-*"))
+
+    def _variables(self) -> dict[str, str]:
+        return {
+            **{name: os.environ[name] for name in _INHERITED if name in os.environ},
+            **({} if self.setup.has_real_gpus else {"CUDA_VISIBLE_DEVICES": "0,1,2,3"}),
+            **_RAY_VARIABLES,
+            "RAY_TRAIN_V2_ENABLED": str(int(self.setup.environment.is_v2)),
+            "HOME": str(self._root / "home"),
+            "TMPDIR": str(self._root / "tmp"),
+            "RAY_TMPDIR": str(self._root),
+            "PYTHONPATH": str(INSIDE),
+            "PROOF_ROOT": str(self._root),
+            **self.setup.variables,
+        }
+
+
+class Sandboxes:
+    """Keeps one sandbox open for as long as the next script can use it."""
+
+    def __init__(self) -> None:
+        self._current: Sandbox | None = None
+
+    def get(self, setup: Setup) -> Sandbox:
+        if not (self._current and self._current.is_open and self._current.setup == setup):
+            self.close()
+            self._current = Sandbox(setup)
+        return self._current
+
+    def close(self) -> None:
+        if self._current:
+            self._current.close()
+            self._current = None
+
+
+class CannotIsolate(Exception):
+    pass
+
+
+@cache
+def isolation_command() -> list[str]:
+    command = ["unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
+    if os.geteuid() != 0:
+        command.append("--map-root-user")
+    if not shutil.which("unshare"):
+        raise CannotIsolate("the proofs need Linux and `unshare`, to keep Ray off the network")
+    trial = subprocess.run([*command, "true"], capture_output=True, text=True)
+    if trial.returncode:
+        raise CannotIsolate(f"cannot keep Ray off the network: {trial.stderr.strip()}")
+    return command
+
+
+@contextmanager
+def _only_ray_on_this_machine() -> Iterator[None]:
+    """Two at once would starve each other into false timeouts."""
+    lock = os.open("/tmp/raylint-proofs.lock", os.O_RDONLY | os.O_CREAT, 0o644)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(lock)
+
+
+@cache
+def gpu_count() -> int:
+    """Asked of another process, so that this one never loads torch."""
+    code = "import torch; print(torch.cuda.device_count())"
+    return int(subprocess.check_output([sys.executable, "-c", code]))
