@@ -323,10 +323,7 @@ CALLS.update(
         (
             *("torch.compile", "torch.jit.script", "ray.tune.with_resources", "contextlib.closing"),
             *("functools.update_wrapper", "functools.cache", "builtins.staticmethod"),
-            *(
-                "torch.nn.SyncBatchNorm.convert_sync_batchnorm",
-                "contextlib.ExitStack().enter_context",
-            ),
+            *("torch.nn.SyncBatchNorm.convert_sync_batchnorm",),
         ),
         _first_argument,
     )

@@ -50,7 +50,7 @@ def any_item(m: Machine, container: Holder) -> Value:
 def unknown_entry(m: Machine, dictionary: Dict, key: Value) -> Value:
     """What lies under a key that the dict may have been given by code that is not understood."""
     rest = m.present(dictionary.slots[REST])
-    if type(rest) is Unknown and not rest.inputs:
+    if type(rest) is Unknown and rest.how in ("", "**"):
         return m.derive("[]", [rest, key])
     return m.one_of([rest, m.derive("[]", [m.derive("entries", [dictionary]), key])])
 
@@ -160,7 +160,7 @@ def merge_into(m: Machine, target: Dict, source: Value, site: Site | None = None
         target.entries.update(source.entries)
     elif type(source) is not Const:
         loosen(m, target)
-        rest = Unknown(term=source.term, variance=source.variance)
+        rest = Unknown("**", (source,), term=source.term, variance=source.variance)
         m.store(target, REST, rest, site)
 
 

@@ -1,0 +1,131 @@
+"""Times raylint beside flake8 and ruff on Ray's own source, and prints the tables as Markdown.
+
+Give the names of some of the parts to run only those: `python benchmarks/run.py warm script`.
+"""
+
+from __future__ import annotations
+
+import itertools
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from measure import Cost, best_of, measure
+from scaling import DIMENSIONS
+
+RAY = "ray==2.61.0"
+HOME = Path(__file__).resolve().parents[1] / ".bench"
+SOURCE, PEERS, CACHE = HOME / "source", HOME / "peers", HOME / "cache"
+BIN = Path(sys.executable).parent
+RAYLINT = [BIN / "raylint", "--isolated", "--cache-dir", CACHE]
+FLAKE8 = [PEERS / "bin" / "flake8", "--isolated", "-j1"]
+RUFF = [
+    PEERS / "bin" / "ruff",
+    "check",
+    "--isolated",
+    "--no-cache",
+    "--no-respect-gitignore",
+    "ray",
+]
+SCRIPT = "ray/train/examples/pytorch/torch_linear_example.py"
+
+
+def prepare() -> None:
+    """flake8 gets an environment of its own, so that it is timed without our plugin."""
+    if not (PEERS / "bin" / "ruff").exists():
+        subprocess.run([sys.executable, "-m", "venv", PEERS], check=True)
+        subprocess.run([PEERS / "bin" / "pip", "install", "-q", "flake8", "ruff"], check=True)
+    if not (SOURCE / "requirements.txt").exists():
+        with tempfile.TemporaryDirectory() as scratch:
+            download = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "-d", scratch]
+            subprocess.run([*download, RAY], check=True)
+            with zipfile.ZipFile(next(Path(scratch).glob("*.whl"))) as wheel:
+                wheel.extractall(
+                    SOURCE, [name for name in wheel.namelist() if name.endswith(".py")]
+                )
+        subprocess.run(["git", "init", "-q", SOURCE], check=True)
+        (SOURCE / "requirements.txt").write_text(f"{RAY}\n")
+
+
+def clear_caches() -> None:
+    for folder in (CACHE, SOURCE / ".raylint_cache"):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def row(work: str, ours: Cost, peer: str, theirs: Cost, target: str) -> str:
+    return (
+        f"| {work} | {ours.wall:.2f} s, {ours.megabytes:.0f} MB | {peer}, {theirs.wall:.2f} s "
+        f"| {ours.wall / theirs.wall:.2f} | {ours.cpu / theirs.cpu:.2f} | {target} |"
+    )
+
+
+def cold() -> Iterator[str]:
+    flake8 = measure([*FLAKE8, "ray"], SOURCE)
+    ours = best_of(1, [*RAYLINT, "--jobs", "1", "ray"], SOURCE, clear_caches)
+    yield row("All of `ray`, cold, `--jobs 1`", ours, "`flake8 -j1`", flake8, "0.2")
+    plugin = best_of(1, [BIN / "flake8", *FLAKE8[1:], "ray"], SOURCE, clear_caches)
+    yield row("flake8 with the plugin, cold", plugin, "`flake8 -j1`", flake8, "1.3")
+
+
+def train() -> Iterator[str]:
+    ours = best_of(2, [*RAYLINT, "--jobs", "1", "ray/train"], SOURCE, clear_caches)
+    flake8 = best_of(2, [*FLAKE8, "ray/train"], SOURCE)
+    yield row("`ray/train`, cold, `--jobs 1`", ours, "`flake8 -j1`", flake8, "1.0")
+
+
+def warm() -> Iterator[str]:
+    one, two = (best_of(1, [*RAYLINT, "--jobs", n, "ray"], SOURCE, clear_caches) for n in "12")
+    yield row("All of `ray`, cold, `--jobs 2`", two, "`--jobs 1`", one, "0.67")
+    ruff, peer = best_of(3, RUFF, SOURCE), "`ruff check --no-cache`"
+    yield row("All of `ray`, warm", best_of(5, [*RAYLINT, "ray"], SOURCE), peer, ruff, "0.3")
+    edited, edits = SOURCE / SCRIPT, itertools.count()
+    original = edited.read_text()
+    try:
+        ours = best_of(
+            3, [*RAYLINT, "ray"], SOURCE, lambda: edited.write_text(f"{original}# {next(edits)}\n")
+        )
+    finally:
+        edited.write_text(original)
+    yield row("All of `ray`, one training script edited", ours, peer, ruff, "1.0")
+
+
+def script() -> Iterator[str]:
+    with tempfile.TemporaryDirectory() as scratch:
+        shutil.copy(SOURCE / SCRIPT, scratch)
+        ours = best_of(7, [*RAYLINT, Path(SCRIPT).name], Path(scratch), clear_caches)
+        libcst = best_of(7, [sys.executable, "-c", "import libcst"], Path(scratch))
+    yield row("One 150-line script, cold", ours, "`import libcst`", libcst, "2.0")
+
+
+def growth() -> Iterator[str]:
+    yield "\n| What grows tenfold | CPU time | Ratio | Peak memory |\n|---|---|---|---|"
+    for name, project in DIMENSIONS.items():
+        costs = []
+        for size in (1, 10):
+            with tempfile.TemporaryDirectory() as scratch:
+                for file, text in project(size).items():
+                    (Path(scratch) / file).write_text(text)
+                costs.append(measure([*RAYLINT, "--no-cache", "--jobs", "1"], Path(scratch)))
+        small, large = costs
+        yield (
+            f"| {name} | {small.cpu:.1f} s, {large.cpu:.1f} s | {large.cpu / small.cpu:.1f} "
+            f"| {small.megabytes:.0f} MB, {large.megabytes:.0f} MB |"
+        )
+
+
+PARTS: dict[str, Callable[[], Iterator[str]]] = {
+    part.__name__: part for part in (cold, train, warm, script, growth)
+}
+
+if __name__ == "__main__":
+    prepare()
+    print(
+        "| Work | raylint | Beside | Ratio | Ratio of CPU time | Target |\n|---|---|---|---|---|---|"
+    )
+    for chosen in sys.argv[1:] or PARTS:
+        for line in PARTS[chosen]():
+            print(line, flush=True)

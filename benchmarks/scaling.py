@@ -1,0 +1,63 @@
+"""Writes projects that grow in one dimension each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+IMPORTS = """\
+import torch
+from ray import train
+from ray.train.torch import TorchTrainer, prepare_data_loader, prepare_model
+"""
+
+
+def job(number: int, body: str = "pass") -> str:
+    return f"""
+
+def train_{number}(config):
+    model = prepare_model(torch.nn.Linear(8, 1))
+    loader = prepare_data_loader(torch.utils.data.DataLoader(torch.load(config["rows"])))
+    optimizer = torch.optim.SGD(model.parameters(), lr=config["lr"])
+    for epoch in range(config["epochs"]):
+        for x, y in loader:
+            loss = torch.nn.functional.mse_loss(model(x), y)
+            loss.backward()
+            optimizer.step()
+        {body}
+        if train.get_context().get_world_rank() == 0:
+            print(epoch, loss.item())
+        train.report({{"loss": loss.item()}})
+
+
+config = {{"rows": "rows.pt", "lr": 0.1, "epochs": 3}}
+scaling = train.ScalingConfig(num_workers=2)
+TorchTrainer(train_{number}, train_loop_config=config, scaling_config=scaling).fit()
+"""
+
+
+def many_files(size: int) -> dict[str, str]:
+    return {f"job_{number}.py": IMPORTS + job(number) for number in range(50 * size)}
+
+
+def long_file(size: int) -> dict[str, str]:
+    return {"jobs.py": IMPORTS + "".join(map(job, range(50 * size)))}
+
+
+def calls(depth: int, fan_out: int) -> dict[str, str]:
+    """Each function calls the next `fan_out` times, so there are `fan_out ** depth` paths."""
+    functions = "".join(
+        f"\n\ndef step_{level}(value):\n"
+        + f"    value = step_{level + 1}(value + 1)\n" * fan_out
+        + "    return value\n"
+        for level in range(depth)
+    )
+    last = f"\n\ndef step_{depth}(value):\n    return value\n"
+    return {"calls.py": IMPORTS + functions + last + job(0, "step_0(epoch)")}
+
+
+DIMENSIONS: dict[str, Callable[[int], dict[str, str]]] = {
+    "Files (50, 500)": many_files,
+    "Lines of a file (1,000, 10,000)": long_file,
+    "Depth of calls (30, 300), fan-out 3": lambda size: calls(30 * size, 3),
+    "Fan-out of calls (3, 30), depth 30": lambda size: calls(30, 3 * size),
+}
