@@ -82,10 +82,15 @@ def _parts(m: Machine, value: Value, name: str) -> Iterator[tuple[Value, str, Si
         yield from _object_parts(value, name)
 
 
+def has_custom_pickling(instance: Obj) -> bool:
+    lineage = instance.cls.lineage if instance.cls is not None else []
+    return any(class_member(lineage, method) for method in _CUSTOM_PICKLING)
+
+
 def _object_parts(instance: Obj, name: str) -> Iterator[tuple[Value, str, Site | None]]:
     if instance.cls is not None:
         yield instance.cls, name, None
-        if any(class_member(instance.cls.lineage, method) for method in _CUSTOM_PICKLING):
+        if has_custom_pickling(instance):
             return
     elif instance.type_name.startswith(_HOLDS_ITS_ARGUMENTS) and instance.made_by is not None:
         for argument in instance.made_by.args.values:

@@ -1,18 +1,25 @@
-"""How many GPUs a job's workers reserve, and whether they use more than the first."""
+"""What a job's workers reserve, and which GPUs they use."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from raylint.analysis.libraries.devices import MOVES, device_named
+import libcst as cst
+
+from raylint.analysis.libraries.devices import MOVES, destination, device_named, is_move
+from raylint.analysis.libraries.launching import SCALING_CONFIGS
 from raylint.analysis.libraries.loaders import PREPARE_LOADER
 from raylint.analysis.libraries.networks import PREPARE_MODEL
 from raylint.analysis.logic import FALSE, LANES, RANK
+from raylint.analysis.reach import is_unavoidable
 from raylint.analysis.trace import Call, Job, Run
 from raylint.analysis.values import (
     YES,
     Choice,
+    Device,
     Dict,
+    Obj,
     Place,
     Text,
     Unknown,
@@ -21,9 +28,11 @@ from raylint.analysis.values import (
     exact_items,
     fixed,
     is_none,
+    made_by,
     options_of,
 )
-from raylint.knowledge.gpus import MULTI_GPU_CALLS, MULTI_GPU_KEYWORDS
+from raylint.knowledge import gpus as known
+from raylint.knowledge.tensors import CUDA_TENSOR_CLASSES
 from raylint.source.parsing import Site
 
 
@@ -64,6 +73,80 @@ def _by_default(job: Job, value: Value | None) -> list[Value]:
     return live if len(live) == 1 else []
 
 
+class Misspelling(NamedTuple):
+    """A key of `resources_per_worker` that is meant as one of Ray's own resources."""
+
+    entry: Site
+    written: str
+    meant: str
+    resources: Dict
+
+    @property
+    def key(self) -> Site:
+        node = self.entry.node
+        if isinstance(node, cst.DictElement):
+            return self.entry.at(node.key)
+        if isinstance(node, cst.Arg) and node.keyword is not None:
+            return self.entry.at(node.keyword)
+        if isinstance(node, cst.Subscript) and isinstance(index := node.slice[0].slice, cst.Index):
+            return self.entry.at(index.value)
+        return self.entry
+
+
+def misspelled_resources(resources: Value | None) -> Iterator[Misspelling]:
+    for option in options_of(resources):
+        if type(option) is not Dict:
+            continue
+        for key, entry in option.entries.items():
+            # Ray drops an entry whose amount is 0.
+            is_wanted = any(fixed(amount) != 0 for amount in options_of(option.slots.get(key)))
+            if is_wanted and (meant := known.resource_meant(str(key))):
+                yield Misspelling(entry, str(key), meant, option)
+
+
+def placement_strategy(job: Job) -> str | None:
+    """None if it is not known."""
+    scaling, call = job.scaling, made_by(job.scaling, *SCALING_CONFIGS)
+    given = scaling.slots.get("placement_strategy") if isinstance(scaling, Obj | Dict) else None
+    given = given or (call.args.get("placement_strategy") if call is not None else None)
+    strategy: str | None = "PACK" if given is None else fixed(given)
+    return strategy
+
+
+def uses_nccl(job: Job) -> bool:
+    """Whether the job's process group is known to use NCCL if its workers have GPUs."""
+    if job.call is None or not job.call.name.startswith("ray.train.TorchTrainer"):
+        return False
+    config = job.argument("torch_config")
+    call = made_by(config, "ray.train.torch.TorchConfig")
+    if call is None or type(config) is not Obj:
+        return is_none(config)
+    backend = config.slots.get("backend") or call.args.get("backend", 0)
+    return is_none(backend) or known.is_nccl(str(fixed(backend)))
+
+
+def unconditional_cuda_use(run: Run) -> Call | None:
+    """The first call that needs a GPU whatever the worker's settings and surroundings are."""
+    uses = (call for call in run.calls() if _needs_cuda(call) and is_unavoidable(run, call))
+    return next((c for c in uses if not c.context.handles("RuntimeError", "AssertionError")), None)
+
+
+def _needs_cuda(call: Call) -> bool:
+    keywords = call.args.keywords
+    if call.name in ("lightning.Trainer", "lightning.Fabric"):
+        return fixed(keywords.get("accelerator")) in known.GPU_ACCELERATORS
+    if call.name in known.NEEDS_CUDA or call.name in CUDA_TENSOR_CLASSES:
+        return True
+    device: Device | None = None
+    if call.method in MOVES:
+        device = destination(call) if is_move(call) else None
+    elif call.name == "torch.load":
+        device = device_named(call.args.get("map_location", 1))
+    elif call.name.startswith("torch.") and not call.name.startswith(known.ONLY_NAMES_A_DEVICE):
+        device = device_named(keywords.get("device"))
+    return device is not None and device.place is Place.CUDA and device.certain
+
+
 def default_wrapping(run: Run) -> list[Call]:
     """The calls that put a model or batches on the worker's first GPU."""
     calls = run.calls(PREPARE_MODEL, PREPARE_LOADER)
@@ -78,9 +161,9 @@ def may_use_other_gpus(run: Run) -> bool:
 
 
 def _may_address_other_gpu(call: Call) -> bool:
-    if call.name in MULTI_GPU_CALLS:
+    if call.name in known.MULTI_GPU_CALLS:
         return True
-    if any(not is_none(call.args.keywords.get(keyword)) for keyword in MULTI_GPU_KEYWORDS):
+    if any(not is_none(call.args.keywords.get(keyword)) for keyword in known.MULTI_GPU_KEYWORDS):
         return True
     targets = [call.args.keywords.get("device"), call.args.keywords.get("map_location")]
     if call.method in MOVES or call.name in (

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from raylint.knowledge.names import under
 from raylint.knowledge.versions import Target
 
@@ -14,14 +16,70 @@ MULTI_GPU_CALLS = (
 """A worker that makes one of these calls may be using all of its GPUs."""
 MULTI_GPU_KEYWORDS = ("device_map", "tensor_parallel_size", "devices")
 
+NEEDS_CUDA = under(
+    "torch.cuda",
+    "set_device current_device synchronize init get_device_name get_device_properties "
+    "current_stream mem_get_info Stream",
+)
+"""These raise in a process that sees no GPU."""
+ONLY_NAMES_A_DEVICE = ("torch.amp.", "torch.cuda.amp.", "torch.autocast", "torch.device")
+"""These take `device="cuda"` without using a GPU."""
+GPU_ACCELERATORS = ("gpu", "cuda")
+"""The values of Lightning's `accelerator` that demand a GPU."""
+
+ELEMENTWISE = frozenset(
+    {
+        *("add", "sub", "subtract", "mul", "multiply", "div", "divide", "pow", "eq", "ne", "lt"),
+        *("le", "gt", "ge", "maximum", "minimum", "where", "lerp", "isclose", "logical_and"),
+        *("logical_or", "logical_xor", "masked_fill", "add_", "sub_", "mul_", "div_"),
+        "masked_fill_",
+    }
+)
+"""Functions and methods whose tensors must share a device, unless they have no dimensions."""
+SAME_DEVICE = frozenset(
+    {
+        *("matmul", "mm", "bmm", "mv", "dot", "outer", "einsum", "linear", "cat", "concat"),
+        *("concatenate", "stack", "hstack", "vstack", "cdist", "cosine_similarity"),
+        *("pairwise_distance", "equal", "allclose"),
+    }
+)
+"""Those whose tensors must share a device in any case, as must those of a loss."""
+LOSSES_WITH_CPU_ARGUMENTS = ("ctc_loss", "CTCLoss")
+LOSS_WEIGHTS = ("weight", "pos_weight")
+GIVES_DIMENSIONS = frozenset(
+    {
+        *("view", "reshape", "view_as", "flatten", "unsqueeze", "expand", "repeat", "permute"),
+        *("transpose", "one_hot", "cat", "stack"),
+    }
+)
+
+_RESOURCE = re.compile(r"(?:n|num|numberof)?(cpu|gpu|tpu|memory)s?(?:count|perworker)?")
+
+
+def resource_meant(key: str) -> str | None:
+    """Ray's own name for the resource, if the key is another way to write it."""
+    match = _RESOURCE.fullmatch(re.sub(r"[-_\s]", "", key.lower()))
+    name = match and (match[1] if match[1] == "memory" else match[1].upper())
+    return name if name != key else None
+
+
+def is_nccl(backend: str) -> bool:
+    """A backend is one name, or a list such as "cpu:gloo,cuda:nccl"."""
+    return not {"nccl", "cuda:nccl"}.isdisjoint(backend.lower().split(","))
+
 
 def loader_rejects_several_gpus(target: Target) -> bool:
     """On these versions `get_device()` gives a list, which `prepare_data_loader` cannot use."""
     return target.since(2, 4) and not target.since(2, 10)
 
 
+def hides_unreserved_gpus(target: Target) -> bool:
+    """Whether a process that reserves no GPU sees none."""
+    return not target.since(2, 56)
+
+
 def cuda_object_crashes(target: Target, in_config: bool) -> bool:
     """Whether a process that sees no GPU unpickles it on its way to the workers."""
-    if target.since(2, 56):
+    if not hides_unreserved_gpus(target):
         return False
     return not target.v2_since(2, 46) or (in_config and target.since(2, 48))

@@ -89,13 +89,19 @@ def _prepare_model(m: Machine, call: Call) -> Value:
     model = call.args.get("model", 0) or Unknown()
     strategy = fixed(call.args.get("parallel_strategy", 2) or Const("ddp"), "unknown")
     moves = call.args.get("move_to_device", 1)
-    if moves is None or fixed(moves) is True:
+    is_moved_by_ray = moves is None or fixed(moves) is True
+    if is_moved_by_ray:
         move_to_worker(m, call, model)
     elif fixed(moves) is not False:
         _move(m, model, placed_by(m, call, device_named(moves)))
     if strategy is None or fixed(call.args.get("wrap_ddp")) is False:
         return model
-    return wrapper(m, call, model, DDP if strategy == "ddp" else "torch.distributed.fsdp.FSDP()")
+    wrapping = wrapper(
+        m, call, model, DDP if strategy == "ddp" else "torch.distributed.fsdp.FSDP()"
+    )
+    if type(model) is Unknown and is_moved_by_ray:
+        move_to_worker(m, call, wrapping)  # The model itself has no slot for its device.
+    return wrapping
 
 
 @models(
@@ -233,8 +239,14 @@ def _marked(m: Machine, call: Call, model: Obj, output: Value, depth: int = 2) -
     marked.variance |= LOCAL | pure_result(m, call).variance & DIVERGENT
     own_device = device_of(model)
     is_on_gpu = own_device is not None and own_device.place is not Place.CPU
-    marked.device = own_device if is_on_gpu else output.device
+    marked.device = own_device if is_on_gpu and not _was_moved_to_cpu(output) else output.device
     return marked
+
+
+def _was_moved_to_cpu(tensor: Unknown) -> bool:
+    device = tensor.device
+    is_moved = device is not None and device.made_by is not None and device.made_by.method in MOVES
+    return is_moved and device is not None and device.place is Place.CPU
 
 
 def _broadcasts_buffers(model: Obj) -> bool:

@@ -1,0 +1,22 @@
+"""The functions of Ray Train that work only inside a worker."""
+
+from __future__ import annotations
+
+from raylint.knowledge.names import under
+from raylint.knowledge.versions import Target
+
+PREPARATIONS = under("ray.train.torch", "prepare_model prepare_data_loader")
+"""These raise on the driver in every version."""
+DEVICE_GETTERS = under("ray.train.torch", "get_device get_devices")
+REPLACED_IN_TUNE = under("ray.train", "report get_context get_checkpoint")
+"""`ray.tune` has functions of these names for its trials."""
+SHARD_GETTERS = frozenset({"ray.train.get_dataset_shard", "ray.air.session.get_dataset_shard"})
+
+WORKER_API = PREPARATIONS | DEVICE_GETTERS | REPLACED_IN_TUNE | {"ray.train.get_dataset_shard"}
+OUTSIDE_WORKER_ERRORS = ("RuntimeError", "SessionMisuseError")
+
+
+def raising_on_driver(target: Target) -> frozenset[str]:
+    if not target.v2:
+        return PREPARATIONS
+    return WORKER_API if target.since(2, 50) else WORKER_API - DEVICE_GETTERS

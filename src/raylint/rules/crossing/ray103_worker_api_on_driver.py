@@ -1,0 +1,98 @@
+"""The driver calls a function that works only in a worker.
+
+`prepare_model` and `prepare_data_loader` raise outside a worker. Under Train V2 so do `report`,
+`get_context`, `get_checkpoint`, `get_dataset_shard` and, from Ray 2.50, `get_device`, with `cannot
+be used outside of a Ray Train training function`. Calling the train function yourself, as a dry
+run, fails in the same way.
+
+## Bad
+
+```python
+import torch
+from ray.train.torch import TorchTrainer, prepare_model
+
+model = prepare_model(torch.nn.Linear(8, 2))
+
+
+def train_func():
+    print(model)
+
+
+TorchTrainer(train_func).fit()
+```
+
+## Good
+
+```python
+import torch
+from ray.train.torch import TorchTrainer, prepare_model
+
+
+def train_func():
+    model = prepare_model(torch.nn.Linear(8, 2))
+    print(model)
+
+
+TorchTrainer(train_func).fit()
+```
+
+## Limits
+
+The rule is silent inside a `try` that handles the error, and where a helper makes the call under a
+condition that raylint cannot settle, since that may be how it tells a worker from the driver.
+"""
+
+from functools import cached_property
+
+import libcst as cst
+
+from raylint.analysis.driver_calls import driver_call, is_driver_code
+from raylint.analysis.signatures import function_behind
+from raylint.analysis.trace import Call, Side
+from raylint.knowledge.worker_api import PREPARATIONS, REPLACED_IN_TUNE, raising_on_driver
+from raylint.rules.base import Rule
+
+
+class WorkerApiOnDriver(Rule):
+    code = "RAY103"
+    sides = Side.DRIVER | Side.TRAINABLE
+
+    def applies(self) -> bool:
+        return is_driver_code(self.program, self.run)
+
+    def visit_Call(self, node: cst.Call) -> None:
+        call = self.call_of(*self._raising)
+        if call is not None and (found := driver_call(self.program, self.run, call)):
+            self._report_call(*found)
+
+    @cached_property
+    def _raising(self) -> frozenset[str]:
+        names = raising_on_driver(self.target)
+        if self.run.side is Side.DRIVER:
+            return names
+        # A V1 trial has a session of its own, and RAY605 speaks for what `ray.tune` replaces.
+        return names - REPLACED_IN_TUNE if self.target.v2 else frozenset()
+
+    def _report_call(self, call: Call, training: Call | None) -> None:
+        api = call.name.rpartition(".")[2]
+        function = function_behind(training.callee) if training is not None else None
+        if function is not None:
+            message = (
+                f"the driver runs {function.name}() itself, and its {api}() raises outside a "
+                "worker; run it only through the trainer's fit()"
+            )
+            cause = call.site, "this needs a worker"
+        else:
+            message = (
+                f"{api}() runs on the driver here, where it raises; call it in the train function"
+            )
+            *_, outermost = call.stack()
+            cause = outermost.site, "the driver comes to it from here"
+        site = (training or call).site
+        self.report(
+            site,
+            message,
+            causes=[cause] if cause[0] != site else [],
+            mistake=training,
+            only_on=None if call.name in PREPARATIONS else self.target,
+        )

@@ -1,0 +1,60 @@
+"""A worker reads a key that the job's `train_loop_config` lacks.
+
+The subscript raises `KeyError` in every worker, after the cluster has started, or hours later if
+it is in code that runs at the end.
+
+## Bad
+
+```python
+from ray.train.torch import TorchTrainer
+
+
+def train_func(config):
+    print(config["num_epochs"])
+
+
+TorchTrainer(train_func, train_loop_config={"epochs": 3}).fit()
+```
+
+## Good
+
+```python
+from ray.train.torch import TorchTrainer
+
+
+def train_func(config):
+    print(config["epochs"])
+
+
+TorchTrainer(train_func, train_loop_config={"epochs": 3}).fit()
+```
+
+## Limits
+
+The config must be fully known: one `update` or `**` from an unknown source, a call that may add to
+it, or a Tuner around the trainer makes the rule silent. So do an `in` test and a `try` that handles
+the error. Dicts inside the config, and copies of it, are checked too.
+"""
+
+from raylint.analysis.job_inputs import missing_config_keys
+from raylint.analysis.trace import Job, Side
+from raylint.analysis.values import is_none
+from raylint.errors import nearest
+from raylint.rules.base import Rule
+
+
+class UnknownConfigKey(Rule):
+    code = "RAY105"
+    sides = Side.DRIVER | Side.TRAINABLE
+
+    def check_launch(self, job: Job) -> None:
+        for miss in missing_config_keys(self.run, job):
+            close = nearest(str(miss.key), (str(key) for key in miss.keys if key != miss.key))
+            lack = "the job has no train_loop_config" if is_none(job.config) else None
+            lack = lack or f'train_loop_config has no "{miss.key}"'
+            remedy = f'did you mean "{close}"?' if close else f'give it "{miss.key}", or use .get()'
+            self.report(
+                miss.site,
+                f"{lack}, so this raises KeyError in the worker; {remedy}",
+                causes=[(miss.dictionary.site or job.site, "the config comes from here")],
+            )

@@ -1,0 +1,70 @@
+"""A worker asks for a dataset shard that the job's `datasets` lacks.
+
+Under Train V2 `get_dataset_shard` raises `KeyError`. Under V1 it gives `None`, and the first use of
+that raises `AttributeError`.
+
+## Bad
+
+```python
+import ray
+from ray.train import get_dataset_shard
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    shard = get_dataset_shard("valid")
+
+
+TorchTrainer(train_func, datasets={"validation": ray.data.range(100)}).fit()
+```
+
+## Good
+
+```python
+import ray
+from ray.train import get_dataset_shard
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    shard = get_dataset_shard("validation")
+
+
+TorchTrainer(train_func, datasets={"validation": ray.data.range(100)}).fit()
+```
+
+## Limits
+
+The name must be fixed and `datasets` fully known. The rule is silent on a call under a condition
+that raylint cannot settle or in a `try` that handles the error, and under V1 on a result that is
+tested for `None`.
+"""
+
+from raylint.analysis.job_inputs import missing_shards
+from raylint.analysis.trace import Job, Side
+from raylint.errors import nearest
+from raylint.rules.base import Rule
+
+
+class UnknownDatasetShard(Rule):
+    code = "RAY106"
+    sides = Side.DRIVER | Side.TRAINABLE
+
+    def check_launch(self, job: Job) -> None:
+        datasets = job.argument("datasets")
+        for call, name, known, is_tested in missing_shards(self.run, job):
+            has = ", ".join(f'"{each}"' for each in known)
+            lack = f'the job has no dataset "{name}"' + (f" (only {has})" if known else "")
+            outcome = (
+                "raises KeyError" if job.target.v2 else "gives None, which the worker then uses"
+            )
+            close = nearest(name, known)
+            remedy = f'did you mean "{close}"?' if close else "add it to the trainer's `datasets`"
+            self.report(
+                call.site,
+                f"{lack}, so this {outcome}; {remedy}",
+                causes=[
+                    ((datasets and datasets.site) or job.site, "the job's datasets are set here")
+                ],
+                only_on=job.target if is_tested else None,
+            )

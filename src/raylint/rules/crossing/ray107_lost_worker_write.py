@@ -1,0 +1,63 @@
+"""A worker writes to a driver's variable that the driver reads after `fit()`.
+
+Each worker is a process of its own, with a copy of whatever the train function uses. What it
+appends or assigns stays in that copy. Nothing fails: the driver just finds the list empty, or the
+variable as it left it. Results come back through `ray.train.report`, a checkpoint or an actor.
+
+## Bad
+
+```python
+from ray.train.torch import TorchTrainer
+
+losses = []
+
+
+def train_func():
+    losses.append(0.25)
+
+
+TorchTrainer(train_func).fit()
+print(losses)
+```
+
+## Good
+
+```python
+import tempfile
+
+from ray.train import Checkpoint, report
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    with tempfile.TemporaryDirectory() as folder:
+        report({"losses": [0.25]}, checkpoint=Checkpoint.from_directory(folder))
+
+
+result = TorchTrainer(train_func).fit()
+print(result.metrics["losses"])
+```
+
+## Limits
+
+Variables, attributes, lists, sets and dicts are followed; changes to tensors and arrays, such as a
+model's weights, are not. The rule is silent if the driver sets the variable itself after `fit()`.
+"""
+
+from raylint.analysis.lost_writes import lost_writes
+from raylint.analysis.trace import Job, Side
+from raylint.rules.base import Rule
+
+
+class LostWorkerWrite(Rule):
+    code = "RAY107"
+    sides = Side.DRIVER | Side.TRAINABLE
+
+    def check_launch(self, job: Job) -> None:
+        for write, read in lost_writes(self.run, job):
+            self.report(
+                write.site,
+                f"this changes only the worker's copy, so `{read.source}` is unchanged when the "
+                "driver reads it after fit(); send it back with report(), a checkpoint or an actor",
+                causes=[(read, "the driver reads it here")],
+            )

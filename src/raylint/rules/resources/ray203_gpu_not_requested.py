@@ -1,0 +1,88 @@
+"""A job needs a GPU but does not set `use_gpu=True`.
+
+With `"GPU"` in `resources_per_worker`, `ScalingConfig` raises `` `use_gpu` is False but `GPU` was
+found ``. Without it the workers reserve no GPU. If they use CUDA all the same, they crash up to Ray
+2.55, which hides the node's GPUs from them. From 2.56 they all run on GPU 0, which Ray may also
+give to another job, or crash on a node that has none.
+
+## Bad
+
+```python
+import torch
+from ray.train import ScalingConfig
+from ray.train.torch import TorchTrainer, prepare_model
+
+
+def train_func():
+    model = prepare_model(torch.nn.Linear(8, 2).cuda())
+
+
+TorchTrainer(train_func, scaling_config=ScalingConfig(num_workers=2)).fit()
+```
+
+## Good
+
+```python
+import torch
+from ray.train import ScalingConfig
+from ray.train.torch import TorchTrainer, prepare_model
+
+
+def train_func():
+    model = prepare_model(torch.nn.Linear(8, 2).cuda())
+
+
+TorchTrainer(train_func, scaling_config=ScalingConfig(num_workers=2, use_gpu=True)).fit()
+```
+
+## Fix
+
+Sets `use_gpu=True`. It is safe if `use_gpu` was missing beside a `"GPU"` entry. Otherwise it is
+unsafe, since the job then reserves GPUs that it did not ask for. There is none if the `False` comes
+from a variable that something else reads.
+
+## Limits
+
+`use_gpu` must be missing or fixed. The rule is silent on CUDA behind `torch.cuda.is_available()`,
+a flag or a `try`.
+"""
+
+from functools import partial
+
+from raylint.analysis.gpus import gpu_entries, unconditional_cuda_use
+from raylint.analysis.values import fixed
+from raylint.fixing.resources import request_gpus
+from raylint.knowledge.gpus import hides_unreserved_gpus
+from raylint.rules.base import Cause, Rule
+
+
+class GpuNotRequested(Rule):
+    code = "RAY203"
+
+    def check_job(self) -> None:
+        job = self.job
+        site = (job.scaling and job.scaling.made_by and job.scaling.site) or job.site
+        if site is None or fixed(job.use_gpu, otherwise=True):
+            return
+        entry = next((each for each in gpu_entries(job) if each.is_fixed and each.gpus > 0), None)
+        cause: Cause
+        if entry is not None:
+            problem = f'resources_per_worker has "GPU": {entry.gpus:g}, so ScalingConfig raises'
+            cause = entry.site, "this asks for a GPU"
+        elif (use := unconditional_cuda_use(self.run)) is not None:
+            is_hidden = hides_unreserved_gpus(self.target)
+            outcome = (
+                "crash" if is_hidden else "take GPU 0 unreserved, or crash on a node with none"
+            )
+            problem = f"the workers use CUDA, so on {self.target.release} they {outcome}"
+            cause = use.site, "this needs a GPU"
+        else:
+            self.leave_alone(site)
+            return
+        self.report(
+            site,
+            f"use_gpu is off but {problem}; set use_gpu=True",
+            causes=[cause],
+            fix=partial(request_gpus, job=job, has_gpu_entry=entry is not None),
+            mistake=job,
+        )

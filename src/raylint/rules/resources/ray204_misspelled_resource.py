@@ -1,0 +1,85 @@
+"""A key of `resources_per_worker` is a misspelling of `"CPU"`, `"GPU"` or `"memory"`.
+
+Resource names are case-sensitive, and any name that Ray does not know is a custom resource. No node
+has a `"gpu"` or a `"num_cpus"`, so the workers are never scheduled, and start-up is retried for
+ever.
+
+## Bad
+
+```python
+from ray.train import ScalingConfig
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    print("started")
+
+
+scaling = ScalingConfig(num_workers=2, resources_per_worker={"cpu": 4})
+TorchTrainer(train_func, scaling_config=scaling).fit()
+```
+
+## Good
+
+```python
+from ray.train import ScalingConfig
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    print("started")
+
+
+scaling = ScalingConfig(num_workers=2, resources_per_worker={"CPU": 4})
+TorchTrainer(train_func, scaling_config=scaling).fit()
+```
+
+## Fix
+
+Safe: writes Ray's name. There is none if the dict has that name already, or if anything else reads
+the dict.
+
+## Limits
+
+An amount fixed at 0 is not reported, since Ray drops it, nor is a name that the script declares in
+`ray.init(resources=...)`. Tune's `with_resources` does take `"cpu"` and `"gpu"`.
+"""
+
+from functools import partial
+
+import libcst as cst
+
+from raylint.analysis.gpus import misspelled_resources
+from raylint.analysis.libraries.launching import SCALING_CONFIGS
+from raylint.analysis.trace import Job, Side
+from raylint.analysis.values import Dict, Value, options_of
+from raylint.fixing.resources import respell_resource
+from raylint.rules.base import Rule
+
+
+class MisspelledResource(Rule):
+    code = "RAY204"
+    sides = Side.DRIVER | Side.TRAINABLE
+
+    def visit_Call(self, node: cst.Call) -> None:
+        # A config that a helper builds may reach its trainer by a way that is not followed.
+        if not self.run.jobs and (call := self.call_of(*SCALING_CONFIGS)):
+            self._check(call.args.get("resources_per_worker"))
+
+    def check_launch(self, job: Job) -> None:
+        self._check(job.resources)
+
+    def _check(self, resources: Value | None) -> None:
+        for mistake in misspelled_resources(resources):
+            if not self._is_declared(mistake.written):
+                self.report(
+                    mistake.key,
+                    f'Ray takes "{mistake.written}" for a custom resource and waits for ever for '
+                    f'a node that has it; write "{mistake.meant}"',
+                    fix=partial(respell_resource, mistake=mistake),
+                )
+
+    def _is_declared(self, name: str) -> bool:
+        inits = (call for run in self.program.runs for call in run.calls("ray.init"))
+        declared = (each for call in inits for each in options_of(call.args.get("resources")))
+        return any(type(each) is Dict and name in each.slots for each in declared)
