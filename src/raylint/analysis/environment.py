@@ -8,7 +8,7 @@ import libcst as cst
 
 from raylint.analysis.lexical import Import
 from raylint.analysis.trace import Job, Run
-from raylint.analysis.values import is_none, options_of
+from raylint.analysis.values import Api, is_none, options_of
 from raylint.knowledge.compatibility import Versions
 from raylint.knowledge.sync import REPORT_CALL
 from raylint.knowledge.versions import Pin, Target
@@ -62,7 +62,8 @@ def use_of(module: str, driver: Run, job: Job) -> Site | None:
     for run in runs:
         for call in run.calls():
             is_guarded = call.context.handles("ImportError") or not run.always_reaches(call)
-            if call.name.startswith(prefix) and not is_guarded:
+            written = call.callee.written if type(call.callee) is Api else ""
+            if written.startswith(prefix) and not is_guarded:
                 return call.site
     return None
 

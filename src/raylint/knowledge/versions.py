@@ -49,6 +49,14 @@ class Target(NamedTuple):
     origin: str
     pins: tuple[Pin, ...] = ()
     """Those of the job's environment. They hold none for Ray if an option or setting gave it."""
+    asks_for_v2: bool | None = None
+    """What an option, a setting or the code itself chooses, whatever the files beside it do."""
+
+    def launched_by(self, script: Target) -> Target:
+        """A script that sets `RAY_TRAIN_V2_ENABLED` sets it for the modules that it imports."""
+        if self.asks_for_v2 is not None or script.asks_for_v2 is None:
+            return self
+        return self._replace(v2=uses_v2(self.version, script.asks_for_v2))
 
     def since(self, *version: int) -> bool:
         return self.version >= version

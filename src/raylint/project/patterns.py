@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 
@@ -24,15 +26,22 @@ class Patterns(NamedTuple):
 
 
 def user_patterns(base: str, globs: list[str]) -> Patterns:
-    """Also accepts `./build` and absolute paths, which .gitignore does not."""
+    """Also accepts `./build`, `*.{py,ipynb}` and absolute paths, which .gitignore does not."""
     prefix = os.path.join(base, "")
     anchored = (
         "/" + glob.removeprefix("./").removeprefix(prefix)
         if glob.startswith(("./", prefix))
         else glob
-        for glob in globs
+        for written in globs
+        for glob in _alternatives(written)
     )
     return Patterns(base, tuple(anchored))
+
+
+def _alternatives(glob: str) -> Iterator[str]:
+    pieces = re.split(r"\{([^{},]*,[^{}]*)\}", glob)
+    choices = (piece.split(",") if index % 2 else [piece] for index, piece in enumerate(pieces))
+    return map("".join, product(*choices))
 
 
 @cache

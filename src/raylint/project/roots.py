@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import fnmatch
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from raylint.project.files import FileStore, Listing
@@ -54,6 +55,25 @@ def _nearest(store: FileStore, folder: str, test: Callable[[Listing], bool]) -> 
         if not is_too_wide and test(store.listing(above)):
             return above
     return None
+
+
+def import_roots(store: FileStore, folder: str, extra: Iterable[str]) -> list[str]:
+    """The folders in which an import in `folder` is looked for, in order."""
+    root = project_root(store, folder).folder
+    roots = [folder, package_parent(store, folder), root, os.path.join(root, "src")]
+    roots += (match for pattern in extra for match in _folders_matching(store, pattern))
+    return list(dict.fromkeys(roots))
+
+
+def _folders_matching(store: FileStore, pattern: str) -> list[str]:
+    parent, name = os.path.split(pattern)
+    if "*" not in pattern:
+        return [pattern]
+    return [
+        os.path.join(folder, match)
+        for folder in _folders_matching(store, parent)
+        for match in sorted(fnmatch.filter(store.listing(folder).folders, name))
+    ]
 
 
 def package_parent(store: FileStore, folder: str) -> str:

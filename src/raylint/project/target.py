@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from functools import cache
 
-from raylint.errors import UnreadableFile
-from raylint.knowledge.versions import NEWEST_RAY, Pin, Target, Version, uses_v2
+from raylint.knowledge.versions import NEWEST_RAY, V2_AVAILABLE_FROM, Pin, Target, Version, uses_v2
 from raylint.project.files import FileStore
 from raylint.project.pins.inline import inline_pins
 from raylint.project.pins.ranges import is_exact, newest_ray
 from raylint.project.pins.search import Found, PinSearch
-from raylint.project.pins.switch import SWITCH, switch_in_code
-from raylint.project.roots import project_root
+from raylint.project.pins.switch import CodeSwitches
+from raylint.project.roots import import_roots, project_root
 from raylint.project.settings import Options, SettingsFinder
-from raylint.source.document import Document, is_notebook
 
 
 class TargetFinder:
@@ -23,42 +22,45 @@ class TargetFinder:
         self._settings = settings
         self._options = options
         self._search = PinSearch(store, settings)
+        self._switches = CodeSwitches(store)
+        self._roots = cache(self._roots_of)
+        self._root = cache(lambda folder: project_root(store, folder))
 
     def for_file(self, path: str) -> Target:
-        settings, found = self._settings.for_file(path), self._found_for(path)
-        api = self._options.train_api or settings.train_api
-        switch = api == "v2" if api else found.switch
-        for given, origin in (
-            (self._options.ray_version, "--ray-version"),
-            (settings.ray_version, "the ray-version setting"),
-        ):
-            if given is not None:
-                others = tuple(pin for pin in found.environment if pin.package != "ray")
-                return Target(given, uses_v2(given, switch), True, origin, others)
-        version, stated, origin = self._pinned(found, path)
-        return Target(version, uses_v2(version, switch), stated, origin, found.environment)
+        settings, data = self._settings.for_file(path), self._bytes_of(path)
+        found = self._with_own_pins(self._search.for_folder(os.path.dirname(path)), path, data)
+        pins = found.environment
+        if given := self._options.ray_version or settings.ray_version:
+            origin = "--ray-version" if self._options.ray_version else "the ray-version setting"
+            version, stated = given, True
+            pins = tuple(pin for pin in pins if pin.package != "ray")
+        else:
+            version, stated, origin = self._pinned(found, path)
+        asked: bool | None = None
+        if api := self._options.train_api or settings.train_api:
+            asked = api == "v2"
+        elif version >= V2_AVAILABLE_FROM:
+            asked = self._switches.for_file(path, data, self._roots(os.path.dirname(path)))
+        is_v2 = uses_v2(version, found.switch if asked is None else asked)
+        return Target(version, is_v2, stated, origin, pins, asked)
 
-    def _found_for(self, path: str) -> Found:
-        found = self._search.for_folder(os.path.dirname(path))
-        document = self._document_that_may_pin(path)
-        if document is None:
-            return found
-        if (switch := switch_in_code(document)) is not None:
-            found = found._replace(switch=switch)
-        pins = inline_pins(document)
+    def _bytes_of(self, path: str) -> bytes:
+        try:
+            return self._store.read(path)
+        except OSError:
+            return b""
+
+    def _roots_of(self, folder: str) -> list[str]:
+        return import_roots(self._store, folder, self._settings.for_folder(folder).src)
+
+    @staticmethod
+    def _with_own_pins(found: Found, path: str, data: bytes) -> Found:
+        pins = inline_pins(path, data)
         if ray := tuple(pin for pin in pins if pin.package == "ray"):
             return Found(ray, pins, found.switch)
         replaced = {pin.package for pin in pins}
         kept = (pin for pin in found.environment if pin.package not in replaced)
         return found._replace(environment=(*pins, *kept))
-
-    def _document_that_may_pin(self, path: str) -> Document | None:
-        signs = [SWITCH.encode(), b"# /// script", b"install" if is_notebook(path) else b"# MAGIC"]
-        try:
-            data = self._store.read(path)
-            return Document(path, data) if any(sign in data for sign in signs) else None
-        except (OSError, UnreadableFile):
-            return None
 
     def _pinned(self, found: Found, path: str) -> tuple[Version, bool, str]:
         """The version, whether it is stated, and where it comes from."""
@@ -73,5 +75,5 @@ class TargetFinder:
         return version, bool(exact), f"ray{pin.specifier} in {self._files_of([pin], path)}"
 
     def _files_of(self, pins: Sequence[Pin], path: str) -> str:
-        root = project_root(self._store, os.path.dirname(path)).folder
+        root = self._root(os.path.dirname(path)).folder
         return " and ".join(dict.fromkeys(os.path.relpath(pin.span.path, root) for pin in pins))

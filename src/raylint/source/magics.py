@@ -7,15 +7,16 @@ import re
 from raylint.source.syntax import is_valid_python
 
 _PYTHON_CELL_MAGICS = {"time", "timeit", "capture", "python"}
-_CELL_MAGIC = re.compile(r"\s*%%(\w+)")
+# Colab lets a comment, such as a form's title, stand above a cell magic.
+_CELL_MAGIC = re.compile(r"(?:\s*#[^\r\n]*(?=[\r\n]))*\s*%%(\w+|!)")
 # Databricks switches a cell's language with a single percent sign.
 _LANGUAGE_MAGIC = re.compile(r"\s*%(sql|md|md-sandbox|sh|scala|r|fs)\s*[\r\n]")
 _MAGIC_LINE = re.compile(
-    r"[ \t]*(?:[\w.]+(?:[ \t]*,[ \t]*[\w.]+)*[ \t]*=[ \t]*)?(?P<magic>[%!?].*)"
-    r"|[ \t]*(?P<help>[\w.]+\?\??[ \t]*)"
+    r"[ \t]*(?:[\w(][\w.,:()\[\]'\" \t]*=[ \t]*)?(?P<magic>[%!?].*)"
+    r"|[ \t]*(?P<help>[\w.*]+\?\??[ \t]*)"
     r"|(?P<automagic>(?:pip|conda|cd|ls)[ \t]+[-\w./~\"'].*)"
 )
-_TIMED_STATEMENT = re.compile(r"%time[ \t]+(?=[A-Za-z_])")
+_TIMED_STATEMENT = re.compile(r"%time[ \t]+(?=[^\W\d])(?!(?:for|while|with|if|try)\b)")
 _LINES = re.compile(r"([^\r\n]*)(\r\n|\r|\n|$)")
 _TOKEN = re.compile(r"""#.*|\"\"\"|'''|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[\[\](){}]""")
 
@@ -47,8 +48,9 @@ def _mask_magics(source: str) -> str:
             start = match.start(match.lastgroup)
             # `_` stands for a value that is not known, as a statement or on the right of `=`.
             timed = _TIMED_STATEMENT.match(line, start)
-            if timed and not line[:start].strip() and not line.endswith("\\"):
-                masked = line[:start] + "_;".ljust(len(timed[0])) + line[timed.end() :]
+            if timed and not line.endswith("\\"):
+                lead = "" if line[:start].strip() else "_;"
+                masked = line[:start] + lead.ljust(len(timed[0])) + line[timed.end() :]
                 statement.feed(masked)
             else:
                 masked = line[:start] + "_".ljust(len(line) - start)

@@ -28,25 +28,29 @@ def code_cells(text: str) -> dict[int, str]:
         raise UnreadableFile("its JSON is nested too deeply, or holds too long a number") from None
     if not isinstance(notebook, dict) or not isinstance(notebook.get("cells"), list):
         raise UnreadableFile("it is not a notebook in format 4: it has no list of cells")
-    if not _has_python_kernel(notebook.get("metadata")):
+    if not _has_python_kernel(notebook):
         return {}
     return {
         number: _source_of(cell, number)
         for number, cell in enumerate(notebook["cells"], 1)
         if isinstance(cell, dict) and cell.get("cell_type") == "code"
+        if _text_at(cell, "metadata", "vscode", "languageId") in ("", "python")
     }
 
 
-def _has_python_kernel(metadata: Any) -> bool:
-    for section, key in (
-        ("kernelspec", "language"),
-        ("language_info", "name"),
-        ("application/vnd.databricks.v1+notebook", "language"),
-    ):
-        entry = metadata.get(section) if isinstance(metadata, dict) else None
-        if isinstance(entry, dict) and entry.get(key) and isinstance(entry[key], str):
-            return "python" in entry[key].lower()
-    return True
+def _has_python_kernel(notebook: Any) -> bool:
+    language = (
+        _text_at(notebook, "metadata", "kernelspec", "language")
+        or _text_at(notebook, "metadata", "language_info", "name")
+        or _text_at(notebook, "metadata", "application/vnd.databricks.v1+notebook", "language")
+    )
+    return not language or "python" in language.lower()
+
+
+def _text_at(value: Any, *keys: str) -> str:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, str) else ""
 
 
 def _source_of(cell: dict[str, Any], number: int) -> str:

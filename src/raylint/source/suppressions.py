@@ -12,8 +12,8 @@ from raylint.source.syntax import strings_and_comments
 # The two patterns for noqa accept exactly what flake8 accepts.
 _CODES = r"(?P<codes>(?:[A-Z]+[0-9]+(?:[,\s]+)?)+)"
 _NOQA = re.compile(rf"# noqa(?::\s?{_CODES})?", re.IGNORECASE)
-_FILE_NOQA = re.compile(rf"\s*# flake8[:=]\s*noqa(?::\s?{_CODES})?", re.IGNORECASE)
-_IGNORE = re.compile(r"#\s*raylint:\s*ignore\b(?:\s*\[(?P<codes>[^\]]*)(?P<closed>\])?)?")
+_FILE_NOQA = re.compile(r"\s*# flake8[:=]\s*noqa", re.IGNORECASE)
+_IGNORE = re.compile(r"#\s*raylint:\s*ignore(?![\w-])(?:\s*\[(?P<codes>[^\]]*)(?P<closed>\])?)?")
 _ANY = re.compile(r"noqa|raylint:", re.IGNORECASE)
 
 
@@ -49,20 +49,21 @@ def _in_cell(document: Document, cell: Cell) -> list[Suppression]:
 
     def add(match: re.Match[str], offset: int, rows: range, is_noqa: bool) -> None:
         start = cell.start + offset + match.start()
-        codes = match["codes"]
+        codes = match.groupdict().get("codes")
         selectors = None if codes is None else tuple(re.findall(r"[^,\s]+", codes))
         span = document.span(start, start + len(match[0].rstrip()))
         found.append(Suppression(span, rows, selectors, is_noqa))
 
+    for start, line in zip(cell.line_starts, cell.lines, strict=True):
+        # flake8 skips the whole file, even if codes follow.
+        if whole_file := _FILE_NOQA.match(line):
+            add(whole_file, start, range(1, len(cell.lines) + 1), is_noqa=True)
     groups, comments = _joined_rows(cell)
     for rows in groups:
         start = cell.line_starts[rows[0] - 1]
         end = cell.offset(Position(rows[-1], len(cell.lines[rows[-1] - 1]) + 1))
         text = cell.source[start:end]
-        whole_file = _FILE_NOQA.match(text)
-        if whole_file and whole_file["codes"] is None:
-            add(whole_file, start, range(1, len(cell.lines) + 1), is_noqa=True)
-        elif noqa := _NOQA.search(text):
+        if noqa := _NOQA.search(text):
             add(noqa, start, rows, is_noqa=True)
         if comment := comments.get(rows[-1]):
             for ignore in _IGNORE.finditer(comment[0]):

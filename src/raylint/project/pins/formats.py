@@ -155,7 +155,8 @@ def read_deployment(text: str) -> Iterator[Mention]:
         mentions += _at(constraint("ray", image[1]), *image.span())
         if python := re.search(r"-py3(\d+)", image[2]):
             mentions += _at(constraint("python", f"3.{python[1]}.*"), *image.span())
-    yield from overridden(mentions, installed(text))
+    # A job's `runtime_env` lists its packages as a conda file does.
+    yield from overridden(mentions, [*installed(text), *read_conda(text)])
 
 
 def read_dockerfile(text: str) -> Iterator[Mention]:

@@ -5,24 +5,32 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from raylint.errors import UnreadableFile
 from raylint.knowledge.versions import Pin
 from raylint.project.pins.formats import read_toml, without_comments
 from raylint.project.pins.requirements import Mention, installed, overridden
 from raylint.project.pins.sources import pin_at
-from raylint.source.document import Cell, Document
+from raylint.source.document import Cell, Document, is_notebook
 
 _METADATA = re.compile(r"^# /// script[ \t]*\n((?:#(?: .*)?\n)+?)# ///[ \t]*$", re.MULTILINE)
 _COMMAND_START = r"[ \t]*(?:[!%]|(?:pip|uv|conda|python)[\d.]*[ \t])"
 _CELL_COMMAND = re.compile(rf"^{_COMMAND_START}(?:.*\\\n)*.*", re.MULTILINE)
 
 
-def inline_pins(document: Document) -> tuple[Pin, ...]:
+def inline_pins(path: str, data: bytes) -> tuple[Pin, ...]:
     """From a PEP 723 block, or from a notebook's install commands."""
+    signs = (b"install", b"uv add") if is_notebook(path) else (b"# MAGIC",)
+    if not any(sign in data for sign in (b"# /// script", *signs)):
+        return ()
+    try:
+        document = Document(path, data)
+    except UnreadableFile:
+        return ()
     pins: list[Pin] = []
     for original in document.cells:
         cell = Cell(original.number, "\n".join(original.lines), 0)
-        pins += (pin_at(document.path, cell, each) for each in _declared(cell.source))
-        pins = overridden(pins, (pin_at(document.path, cell, m) for m in _installed_by(cell)))
+        pins += (pin_at(path, cell, each) for each in _declared(cell.source))
+        pins = overridden(pins, (pin_at(path, cell, m) for m in _installed_by(cell)))
     return tuple(pins)
 
 

@@ -113,7 +113,7 @@ def pip_requirement(text: str) -> Wanted | None:
 def conda_requirement(text: str) -> Wanted | None:
     """Also reads pip's form, which conda files and install commands hold as well."""
     match = _CONDA.fullmatch(text)
-    if match is None or "[" in text or ";" in text or ARCHIVE.search(text):
+    if match is None or re.search(r"[\[(;@]", text) or ARCHIVE.search(text):
         return pip_requirement(text)
     without_build = re.sub(r"(?<=[\w*])[= ][\w*]+$", "", match[2])
     return constraint(match[1], without_build, is_prefix=True)

@@ -11,7 +11,7 @@ from raylint.project.discovery import Discovery
 from raylint.project.files import FileStore
 from raylint.project.pins.ranges import admitted
 from raylint.project.pins.sources import Source, environment_of, holds_pins, sources_in
-from raylint.project.pins.switch import switch_in_files, switch_in_folder
+from raylint.project.pins.switch import only, switch_in_files, switch_in_folder
 from raylint.project.roots import (
     Root,
     folders_above,
@@ -84,6 +84,4 @@ class PinSearch:
         if not admitted([pin for source in pinning for pin in source.ray]):
             return Found(is_disputed=True)
         homes = {os.path.dirname(source.path) for source in pinning}
-        switches = {self._switch(home) for home in homes} - {None}
-        switch = switches.pop() if len(switches) == 1 else None
-        return self._found(pinning, self._sources(min(homes)), switch)
+        return self._found(pinning, self._sources(min(homes)), only(map(self._switch, homes)))

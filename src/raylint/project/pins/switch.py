@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 import re
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
+from itertools import takewhile
 
+from raylint.errors import UnreadableFile
 from raylint.project.files import FileStore
+from raylint.project.imports import ImportResolver
 from raylint.project.pins.formats import without_comments
 from raylint.project.pins.sources import holds_pins
+from raylint.project.roots import folders_above, is_package
 from raylint.source.document import Document
 
 SWITCH = "RAY_TRAIN_V2_ENABLED"
@@ -22,10 +29,55 @@ _IN_CODE = re.compile(
     rf"""|%(?:set_)?env[ \t]+{SWITCH}[ \t=])\s*(?:str\()?{_VALUE}"""
 )
 _DOCSTRING = re.compile(r'""".*?"""|\'\'\'.*?\'\'\'', re.DOTALL)
+_IMPORT = re.compile(rb"\n(?:from +(\w[\w.]*) +)?import +\(?\s*(\w[\w.]*)?")
 _LAUNCH_FILES = (".env", ".envrc", ".sh", ".sbatch", ".slurm", "Makefile")
 
 
-def switch_in_code(document: Document) -> bool | None:
+class CodeSwitches:
+    """What each file sets, itself or through the modules that it loads before Ray."""
+
+    def __init__(self, store: FileStore) -> None:
+        self._store = store
+        self._imports = ImportResolver(store.is_file, store.is_folder)
+        self._in_module = cache(self._read)
+
+    def for_file(self, path: str, data: bytes, roots: Sequence[str]) -> bool | None:
+        if (own := _in_code(path, data)) is not None:
+            return own
+        folders = takewhile(partial(is_package, self._store), folders_above(os.path.dirname(path)))
+        modules = [os.path.join(folder, "__init__.py") for folder in folders]
+        for name in _imported_before_ray(data):
+            first, *rest = name.split(".")
+            location = next(iter(self._imports.top_level(first, path, roots)), None)
+            while location is not None:
+                modules += [location.path] if location.path else []
+                location = self._imports.within(location.folders, rest.pop(0)) if rest else None
+        return only(map(self._in_module, modules))
+
+    def _read(self, path: str) -> bool | None:
+        try:
+            return _in_code(path, self._store.read(path))
+        except OSError:
+            return None
+
+
+def _imported_before_ray(data: bytes) -> Iterator[str]:
+    for match in _IMPORT.finditer(b"\n" + data.removeprefix(codecs.BOM_UTF8)):
+        name = b".".join(filter(None, match.groups())).decode()
+        first = name.partition(".")[0]
+        if first == "ray":
+            return
+        if first not in sys.stdlib_module_names:
+            yield name
+
+
+def _in_code(path: str, data: bytes) -> bool | None:
+    if SWITCH.encode() not in data:
+        return None
+    try:
+        document = Document(path, data)
+    except UnreadableFile:
+        return None
     sources = (_DOCSTRING.sub("", without_comments(cell.source)) for cell in document.cells)
     return _agreed(value for source in sources for value in _IN_CODE.findall(source))
 
@@ -41,5 +93,10 @@ def switch_in_folder(store: FileStore, folder: str) -> bool | None:
 
 
 def _agreed(values: Iterable[str]) -> bool | None:
-    meanings = {value.lower() in ("1", "true") for value in values}
-    return meanings.pop() if len(meanings) == 1 else None
+    return only({value.lower() in ("1", "true") for value in values})
+
+
+def only(switches: Iterable[bool | None]) -> bool | None:
+    """What those that say anything agree on."""
+    said = set(switches) - {None}
+    return said.pop() if len(said) == 1 else None
