@@ -123,9 +123,7 @@ PARTS: dict[str, Callable[[], Iterator[str]]] = {
 
 if __name__ == "__main__":
     prepare()
-    print(
-        "| Work | raylint | Beside | Ratio | Ratio of CPU time | Target |\n|---|---|---|---|---|---|"
-    )
+    print("| Work | raylint | Beside | Ratio | Ratio of CPU time | Target |\n" + "|---" * 6 + "|")
     for chosen in sys.argv[1:] or PARTS:
         for line in PARTS[chosen]():
             print(line, flush=True)

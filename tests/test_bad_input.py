@@ -1,4 +1,4 @@
-"""Whatever a file holds, the result is findings or RAY001, and the other files are still checked."""
+"""Whatever a file holds, the result is findings or RAY001, and other files are still checked."""
 
 import os
 import subprocess

@@ -61,6 +61,9 @@ class Logic:
         self._projections: dict[tuple[Formula, int, Variance], Formula] = {}
         self.lanes = [self._lane(index) for index in range(LANES)]
 
+    def renew_budget(self) -> None:
+        self._choices.clear()
+
     def _lane(self, index: int) -> Formula:
         formula = TRUE
         for bit in range(_LANE_BITS):

@@ -79,6 +79,8 @@ def _complete(m: Interpreter, run: Run, start: Callable[[], object]) -> Run:
     main = m.modules.main
     m.run, m.path, m.context, m.jumps, m.is_recording = run, TRUE, Context(Frame(main)), [], True
     earlier_changes, m.reached = len(m.journal), run.reached
+    m.logic.renew_budget()
+    m.copies = 1
     try:
         start()
         launch_remaining(m)

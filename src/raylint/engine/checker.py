@@ -159,11 +159,11 @@ class Checker:
 
     def _known_result(self, entry: Entry, index: ProjectIndex) -> EntryResult | None:
         result = self._results.get(entry)
-        if result is None and (stored := index.cache.load(f"entry {entry.path}")):
-            if entry == Entry.from_json(stored[0]):
-                result = result_from_json(stored[1])
-                has_fix = any(claim.finding.fix for run in result.runs for claim in run.claims)
-                result = None if has_fix and not self.trusts_cached_fixes else result
+        stored = index.cache.load(f"entry {entry.path}") if result is None else None
+        if stored and entry == Entry.from_json(stored[0]):
+            result = result_from_json(stored[1])
+            has_fix = any(claim.finding.fix for run in result.runs for claim in run.claims)
+            result = None if has_fix and not self.trusts_cached_fixes else result
         if result is None or not self.workspace.still_gives(result.answers):
             return None
         self._results[entry] = result

@@ -105,8 +105,8 @@ class Rule(cst.CSTVisitor):
 
         Of findings with the same `mistake`, or at the same place, only the outranking rule's is
         kept. Give `only_on` if another Ray version would not have the finding: when that target
-        is only assumed, the message says so and the fix is unsafe. The finding is dropped if another
-        file that may be loaded with this one matches the regular expression `unless_nearby`.
+        is only assumed, the message says so and the fix is unsafe. The finding is dropped if
+        another file that may be loaded with this one matches the expression `unless_nearby`.
         """
         self._verdicts.drafts.append(
             Draft(self.code, site, message, tuple(causes), fix, mistake, only_on, unless_nearby)

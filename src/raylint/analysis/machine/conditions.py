@@ -77,10 +77,13 @@ def compare(m: Machine, symbol: str, left: Value, right: Value) -> Formula:
         return logic.negate(compare(m, _NEGATIONS[symbol], left, right))
     if symbol == ">":
         return compare(m, "<", right, left)
+    left, right = _as_one(m, left), _as_one(m, right)
     if type(left) is Choice:
-        return logic.any_of(logic.both(g, compare(m, symbol, v, right)) for g, v in left.options)
+        cases = (logic.both(gate, compare(m, symbol, each, right)) for gate, each in left.options)
+        return logic.abridged(logic.any_of(cases))
     if type(right) is Choice:
-        return logic.any_of(logic.both(g, compare(m, symbol, left, v)) for g, v in right.options)
+        cases = (logic.both(gate, compare(m, symbol, left, each)) for gate, each in right.options)
+        return logic.abridged(logic.any_of(cases))
     if type(left) is Const and type(right) is Const:
         return TRUE if _fold(symbol, left, right) else FALSE
     if symbol == "in":
@@ -98,6 +101,17 @@ def compare(m: Machine, symbol: str, left: Value, right: Value) -> Formula:
         # Every rank's batch has the same structure, whatever its numbers.
         variance &= ~DATA
     return logic.fact(key, variance, _fold(symbol, default_of(left), default_of(right)))
+
+
+def _as_one(m: Machine, value: Value) -> Value:
+    """Merges a choice's unknown options, each of which would bring in a fact of its own."""
+    options = value.options if type(value) is Choice else ()
+    vague = [(g, each) for g, each in options if type(each) is Unknown and each.default is None]
+    if len(vague) <= 2:
+        return value
+    is_vague = m.logic.any_of(gate for gate, _ in vague)
+    merged = m.blur(m.choose((m.logic.given(gate, is_vague), each) for gate, each in vague))
+    return m.choose([(is_vague, merged), *(pair for pair in options if pair not in vague)])
 
 
 def _is_key(value: Value) -> bool:

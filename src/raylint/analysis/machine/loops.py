@@ -29,6 +29,7 @@ from raylint.source.parsing import Site
 _MAX_UNROLLED = 8
 _MAX_COPIES = 64
 _MAX_EXTRA_PASSES = 4
+_MAX_RETRIED_NESTING = 5
 UNEVEN = "<uneven>"
 """The slot of an iterable that holds how its length differs between ranks."""
 
@@ -146,7 +147,8 @@ def repeat(m: Machine, site: Site, iterable: Value | None, one_pass: Callable[[]
     generalise(changed)
     if is_recording and not m.budget.is_spent:
         loop, changed = run_body(records=True)
-        if generalise(changed):
+        # Each loop that is recorded twice doubles the cost of those inside it.
+        if len(context.loops) < _MAX_RETRIED_NESTING and generalise(changed):
             for _ in range(_MAX_EXTRA_PASSES):
                 if not generalise(run_body(records=False)[1]):
                     break
