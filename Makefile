@@ -1,14 +1,18 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+TORCH ?= torch==2.13.0
+# The last release with `fullsync`, for RAY304.
+TORCHDATA := torchdata==0.9.0
+WHEELS := .proof-wheels
 
-.PHONY: demo test lint format
+.PHONY: demo test lint format docs bench timeline proofs gpu-proofs proof-docs proof-wheels
 
 demo: $(VENV)/.raylint
 	-$(BIN)/raylint --output-format full examples
 	-$(BIN)/raylint --diff examples
 
-test: $(VENV)/.dev
+test: $(VENV)/.dev $(VENV)/.proofs
 	$(BIN)/pytest
 
 lint: $(VENV)/.dev
@@ -20,6 +24,33 @@ format: $(VENV)/.dev
 	$(BIN)/ruff check --fix --quiet --exit-zero .
 	$(BIN)/ruff format .
 
+docs: $(VENV)/.dev
+	$(BIN)/python scripts/generate_docs.py
+
+bench: $(VENV)/.dev
+	$(BIN)/python benchmarks/run.py
+
+timeline: $(VENV)/.dev
+	$(BIN)/python scripts/generate_timeline.py
+
+proofs: $(VENV)/.proofs
+	$(BIN)/python tests/prove.py $(RULE)
+	$(MAKE) proof-docs
+
+gpu-proofs: $(VENV)/.proofs
+	$(BIN)/python tests/prove.py --gpu $(RULE)
+	$(MAKE) proof-docs
+
+# The rules' pages quote the record.
+proof-docs: $(VENV)/.raylint
+	$(BIN)/python tests/prove.py --publish
+	$(BIN)/python scripts/generate_docs.py
+
+proof-wheels: $(VENV)/.raylint
+	$(BIN)/pip download --quiet --dest $(WHEELS) '$(TORCH)' '.[proofs]' hatchling editables
+	$(BIN)/pip download --quiet --dest $(WHEELS) --no-deps $(TORCHDATA)
+	$(BIN)/python tests/prove.py --download $(WHEELS)
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
@@ -29,4 +60,11 @@ $(VENV)/.raylint: pyproject.toml | $(BIN)/python
 
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+# torch comes first, so that lightning does not choose another.
+$(VENV)/.proofs: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet '$(TORCH)'
+	$(BIN)/pip install --quiet --editable '.[proofs]'
+	$(BIN)/pip install --quiet --no-deps $(TORCHDATA)
 	touch $@

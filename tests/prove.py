@@ -10,6 +10,7 @@ from proofs.harness.cases import Case, in_running_order, proved_rules
 from proofs.harness.environments import ENVIRONMENTS
 from proofs.harness.linting import Linted, lint
 from proofs.harness.proving import prove
+from proofs.harness.publishing import generated_files
 from proofs.harness.records import entry_for, record, recorded
 from proofs.harness.sandbox import CannotIsolate, Sandboxes, gpu_count
 
@@ -23,6 +24,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--stale", action="store_true", help="only what is unrecorded, or has changed since")
     add("--lint-only", action="store_true", help="start no Ray; print each repaired script")
     add("--gpu", action="store_true", help="run the GPU tier instead of the CPU one")
+    add("--publish", action="store_true", help="run nothing; generate the docs from the records")
+    add("--download", metavar="FOLDER", help="run nothing; fetch the wheels of the older Rays")
     return parser.parse_args()
 
 
@@ -67,6 +70,14 @@ def run_on_ray(ready: list[tuple[Case, Linted]]) -> int:
 
 def main() -> int:
     args = parse_arguments()
+    if args.publish:
+        for path, text in generated_files().items():
+            path.write_text(text)
+        return 0
+    if args.download:
+        for installation in {environment.installation for environment in ENVIRONMENTS}:
+            installation.download(args.download)
+        return 0
     failures, ready = 0, []
     for case in chosen_cases(args):
         try:

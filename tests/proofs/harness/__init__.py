@@ -8,10 +8,11 @@ from proofs.harness.environments import (
     RAY_2_44_V1,
     RAY_2_44_V2,
 )
-from proofs.harness.model import Baseline, Fix, Proof, StandIn
+from proofs.harness.model import FAKE_CUDA, Baseline, Fix, Proof, StandIn
 from proofs.harness.symptoms import Error, Hang, Observed, Outcome
 
 __all__ = [
+    "FAKE_CUDA",
     "NEWEST",
     "NEWEST_V1",
     "RAY_2_7",

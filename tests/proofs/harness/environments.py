@@ -36,6 +36,12 @@ class Installation:
                 stamp.write_text(recipe)
         return folder / "bin" / "python"
 
+    def download(self, folder: str) -> None:
+        """Fetches what building this needs, for a host with no network."""
+        if self.requirements:
+            pip = [sys.executable, "-m", "pip", "download", "--quiet", "--dest", folder]
+            subprocess.run([*pip, *self.requirements], check=True)
+
     def _build(self, folder: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
         venv.create(folder, symlinks=True)
@@ -55,6 +61,11 @@ class Environment:
     ray: str
     is_v2: bool
     installation: Installation
+
+    @property
+    def label(self) -> str:
+        """For readers: `2.44.1 V2 with pydantic 1`."""
+        return self.name.replace("-v", " V").replace("-pydantic", " with pydantic ")
 
 
 _CURRENT = Installation("current", ())

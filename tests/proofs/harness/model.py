@@ -20,9 +20,15 @@ class StandIn:
     """What takes the place of CUDA on a host that has none."""
 
     fakes: str
-    """For the docs, to follow "faked:"."""
+    """For the docs, to follow "The stand-in fakes"."""
     patch: str | None = None
     """A file to run first in the driver and in each worker, with that word as its `__name__`."""
+
+
+FAKE_CUDA = StandIn(
+    "CUDA, with logical GPUs, a device tag on tensors in main memory, and gloo for NCCL",
+    patch="../fake_cuda.py",
+)
 
 
 @dataclass(frozen=True)

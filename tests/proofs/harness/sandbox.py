@@ -49,6 +49,8 @@ _RAY_VARIABLES = {
     "RAY_TRAIN_HEALTH_CHECK_INTERVAL_S": "0.2",
     "OMP_NUM_THREADS": "1",
 }
+_LOGICAL_GPUS = "96,97,98,99"
+"""Numbers that no host has, so that the CPU tier finds no real GPU wherever it runs."""
 _INHERITED = ("PATH", "LANG", "LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES")
 
 
@@ -132,7 +134,7 @@ class Sandbox:
     def _variables(self) -> dict[str, str]:
         return {
             **{name: os.environ[name] for name in _INHERITED if name in os.environ},
-            **({} if self.setup.has_real_gpus else {"CUDA_VISIBLE_DEVICES": "0,1,2,3"}),
+            **({} if self.setup.has_real_gpus else {"CUDA_VISIBLE_DEVICES": _LOGICAL_GPUS}),
             **_RAY_VARIABLES,
             "RAY_TRAIN_V2_ENABLED": str(int(self.setup.environment.is_v2)),
             "HOME": str(self._root / "home"),

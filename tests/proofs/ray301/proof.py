@@ -11,6 +11,8 @@ from proofs.harness import (
 )
 
 HANG = Hang("operation timed out")
+# Ray 2.44 cannot unpickle its own timeout error, and tells the driver this instead.
+HANG_ON_2_44 = Hang("A worker health check failed")
 MISMATCH = Error("Some workers returned results while others didn't")
 
 
@@ -23,7 +25,8 @@ def guarded_report(symptom, on, gpus=0):
 
 
 PROOFS = [
-    guarded_report(HANG, [NEWEST, RAY_2_44_V2]),
+    guarded_report(HANG, [NEWEST]),
+    guarded_report(HANG_ON_2_44, [RAY_2_44_V2]),
     guarded_report(MISMATCH, [NEWEST_V1, RAY_2_44_V1, RAY_2_7]),
     guarded_report(HANG, [NEWEST], gpus=2),
     guarded_report(MISMATCH, [NEWEST_V1], gpus=2),

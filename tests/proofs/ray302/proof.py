@@ -1,0 +1,19 @@
+from proofs.harness import Hang, Proof
+
+GLOO_TIMEOUT = Hang("Timed out waiting 10000ms")
+
+PROOFS = [
+    Proof(
+        "guarded_all_reduce.py",
+        GLOO_TIMEOUT,
+        "guarded_all_reduce_remedy.py",
+        cured=lambda run: run.value("samples") == 16,
+    ),
+    Proof(
+        "lightning_save.py",
+        GLOO_TIMEOUT,
+        "lightning_save_remedy.py",
+        # Every rank makes the call, and Lightning writes on rank 0 alone.
+        cured=lambda run: dict(run.values("saved")) == {0: True, 1: False},
+    ),
+]

@@ -1,0 +1,72 @@
+"""The founding proofs on the newest Ray, the GPU tier, and the harness's own promises."""
+
+import os
+from contextlib import closing, suppress
+from pathlib import Path
+
+import pytest
+
+from proofs.harness import NEWEST
+from proofs.harness.cases import FOUNDING_RULES, in_running_order, proved_rules
+from proofs.harness.linting import ENTRY, lint
+from proofs.harness.proving import prove
+from proofs.harness.sandbox import CannotIsolate, Sandboxes, Setup, gpu_count, isolation_command
+
+pytestmark = pytest.mark.ray
+
+FOUNDING = [
+    case
+    for case in in_running_order(FOUNDING_RULES)
+    if case.environment.ray == NEWEST.ray and not case.proof.gpus
+]
+GPU_TIER = [case for case in in_running_order(proved_rules()) if case.proof.gpus]
+
+
+@pytest.fixture(scope="module")
+def sandboxes():
+    try:
+        isolation_command()
+    except CannotIsolate as error:
+        pytest.skip(str(error))
+    with closing(Sandboxes()) as shared:
+        yield shared
+
+
+@pytest.mark.parametrize("case", FOUNDING, ids=str)
+def test_founding_proof(case, sandboxes):
+    prove(case, lint(case), sandboxes)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("case", GPU_TIER, ids=str)
+def test_gpu_proof(case, sandboxes):
+    if gpu_count() < case.proof.gpus:
+        pytest.skip(f"too few GPUs: needs {case.proof.gpus}, found {gpu_count()}")
+    prove(case, lint(case), sandboxes)
+
+
+def test_sandbox_has_only_loopback_and_leaves_nothing(sandboxes):
+    marker = f"left-behind-by-{os.getpid()}"
+    script = f"""
+import os, subprocess, sys
+subprocess.Popen([sys.executable, "-c", "import time; time.sleep(300)", "{marker}"],
+                 start_new_session=True)
+print("routes:", open("/proc/net/route").read().splitlines()[1:])
+print("folder:", os.getcwd())
+"""
+    run = sandboxes.get(Setup(NEWEST, {}, has_real_gpus=False)).run(
+        {ENTRY: script}, patch="", needs_cluster=False, fresh_imports=True
+    )
+    assert run.value("routes") == []
+    assert marker in running_commands()
+    sandboxes.close()
+    assert marker not in running_commands()
+    assert not Path(run.value("folder")).parent.exists()
+
+
+def running_commands():
+    commands = []
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        with suppress(OSError):
+            commands.append(path.read_text(errors="replace"))
+    return " ".join(commands)
