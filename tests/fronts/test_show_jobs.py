@@ -79,3 +79,10 @@ launch(second, int(os.environ.get("WORKERS", 4)))
         ("first", 14, {"value": 2, "source": "fixed"}, ["weights"]),
         ("second", 15, {"value": 4, "source": "default"}, []),
     ]
+
+
+def test_a_tuner_of_a_trainer(project):
+    script = CLEAN.replace("\nTorchTrainer(", "\ntrainer = TorchTrainer(").replace(".fit()", "")
+    trainer, tuner = jobs(project.write({"a.py": script + "ray.tune.Tuner(trainer).fit()\n"}))
+    assert (tuner["tunes"]["row"], tuner["train_function"]) == (trainer["row"], "train_func")
+    assert "the trainer at line 11" in project.raylint("--show-jobs").out

@@ -5,7 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from raylint.analysis.libraries.devices import device_of
-from raylint.analysis.trace import UNFOLLOWED, Capture, Job, Sync
+from raylint.analysis.libraries.launching import TRAINER_NAMES
+from raylint.analysis.libraries.loaders import DISTRIBUTED_SAMPLER, LOADER
+from raylint.analysis.trace import UNFOLLOWED, Call, Capture, Job, Sync
 from raylint.analysis.values import (
     Class,
     Const,
@@ -19,13 +21,17 @@ from raylint.analysis.values import (
     default_of,
     fixed,
     is_none,
+    made_by,
+    options_of,
 )
 from raylint.knowledge.libraries import WELL_KNOWN
 from raylint.source.parsing import Site
 
 
 def describe_job(job: Job) -> dict[str, Any]:
-    run, function = job.run, underlying_function(job.function)
+    tuned = _tuned_trainer(job)
+    given = tuned.args.get("train_loop_per_worker", 0) if tuned else job.function
+    run, function = job.run, underlying_function(given)
     steps = run.steps if run is not None else []
     syncs = (step for step in steps if type(step) is Sync and step.kind != UNFOLLOWED)
     gpus = job.resources.slots.get("GPU") if type(job.resources) is Dict else None
@@ -38,7 +44,8 @@ def describe_job(job: Job) -> dict[str, Any]:
         "kind": "tune" if job.is_tuning else "train",
         "trainer": _trainer_name(job),
         "launched_from": _launched_from(job),
-        "has_train_function": not is_none(job.function),
+        "tunes": _place(tuned.site) if tuned else None,
+        "has_train_function": not is_none(given),
         "train_function": _function_name(function),
         "train_function_location": _place(function.site) if function is not None else None,
         "workers": None if job.is_tuning else _setting(job.workers),
@@ -51,6 +58,11 @@ def describe_job(job: Job) -> dict[str, Any]:
         "sync_points": _listed({(step.site, step.label) for step in syncs}, "call"),
         "not_followed": _listed(_gaps(job), "reason"),
     }
+
+
+def _tuned_trainer(job: Job) -> Call | None:
+    """The construction of the trainer that a Tuner is given in place of a function."""
+    return made_by(job.function, *TRAINER_NAMES) if job.is_tuning else None
 
 
 def underlying_function(value: Value | None) -> Function | Class | None:
@@ -113,12 +125,24 @@ def _gaps(job: Job) -> set[tuple[Site, str]]:
         package = call.name.partition(".")[0]
         is_opaque = type(call.callee) is Unknown and not call.method and not call.name
         is_foreign = bool(package) and package not in WELL_KNOWN and not call.method
-        handed = any(isinstance(v, Obj) and v in job.run.escaped for v in call.args.values)
-        if is_foreign and handed:
-            found.add((call.site, f"{call.name} is outside the project, and is handed an object"))
-        elif is_opaque and handed:
-            found.add((call.site, "what is called here is not known"))
+        options = (option for value in call.args.values for option in options_of(value))
+        handed = next((noun for v in options if v in job.run.escaped and (noun := _noun(v))), None)
+        if handed and is_foreign:
+            found.add((call.site, f"{handed} is handed to {call.name}, outside the project"))
+        elif handed and is_opaque:
+            found.add((call.site, f"{handed} is handed to code that is not known"))
     return found
+
+
+def _noun(value: Value) -> str | None:
+    """What to call an object that rules keep track of; None for any other."""
+    if type(value) is not Obj:
+        return None
+    if value.is_module:
+        return "a model"
+    if value.cls is not None:
+        return f"an instance of {value.cls.node.name.value}"
+    return {LOADER: "a loader", DISTRIBUTED_SAMPLER: "a sampler"}.get(value.type_name)
 
 
 def _listed(items: set[tuple[Site, str]], key: str) -> list[dict[str, Any]]:

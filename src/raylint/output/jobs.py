@@ -33,7 +33,7 @@ def render(jobs: Sequence[dict[str, Any]], terminal: Terminal) -> str:
 
 def summary(jobs: Sequence[dict[str, Any]]) -> str:
     if not jobs:
-        return "No jobs: these files build no Ray Train trainer and no Tuner."
+        return "No Ray Train or Tune job was found."
     partly = sum(bool(job["not_followed"]) for job in jobs)
     extent = f"{partly:,} not followed in full" if partly else "followed in full"
     return f"{counted(len(jobs), 'job')}, {extent}."
@@ -55,9 +55,10 @@ def _rows(job: dict[str, Any]) -> dict[str, list[str]]:
         return [f"{each[key]} ({_place(each, beside=job)})" for each in items]
 
     certainty = "stated" if job["ray_version_is_stated"] else "assumed"
-    is_known = job["train_function"] is not None
+    is_known = job["train_function"] is not None and not job["tunes"]
     return {
         "launched from": [_place(job["launched_from"])] if job["launched_from"] else [],
+        "tunes": [f"the trainer at {_place(job['tunes'], beside=job)}"] if job["tunes"] else [],
         "function": [_function(job)],
         "workers": _setting(job["workers"]),
         "GPUs a worker": _setting(job["gpus_per_worker"]),
