@@ -58,15 +58,21 @@ def is_applied(finding: Finding, workspace: Workspace) -> bool:
 
 class Selection:
     def __init__(self, settings: Settings, options: Options) -> None:
-        try:
-            enabled = _apply(catalog().keys() - OFF_BY_DEFAULT, settings)
-            self._per_file = [
-                (patterns, _strengths(selectors, selecting=False).keys())
-                for patterns, selectors in settings.per_file_ignores
-            ]
-        except RaylintError as error:
-            raise RaylintError(f"{settings.path}: {error}") from None
-        self._enabled = _apply(enabled, options)
+        for key, selectors in (
+            ("select", settings.select or ()),
+            ("extend-select", settings.extend_select),
+            ("ignore", settings.ignore),
+            *(("per-file-ignores", rules) for _, rules in settings.per_file_ignores),
+        ):
+            try:
+                _strengths(selectors, selecting=False)
+            except RaylintError as error:
+                raise RaylintError(f"{settings.path}: `{key}`: {error}") from None
+        self._per_file = [
+            (patterns, _strengths(selectors, selecting=False).keys())
+            for patterns, selectors in settings.per_file_ignores
+        ]
+        self._enabled = _apply(_apply(catalog().keys() - OFF_BY_DEFAULT, settings), options)
 
     def for_file(self, path: str) -> set[str]:
         enabled = self._enabled
