@@ -67,7 +67,7 @@ def fix(paths: Path | Iterable[Path], **keywords: Unpack[Keywords]) -> FixedFile
     """Applies the fixes and writes the files."""
     checker = Checker(_options(keywords))
     files = checker.named_files(_listed(paths))
-    changes, outcome, _ = repair(checker, files)
+    changes, outcome, *_ = repair(checker, files)
     _raise_on_bugs(outcome)
     failed = write_changes(changes)
     fixed = {path: change.fixes for path, change in changes.items() if path not in failed}
@@ -82,7 +82,7 @@ def check_source(source: str, filename: Path = "-", **keywords: Unpack[Keywords]
 
 def fix_source(source: str, filename: Path = "-", **keywords: Unpack[Keywords]) -> FixedSource:
     """Fixes the text as if it were saved as `filename`. No file is written."""
-    changes, outcome, _ = repair(*_as_if_saved(source, filename, keywords))
+    changes, outcome, *_ = repair(*_as_if_saved(source, filename, keywords))
     _raise_on_bugs(outcome)
     if (change := changes.get(os.path.abspath(filename))) is None:
         return FixedSource(source, 0, outcome.findings)
@@ -98,9 +98,9 @@ def _as_if_saved(source: str, filename: Path, keywords: Keywords) -> tuple[Check
 
 
 def _check(checker: Checker, files: list[str]) -> list[Finding]:
-    outcome = checker.check(files)
+    outcome, _ = Baselines().check(checker, files)
     _raise_on_bugs(outcome)
-    return Baselines().sift(checker, outcome.findings, files).new
+    return outcome.findings
 
 
 def _raise_on_bugs(outcome: Outcome) -> None:

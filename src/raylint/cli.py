@@ -11,7 +11,7 @@ from functools import cache
 from typing import TextIO
 
 from raylint.arguments import options_from, parse_arguments
-from raylint.engine.baseline import Baselines, Sifted, write_baseline
+from raylint.engine.baseline import Baselined, Baselines, write_baseline
 from raylint.engine.checker import Checker, Outcome
 from raylint.errors import RaylintError
 from raylint.findings import Finding
@@ -183,12 +183,11 @@ class _Command:
     def _fix(self, checker: Checker, files: list[str]) -> bool:
         from raylint.engine.repair import repair, write_changes
 
-        changes, outcome, fixed = repair(checker, files)
-        remaining = Sifted(outcome.findings, 0, {})
+        changes, outcome, fixed, baselined = repair(checker, files)
         if self._stdin_path is not None:
             sys.stdout.buffer.write(fixed.store.read(self._stdin_path))
             self._terminal = terminal_of(sys.stderr, self._args.color)
-            return self._report(fixed, files, outcome, remaining, sys.stderr)
+            return self._report(fixed, files, outcome, baselined, sys.stderr)
         failures = write_changes(changes)
         self._fail("not fixed, and left as it was", failures)
         if written := [change.fixes for path, change in changes.items() if path not in failures]:
@@ -197,28 +196,31 @@ class _Command:
             )
         if failures:
             return self._check(Checker(checker.options), files)
-        return self._report(fixed, files, outcome, remaining, sys.stdout)
+        return self._report(fixed, files, outcome, baselined, sys.stdout)
 
     def _check(self, checker: Checker, files: list[str]) -> bool:
-        outcome = checker.check(files)
-        sifted = Baselines().sift(checker, outcome.findings, files)
-        return self._report(checker, files, outcome, sifted, sys.stdout)
+        return self._report(checker, files, *Baselines().check(checker, files), sys.stdout)
 
     def _report(
-        self, checker: Checker, files: list[str], outcome: Outcome, sifted: Sifted, stream: TextIO
+        self,
+        checker: Checker,
+        files: list[str],
+        outcome: Outcome,
+        baselined: Baselined,
+        stream: TextIO,
     ) -> bool:
-        print(self._rendered(checker, sifted.new), end="", file=stream, flush=True)
+        print(self._rendered(checker, outcome.findings), end="", file=stream, flush=True)
         self._report_doubts(outcome)
-        for path, count in sifted.spent.items():
+        for path, count in baselined.spent.items():
             self._say(
                 f"note: {shown_path(path)} holds {counted(count, 'finding')} no longer found; "
                 f"prune it with --write-baseline {shown_path(path)}"
             )
-        for line in summary(sifted.new, len(files), sifted.held, checker.workspace):
+        for line in summary(outcome.findings, len(files), baselined.held, checker.workspace):
             self._say(line)
-        if sifted.new and self._format == "full":
-            self._say(f"For more about a rule, run: raylint --explain {sifted.new[0].code}")
-        return bool(sifted.new)
+        if outcome.findings and self._format == "full":
+            self._say(f"For more about a rule, run: raylint --explain {outcome.findings[0].code}")
+        return bool(outcome.findings)
 
     def _rendered(self, checker: Checker, findings: list[Finding]) -> str:
         documents, terminal = cache(checker.document), self._terminal

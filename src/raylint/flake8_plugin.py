@@ -94,8 +94,8 @@ class Plugin:
             checker = Checker(self._options, store)
         else:
             checker = Plugin._checker = Plugin._checker or Checker(self._options)
-        outcome = checker.check(checker.named_files([path]), honours_noqa=False)
-        for finding in self._baselines.sift(checker, outcome.findings, ()).new:
+        outcome, _ = self._baselines.check(checker, checker.named_files([path]), honours_noqa=False)
+        for finding in outcome.findings:
             if finding.span.path == path:
                 row, column = finding.span.start
                 yield row, column - 1, f"{finding.code} {finding.message}"

@@ -94,7 +94,8 @@ def test_a_rule_that_is_not_selected_is_not_taken_for_mended(adopted):
 
 
 def test_a_finding_that_it_holds_is_not_fixed(adopted):
-    assert adopted.write({"lib/settings.py": DEFAULT + OTHER}).raylint("--fix").status == 0
+    result = adopted.write({"lib/settings.py": DEFAULT + OTHER}).raylint("--fix")
+    assert result.err.endswith("No new findings in 2 files (2 in the baseline).\n")
     fixed_other = OTHER.replace("[8, 4]", "field(default_factory=lambda: [8, 4])")
     assert (adopted.read("lib/settings.py"), adopted.read("train.py")) == (
         DEFAULT + fixed_other,

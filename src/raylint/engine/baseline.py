@@ -14,7 +14,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from raylint.engine.checker import Checker
+from raylint.engine.checker import Checker, Outcome
 from raylint.engine.identity import Documents, Identity, identity_of, scopes_in
 from raylint.engine.selection import Selection
 from raylint.engine.suppress import without
@@ -29,9 +29,9 @@ _Entries = dict[str, list[Identity]]
 """By absolute path."""
 
 
-class Sifted(NamedTuple):
-    new: list[Finding]
+class Baselined(NamedTuple):
     held: int
+    """How many findings were left out."""
     spent: dict[str, int]
     """By baseline: how many of its entries, for the files and rules checked, were not found."""
 
@@ -42,10 +42,12 @@ class Baselines:
     def __init__(self) -> None:
         self._loaded: dict[str, _Entries] = {}
 
-    def sift(self, checker: Checker, findings: list[Finding], files: Iterable[str]) -> Sifted:
-        by_file: dict[str, list[Finding]] = defaultdict(list)
-        for finding in findings:
-            by_file[finding.span.path].append(finding)
+    def check(
+        self, checker: Checker, files: Sequence[str], honours_noqa: bool = True
+    ) -> tuple[Outcome, Baselined]:
+        """As `Checker.check`, with only the findings that no baseline holds."""
+        outcome = checker.check(files, honours_noqa)
+        by_file = _by_file(outcome.findings)
         named, documents = set(files), cache(checker.document)
         held: list[Finding] = []
         spent: Counter[str] = Counter()
@@ -59,7 +61,15 @@ class Baselines:
                 held += matched
                 codes = _selected(checker, path) if left and path in named else set()
                 spent[baseline] += sum(entry.code in codes for entry in left)
-        return Sifted(without(findings, held), len(held), dict(+spent))
+        new = without(outcome.findings, held)
+        return outcome._replace(findings=new), Baselined(len(held), dict(+spent))
+
+
+def _by_file(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
+    by_file = defaultdict(list)
+    for finding in findings:
+        by_file[finding.span.path].append(finding)
+    return by_file
 
 
 def _baseline_of(checker: Checker, path: str) -> str | None:
@@ -107,9 +117,8 @@ def write_baseline(
     before = _contents(baseline) if os.path.lexists(baseline) else None
     old = _parse(baseline, _CONFLICT_MARKER.sub("", _text(before))) if before else {}
     entries: _Entries = defaultdict(list)
-    by_file: dict[str, list[Finding]] = defaultdict(list)
+    by_file = _by_file(findings)
     for finding in findings:
-        by_file[finding.span.path].append(finding)
         entries[finding.span.path].append(identity_of(finding, documents))
     for path in filter(os.path.exists, old):
         _, left = _match(path, by_file[path], old[path], documents)

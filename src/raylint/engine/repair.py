@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from raylint.engine.baseline import Baselines
+from raylint.engine.baseline import Baselined, Baselines
 from raylint.engine.checker import Checker, Outcome
 from raylint.engine.edits import overlap
 from raylint.engine.selection import is_applied
@@ -41,11 +41,13 @@ class Repair(NamedTuple):
     """What remains, at its place in the fixed text."""
     checker: Checker
     """Sees the fixed text."""
+    baselined: Baselined
 
 
 class _Attempt(NamedTuple):
     checker: Checker
     outcome: Outcome
+    baselined: Baselined
     documents: dict[str, Document]
     applied: list[_FixKey]
 
@@ -77,13 +79,11 @@ class _Repairer:
         self._files = files
         self._baselines = Baselines()
         self._originals: dict[str, bytes] = {}
-        self._start = _Attempt(checker, self._check(checker), {}, [])
+        self._start = _Attempt(checker, *self._check(checker), {}, [])
         self._withdrawn: set[_FixKey] = set()
 
-    def _check(self, checker: Checker) -> Outcome:
-        outcome = checker.check(self._files)
-        new = self._baselines.sift(checker, outcome.findings, self._files).new
-        return outcome._replace(findings=new)
+    def _check(self, checker: Checker) -> tuple[Outcome, Baselined]:
+        return self._baselines.check(checker, self._files)
 
     def run(self) -> Repair:
         attempt = self._until_stable(set())
@@ -98,7 +98,8 @@ class _Repairer:
             each._replace(fix=None) if self._key(attempt.checker, each) in self._withdrawn else each
             for each in attempt.outcome.findings
         ]
-        return Repair(changes, attempt.outcome._replace(findings=remaining), attempt.checker)
+        outcome = attempt.outcome._replace(findings=remaining)
+        return Repair(changes, outcome, attempt.checker, attempt.baselined)
 
     def _harm(self, attempt: _Attempt) -> Counter[tuple[str, str]]:
         """The crashes and hangs that the fixes have brought in, by file and code."""
@@ -174,7 +175,7 @@ class _Repairer:
         if not changed:
             return None
         checker = attempt.checker.with_overlay({path: each.data for path, each in changed.items()})
-        return _Attempt(checker, self._check(checker), attempt.documents | changed, applied)
+        return _Attempt(checker, *self._check(checker), attempt.documents | changed, applied)
 
     def _fix_file(
         self, document: Document, fixes: list[tuple[_FixKey, tuple[Edit, ...]]]

@@ -144,10 +144,13 @@ class Excerpt:
     def _labelled(self, lead: str, symbols: str, mark: Mark) -> Iterator[str]:
         terminal, bar = self._terminal, f"{gutter(self._terminal, self._digits)} "
         marked = bar + lead + terminal.paint(symbols, BOLD, mark.colour)
-        label = terminal.paint(printable(mark.label), BOLD, mark.colour)
-        if not label or width_of(f"{marked} {label}") <= (terminal.width or _WIDEST_LINE):
-            yield f"{marked} {label}"
+        label, width = printable(mark.label), terminal.width or _WIDEST_LINE
+        if not label or width_of(f"{marked} {label}") <= width:
+            yield f"{marked} {terminal.paint(label, BOLD, mark.colour)}"
             return
         yield marked
         below = bar + self._margin()
-        yield from terminal.wrap(label, below, below)
+        lines = Terminal(width=width - width_of(below)).wrap(label)
+        column = min(width_of(bar + lead), width - max(map(width_of, lines)))
+        below += " " * (column - width_of(below))
+        yield from (below + terminal.paint(line, BOLD, mark.colour) for line in lines)

@@ -15,6 +15,7 @@ from raylint.source.document import LINE_END, Cell
 from raylint.source.encoding import Replacement, replace_in_text
 
 _MOST_ROWS_OF_A_FIX = 14
+_INDENT = "    "
 
 _Change = tuple[int, str, str]
 """A row's number, "-" or "+", and its text."""
@@ -25,7 +26,7 @@ def render(findings: Sequence[Finding], documents: Documents, terminal: Terminal
 
 
 def _finding(finding: Finding, documents: Documents, terminal: Terminal) -> Iterator[str]:
-    yield from terminal.wrap(concise.line(finding, terminal), rest="    ")
+    yield from _heading(finding, terminal)
     changes = _changes(finding.fix, documents) if finding.fix else []
     spans = [finding.span, *(span for span, _ in finding.related)]
     digits = len(str(max([*(span.end.row for span in spans), *(row for row, _, _ in changes)])))
@@ -41,6 +42,15 @@ def _finding(finding: Finding, documents: Documents, terminal: Terminal) -> Iter
     lead = f"{gutter(terminal, digits, bar='=')} {terminal.paint('help:', BOLD, CYAN)} "
     yield from terminal.wrap(printable(_help(finding)), lead, " " * width_of(lead))
     yield from _preview(changes, terminal, digits)
+
+
+def _heading(finding: Finding, terminal: Terminal) -> list[str]:
+    """If the line has to be broken, the remedy starts a line of its own."""
+    line = concise.line(finding, terminal)
+    outcome, _, remedy = line.rpartition("; ")
+    if len(lines := terminal.wrap(line, rest=_INDENT)) == 1 or "; " not in finding.message:
+        return lines
+    return [*terminal.wrap(f"{outcome};", rest=_INDENT), *terminal.wrap(remedy, _INDENT, _INDENT)]
 
 
 def _help(finding: Finding) -> str:
