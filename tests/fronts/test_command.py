@@ -11,6 +11,7 @@ from front_cases import ACROSS_FILES, CLEAN, DEFAULT, FIXED_DEFAULT, HANG
 from raylint import __version__, cli
 from raylint.engine import examine
 from raylint.rules.catalog import catalog
+from raylint.rules.proof_record import proof_summary
 
 BOTH = {"train.py": HANG, "settings.py": DEFAULT}
 THE_HANG, THE_DEFAULT = "train.py:8:9: RAY301", "settings.py:6:5: RAY701"
@@ -226,6 +227,7 @@ def test_explain_takes_a_code_or_a_name(project):
     assert result == project.raylint("--explain", "report-on-some-ranks")
     assert result.out.startswith("# RAY301 report-on-some-ranks\n")
     assert "## Bad" in result.out
+    assert result.out.endswith(f"## Proof\n\n{proof_summary('RAY301').strip()}\n")
 
 
 def test_a_closed_pipe_is_no_error(project):

@@ -116,7 +116,7 @@ def test_a_terminal_gets_a_notebooks_diff_by_cell(project):
 def test_a_rendered_page_loses_no_word(rule):
     shown = rules.explanation(rule, Terminal(width=60))
     assert not re.search(r"^(```|## |\|-)", shown, re.MULTILINE)
-    prose = re.sub(r"```\w*|\]\([^)]*\)", "", rule.page)
+    prose = re.sub(r"```\w*|\]\([^)]*\)", "", rules.page_of(rule))
     assert set(re.findall(r"\w+", prose)) <= set(re.findall(r"\w+", shown))
 
 

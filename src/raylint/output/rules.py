@@ -10,13 +10,16 @@ from raylint.output import markdown
 from raylint.output.concise import colour_of
 from raylint.output.terminal import BOLD, Terminal
 from raylint.rules.catalog import OFF_BY_DEFAULT, RuleInfo, catalog
+from raylint.rules.proof_record import proof_summary
 
 _NARROWEST_SUMMARY = 40
 
 
 def page_of(rule: RuleInfo) -> str:
-    """The rule's whole page, in Markdown."""
-    return f"# {rule.code} {rule.name}\n\n{rule.page}\n"
+    """The rule's page and what has been shown of it on real Ray, in Markdown."""
+    page = f"# {rule.code} {rule.name}\n\n{rule.page}\n"
+    proof = proof_summary(rule.code)
+    return f"{page}\n## Proof\n\n{proof.strip()}\n" if proof else page
 
 
 def has_fix(rule: RuleInfo) -> bool:
