@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import filterfalse
 
 import libcst as cst
 
 from raylint.analysis.interpreter import Interpreter
 from raylint.analysis.libraries.launching import launch_remaining
-from raylint.analysis.logic import TRUE, TooComplex
+from raylint.analysis.logic import FALSE, TRUE, TooComplex
 from raylint.analysis.machine.calls import invoke, unknown_arguments
 from raylint.analysis.machine.modules import Modules
 from raylint.analysis.machine.names import module_scope
@@ -59,7 +60,7 @@ def analyse(
 ) -> Program:
     scope = module_scope(file, "" if entry.only_dataclasses else "__main__")
     m = Interpreter(scope, Modules(inquiry, parse, scope))
-    top_level = _complete(m, m.run, lambda: m.execute(file.module))
+    top_level = _complete(m, m.run, lambda: _run_top_level(m, file))
     m.is_script = bool(top_level.jobs or _MAIN_GUARD.search(file.text)) or is_notebook(file.path)
     program = Program(file, inquiry.target(file.path), m.is_script, [top_level])
     roots = _Roots(m, entry, file)
@@ -93,6 +94,27 @@ def _complete(m: Interpreter, run: Run, start: Callable[[], object]) -> Run:
     if run.root is not None:
         m.undo(earlier_changes, older_than=run.serial)
     return run
+
+
+def _run_top_level(m: Interpreter, file: ParsedFile) -> None:
+    """In a notebook, a statement that raises ends its own cell and no other."""
+    if not is_notebook(file.path):
+        m.execute(file.module)
+        return
+    failed_cell = None
+    for statement in file.module.body:
+        if failed_cell is None or file.span(statement).cell != failed_cell:
+            m.execute(cst.Module([statement]))
+            if m.path == FALSE:
+                m.path, failed_cell = TRUE, file.span(statement).cell
+
+
+def _is_redefined(function: Function) -> bool:
+    """True for a notebook's earlier draft of a function, which nothing can call any more."""
+    latest = function.scope.slots.get(function.name)
+    is_other = type(latest) is Function and latest is not function and latest.name == function.name
+    is_top_level = function.owner is None and function.scope.parent is None
+    return is_other and is_top_level and is_notebook(function.scope.file.path)
 
 
 def _call_root(m: Interpreter, function: Function) -> None:
@@ -137,7 +159,7 @@ class _Roots:
         self._seen = len(self._machine.defined)
         if not new or not any(leads for _, leads in self._leads):
             return
-        for function in new:
+        for function in filterfalse(_is_redefined, new):
             self._pending[function.node] = function
             if function.node not in self._words:
                 self._words[function.node] = words_in(function.node.body)

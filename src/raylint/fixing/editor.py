@@ -69,6 +69,11 @@ class Editor:
         # They differ across cells, and where a notebook's magic was masked.
         if original != self.file.text[start:end] or end > cell.start + len(cell.source):
             raise CannotFix
+        # A file, or a notebook above all, may mix line ends: new lines take their neighbour's.
+        if ending := LINE_END.search(cell.source, start - cell.start) or LINE_END.search(
+            cell.source
+        ):
+            content = LINE_END.sub(ending[0], content)
         self._edits.append(Edit(span, original, content))
 
     def replace(self, node: cst.CSTNode, content: str) -> None:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from functools import cache
 
 from raylint.knowledge.versions import Target
 from raylint.project.files import FileStore, digest_of
 from raylint.project.imports import ImportResolver
-from raylint.project.roots import Root, package_parent, project_root
+from raylint.project.roots import Root, import_roots, project_root
 from raylint.project.settings import Options, SettingsFinder
 from raylint.project.target import TargetFinder
 
@@ -21,6 +22,9 @@ class Workspace:
         self._target_finder = TargetFinder(store, self.settings, options)
         self._targets: dict[str, Target] = {}
         self._roots: dict[str, Root] = {}
+        self._import_roots = cache(
+            lambda folder: import_roots(store, folder, self.settings.for_folder(folder).src)
+        )
         self._answers: dict[str, str] = {}
 
     def root_of(self, path: str) -> Root:
@@ -35,9 +39,7 @@ class Workspace:
         return self._targets[path]
 
     def import_roots(self, path: str) -> list[str]:
-        folder, root = os.path.dirname(path), self.root_of(path).folder
-        roots = [folder, package_parent(self.store, folder), root, os.path.join(root, "src")]
-        return list(dict.fromkeys([*roots, *self.settings.for_file(path).src]))
+        return self._import_roots(os.path.dirname(path))
 
     def answer(self, question: str) -> str:
         """A fingerprint of the present answer to a question that an Inquiry recorded."""

@@ -59,7 +59,8 @@ def _cases(value: Value | None) -> list[tuple[Formula, Value | None]]:
 
 
 def _new_job(m: Machine, call: Call, trainer: Value, function: Value | None, path: Formula) -> Job:
-    target = m.modules.inquiry.target((trainer.site or call.site).file.path)
+    builder, script = (trainer.site or call.site).file.path, m.modules.main.file.path
+    target = m.modules.inquiry.target(builder).launched_by(m.modules.inquiry.target(script))
     job = Job(call, target, function, trainer, path=path)
     if m.is_recording:
         m.run.jobs.append(job)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 from collections.abc import Callable
 from typing import Any
 
@@ -14,7 +13,8 @@ from raylint.analysis.machine.attributes import SUPER, as_dict, set_attribute
 from raylint.analysis.machine.conditions import truth
 from raylint.analysis.machine.containers import copy_of, loosen
 from raylint.analysis.machine.exceptions import fail
-from raylint.analysis.machine.operators import computed_from, fold, joined, known_text
+from raylint.analysis.machine.import_path import extend_import_path
+from raylint.analysis.machine.operators import computed_from, fold, joined
 from raylint.analysis.machine.state import Machine, kind_of
 from raylint.analysis.scopes import parameters_of
 from raylint.analysis.trace import Call
@@ -38,7 +38,6 @@ from raylint.analysis.values import (
     exact_items,
     fixed,
     may_be_missing,
-    options_of,
 )
 from raylint.knowledge.names import under
 
@@ -330,10 +329,8 @@ CALLS.update(
 )
 
 
-@models("sys.path.append", "sys.path.insert")
+@models(under("sys.path", "append insert extend"), "site.addsitedir")
 def _extend_import_path(m: Machine, call: Call) -> Value:
-    for option in options_of(call.args.positional[-1] if call.args.positional else None):
-        if (folder := known_text(option)) is not None:
-            base = os.path.dirname(m.modules.main.file.path)
-            m.modules.added_roots.append(os.path.normpath(os.path.join(base, folder)))
+    for added in call.args.positional[-1:]:
+        extend_import_path(m, added)
     return NONE

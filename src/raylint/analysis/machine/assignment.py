@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import libcst as cst
 
 from raylint.analysis.machine.attributes import get_item, set_attribute, store_item, tuple_fields
+from raylint.analysis.machine.import_path import extend_import_path
 from raylint.analysis.machine.names import bind
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.values import MISSING, NONE, Const, Dict, Value, exact_items
@@ -17,7 +18,10 @@ def assign(m: Machine, target: cst.BaseExpression, value: Value) -> None:
     if type(target) is cst.Name:
         bind(m, target.value, value, site)
     elif type(target) is cst.Attribute:
-        set_attribute(m, m.evaluate(target.value), target.attr.value, value, site)
+        owner = m.evaluate(target.value)
+        if (owner.type_name, target.attr.value) == ("sys", "path"):
+            extend_import_path(m, value)
+        set_attribute(m, owner, target.attr.value, value, site)
     elif type(target) is cst.Subscript:
         store_item(m, m.evaluate(target.value), subscript_key(m, target), value, site)
     elif isinstance(target, cst.Tuple | cst.List):
