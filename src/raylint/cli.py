@@ -142,11 +142,11 @@ class _Command:
     def _show_jobs(self, checker: Checker, files: list[str]) -> None:
         from raylint.output import jobs
 
-        found, errors = checker.jobs(files)
+        found, outcome = checker.jobs(files)
         is_json = self._format == "json"
         text = jobs.render_json(found) if is_json else jobs.render(found, self._terminal)
         print(text, end="", flush=True)
-        self._report_bugs(errors)
+        self._report_doubts(outcome)
         self._say(jobs.summary(found))
 
     def _write_baseline(self, checker: Checker, files: list[str]) -> None:

@@ -8,6 +8,7 @@ from raylint.analysis.libraries import dispatch, iteration
 from raylint.analysis.machine.attributes import get_attribute
 from raylint.analysis.machine.calls import call_value
 from raylint.analysis.machine.expressions import EVALUATORS
+from raylint.analysis.machine.loops import alike
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.machine.statements import execute_block
 from raylint.analysis.trace import Arguments, Call
@@ -37,7 +38,7 @@ class Interpreter(Machine):
         return get_attribute(self, value, name, site)
 
     def element(self, iterable: Value, site: Site) -> Value:
-        return iteration.element(self, iterable, site)
+        return alike(self, iteration.element(self, iterable, site))
 
     def call_outside(self, call: Call) -> Value:
         return dispatch.call_outside(self, call)

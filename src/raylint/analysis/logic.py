@@ -55,6 +55,7 @@ class Logic:
         self._unique: dict[tuple[int, Formula, Formula], Formula] = {}
         self._variable_variances: list[Variance] = [RANK] * _LANE_BITS
         self._defaults: dict[int, bool] = {}
+        self._errors: dict[int, bool] = {}
         self._facts: dict[Hashable, Formula] = {}
         self._choices: dict[tuple[Formula, Formula, Formula], Formula] = {}
         self._simplified: dict[tuple[Formula, Formula], Formula] = {}
@@ -96,6 +97,12 @@ class Logic:
 
     def new_fact(self, variance: Variance = 0) -> Formula:
         return self.fact(object(), variance)
+
+    def new_error(self) -> Formula:
+        """That an exception is raised which the code does not show."""
+        error = self.new_fact()
+        self._errors[self._nodes[error][0]] = False
+        return error
 
     def variance(self, formula: Formula) -> Variance:
         return self._variances[formula]
@@ -217,13 +224,19 @@ class Logic:
 
     def by_default(self, formula: Formula) -> Formula:
         """What is left of the formula when every setting has its default value."""
+        return self._settled(formula, self._defaults)
+
+    def barring_errors(self, formula: Formula) -> Formula:
+        return self._settled(formula, self._errors)
+
+    def _settled(self, formula: Formula, truths: dict[int, bool]) -> Formula:
         done: dict[Formula, Formula] = {FALSE: FALSE, TRUE: TRUE}
 
         def settle(current: Formula) -> Formula:
             if current not in done:
                 variable, low, high = self._nodes[current]
-                if variable in self._defaults:
-                    done[current] = settle(high if self._defaults[variable] else low)
+                if variable in truths:
+                    done[current] = settle(high if truths[variable] else low)
                 else:
                     done[current] = self._node(variable, settle(low), settle(high))
             return done[current]

@@ -88,12 +88,11 @@ class Checker:
                 reports_unused = path in named and "RAY002" in codes
                 kept = self._unsuppressed(path, by_file[path], reports_unused, honours_noqa)
                 shown += (finding for finding in kept if finding.code in codes)
-        errors = {path: r.internal_error for path, r in results.items() if r.internal_error}
         shown.sort(key=reading_order)
-        return Outcome(shown, [*findings, *outranked], self._notices(results, named), errors)
+        return self._outcome(results, named, shown, [*findings, *outranked])
 
-    def jobs(self, files: Iterable[str]) -> tuple[list[dict[str, Any]], dict[str, str]]:
-        """The jobs that the files build, launch or train for; and any internal errors."""
+    def jobs(self, files: Iterable[str]) -> tuple[list[dict[str, Any]], Outcome]:
+        """The jobs that the files build, launch or train for; and an outcome with no findings."""
         named = set(files)
         results = self._analyse(named, with_jobs=True)
         jobs = {
@@ -104,10 +103,20 @@ class Checker:
                 (path, job["filename"], (job["train_function_location"] or job)["filename"])
             )
         }
-        errors = {path: r.internal_error for path, r in results.items() if r.internal_error}
-        return sorted(
+        ordered = sorted(
             jobs.values(), key=lambda job: (job["filename"], job["cell"] or 0, job["row"])
-        ), errors
+        )
+        return ordered, self._outcome(results, named, [], [])
+
+    def _outcome(
+        self,
+        results: Mapping[str, EntryResult],
+        named: set[str],
+        shown: list[Finding],
+        everything: list[Finding],
+    ) -> Outcome:
+        errors = {path: r.internal_error for path, r in results.items() if r.internal_error}
+        return Outcome(shown, everything, self._notices(results, named), errors)
 
     def _selected(self, path: str) -> set[str]:
         settings = self.workspace.settings.for_file(path)
@@ -195,6 +204,11 @@ class Checker:
             for root, index in self._indexes.items()
             if index.is_too_large
         ]
+        notices += (
+            f"{os.path.relpath(path)} is too complex to follow in full, so findings may be missing"
+            for path in sorted(named & results.keys())
+            if any(run.is_cut_short for run in results[path].runs)
+        )
         runs = (run for path in named & results.keys() for run in results[path].runs)
         if assumed := sorted({run.assumed for run in runs if run.assumed}):
             notices.append(

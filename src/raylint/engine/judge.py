@@ -69,6 +69,7 @@ def judge(
             claims=tuple(_claim(d, run, names_of(d.site.file), outranked(d)) for run, d in drafts),
             vetoes=tuple((code, site.span) for run in runs for code, site in verdicts[run].vetoes),
             jobs=tuple(describe_job(job) for job in jobs) if shows_jobs else (),
+            is_cut_short=any(run.is_cut_short for run in runs),
             assumed=next((each.release for each in targets if each and not each.stated), None),
         )
 

@@ -36,6 +36,7 @@ class RunResult(NamedTuple):
     vetoes: tuple[tuple[str, Span], ...] = ()
     jobs: tuple[dict[str, Any], ...] = ()
     """Its jobs as `--show-jobs` gives them, when that is asked for."""
+    is_cut_short: bool = False
     assumed: str | None = None
     """The Ray release that it was checked against, if that is only assumed."""
 
@@ -57,9 +58,10 @@ def result_from_json(data: list[Any]) -> EntryResult:
             tuple(map(_claim_from_json, claims)),
             tuple((code, span_from_json(span)) for code, span in vetoes),
             (),
+            is_cut_short,
             assumed,
         )
-        for root, side, answers_for, reached, claims, vetoes, _, assumed in data[0]
+        for root, side, answers_for, reached, claims, vetoes, _, is_cut_short, assumed in data[0]
     )
     return EntryResult(runs, dict(data[1]))
 

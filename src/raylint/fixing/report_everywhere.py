@@ -132,7 +132,7 @@ class _Reporter:
             return False
         logic = self._run.logic
         lanes = (
-            logic.on_lane(gate, lane)
+            logic.on_lane(logic.barring_errors(gate), lane)
             for gate, _ in value.options
             for lane in range(len(logic.lanes))
         )

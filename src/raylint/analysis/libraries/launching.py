@@ -10,6 +10,7 @@ from raylint.analysis.machine.attributes import own_method
 from raylint.analysis.machine.conditions import compare
 from raylint.analysis.machine.containers import copy_of, merge_into
 from raylint.analysis.machine.state import Machine
+from raylint.analysis.signatures import required_parameters
 from raylint.analysis.trace import Arguments, Call, Context, Frame, Job, Run, Side
 from raylint.analysis.values import (
     NO,
@@ -171,6 +172,12 @@ def _settle_arguments(m: Machine, job: Job) -> None:
     job.several = m.logic.given(several, m.path)
 
 
+def _takes_config(job: Job, function: Value) -> bool:
+    """Ray Train passes it only to a function that needs an argument; early releases, to any."""
+    is_always_passed = job.is_tuning or not (job.target.since(2, 44) or is_none(job.config))
+    return is_always_passed or required_parameters(function) != []
+
+
 def _run_function(m: Machine, job: Job, function: Value, call: Call) -> None:
     config = m.dictionary({}) if job.config is None or is_none(job.config) else job.config
     if job.is_tuning:
@@ -186,7 +193,8 @@ def _run_function(m: Machine, job: Job, function: Value, call: Call) -> None:
             if method := own_method(trainable, name):
                 m.call(method, Arguments(args), call.site)
     elif isinstance(function, Function | Partial) or own_method(function, "__call__"):
-        m.run.result = m.call(function, Arguments([config]), call.site)
+        given = [config] if _takes_config(job, function) else []
+        m.run.result = m.call(function, Arguments(given), call.site)
     else:
         m.note_gap(call.site, "its function is not known")
     launch_remaining(m)

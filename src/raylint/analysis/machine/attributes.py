@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Hashable
+
 from raylint.analysis.machine.containers import dict_item, key_of, sequence_item, set_item
 from raylint.analysis.machine.names import globals_of, module_attribute
 from raylint.analysis.machine.state import Machine
@@ -57,7 +59,19 @@ def _attribute(m: Machine, value: Value, name: str, site: Site) -> Value:
         return m.present(own)
     if type(value) is Const and value.value is None:
         return MISSING
-    return m.outside_attribute(value, name, site)
+    return _or_added(m, value, ".", name, lambda: m.outside_attribute(value, name, site))
+
+
+def _add(m: Machine, target: Value, how: str, key: str, value: Value) -> None:
+    """Remembers what is set on an unknown value, such as `args.rank = ...`."""
+    if type(target) is Unknown:
+        # As old as can be, so that loops and workers treat it as they would the value itself.
+        m.store(m.additions.setdefault((target.term, how), Holder(serial=0)), key, value)
+
+
+def _or_added(m: Machine, owner: Value, how: str, key: Hashable, own: Callable[[], Value]) -> Value:
+    added = m.additions.get((owner.term, how))
+    return own() if added is None else m.present(added.slots.get(key, MISSING), own)
 
 
 def class_member(lineage: list[Class], name: str) -> Value | None:
@@ -129,6 +143,7 @@ def set_attribute(m: Machine, target: Value, name: str, value: Value, site: Site
             m.store(holder, name, value, site)
         else:
             m.escape(value)
+            _add(m, option, ".", name, value)
         return NONE
 
     m.each(target, site, store)
@@ -148,7 +163,7 @@ def get_item(m: Machine, container: Value, key: Value, site: Site) -> Value:
             return MISSING
         if (fields := tuple_fields(option)) is not None:
             return sequence_item(m, m.sequence(fields, "tuple"), key)
-        return m.outside_item(option, key, site)
+        return _or_added(m, option, "[]", key_of(key), lambda: m.outside_item(option, key, site))
 
     return m.each(container, site, item)
 
@@ -168,6 +183,8 @@ def store_item(m: Machine, container: Value, key: Value, value: Value, site: Sit
             m.call(method, Arguments([key, value]), site)
         elif type(option) is Unknown:
             change_in_place(m, option, value)
+            if type(fixed(key)) is str:
+                _add(m, option, "[]", fixed(key), value)
         elif type(option) is Obj and key_of(key) != REST:
             m.store(option, str(fixed(key)), value, site)
         return NONE

@@ -97,7 +97,7 @@ def compare(m: Machine, symbol: str, left: Value, right: Value) -> Formula:
     terms = (left.term, right.term)
     key = ("==", *sorted(terms)) if symbol in ("==", "is") else (symbol, *terms)
     variance = m.variance(left) | m.variance(right)
-    if symbol == "is" or is_none(left) or is_none(right) or (symbol == "in" and _is_key(left)):
+    if symbol == "is" or any(is_none(each) or _is_key(each) for each in (left, right)):
         # Every rank's batch has the same structure, whatever its numbers.
         variance &= ~DATA
     return logic.fact(key, variance, _fold(symbol, default_of(left), default_of(right)))

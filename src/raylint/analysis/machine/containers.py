@@ -16,10 +16,13 @@ from raylint.analysis.values import (
     Holder,
     Obj,
     Seq,
+    Text,
     Unknown,
     Value,
+    default_of,
     exact_items,
     fixed,
+    may_be_missing,
     options_of,
 )
 from raylint.source.parsing import Site
@@ -87,12 +90,21 @@ def set_item(m: Machine, container: Dict | Seq, key: Value, value: Value, site: 
     if type(container) is Seq and slot not in container.slots:
         slot = REST
     if slot == REST:
-        loosen(m, container)
+        _may_overwrite(m, container, key)
         add_to_rest(m, container, value, site)
         return
     m.store(container, slot, value, site)
     if type(container) is Dict:
         container.entries[slot] = site
+
+
+def _may_overwrite(m: Machine, container: Holder, key: Value) -> None:
+    """An entry that an unknown key may name is no longer evidence of anything."""
+    prefix = fixed(key.parts[0], "") if type(key) is Text else ""
+    for slot, item in list(container.slots.items()):
+        is_plain = all(type(each) in (Const, Unknown) for each in options_of(item))
+        if slot != REST and is_plain and not may_be_missing(item) and str(slot).startswith(prefix):
+            m.store(container, slot, Unknown(default=default_of(item), site=item.site))
 
 
 def add_to_rest(m: Machine, container: Holder, value: Value, site: Site | None) -> None:

@@ -62,7 +62,7 @@ def execute_try(m: Machine, node: cst.Try | cst.TryStar) -> None:
     if (orelse := node.orelse) is not None:
         m.execute(orelse.body)
     for handler in handlers:
-        chance = FALSE if raised else logic.new_fact()
+        chance = FALSE if raised else logic.new_error()
         if any(
             logic.variance(each) & DIVERGENT
             for each in (entered, *(j.path for j in m.jumps[earlier_jumps:]))

@@ -21,6 +21,8 @@ from raylint.analysis.values import (
     Text,
     Unknown,
     Value,
+    exact_items,
+    may_be_missing,
     next_serial,
     options_of,
 )
@@ -65,6 +67,22 @@ def _known_items(m: Machine, iterable: Value) -> Sequence[Value] | None:
     if type(iterable) is Seq:
         return list(iterable.slots.values())
     return [m.select(m.absence(v), MISSING, key_value(k)) for k, v in iterable.slots.items()]
+
+
+def alike(m: Machine, item: Value) -> Value:
+    """One item for options that come from one source, as with `tqdm(rows)` on rank 0 alone."""
+    if type(item) is not Choice or may_be_missing(item):
+        return item
+    options = options_of(item)
+    sources = {(each.how, each.inputs) if type(each) is Unknown else None for each in options}
+    if len(sources) == 1 and (source := sources.pop()) and source[0] in ("item", "index", "batch"):
+        return options[0]
+    rows = [exact_items(each) or () for each in options if each.type_name == "tuple"]
+    if len(rows) < len(options) or len(set(map(len, rows))) > 1 or not rows[0]:
+        return item
+    gates = [gate for gate, _ in item.options]
+    columns = (m.choose(zip(gates, column, strict=True)) for column in zip(*rows, strict=True))
+    return m.sequence((alike(m, column) for column in columns), "tuple")
 
 
 def _anew(m: Machine, item: Value) -> Value:

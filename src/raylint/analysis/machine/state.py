@@ -92,6 +92,8 @@ class Machine(ABC):
         self.reached = self.run.reached
         self.defined: list[Function] = []
         """The functions that the recorded code defined."""
+        self.additions: dict[tuple[int, str], Holder] = {}
+        """The attributes (".") and items ("[]") that were set on unknown values, by their term."""
         self.generators: dict[cst.CSTNode, bool] = {}
         self.jobs: dict[Value, list[Job]] = {}
         """The jobs of each trainer or Tuner: several if its arguments are one of several."""
