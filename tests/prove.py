@@ -9,7 +9,7 @@ from contextlib import closing
 from proofs.harness.cases import Case, in_running_order, proved_rules
 from proofs.harness.environments import ENVIRONMENTS
 from proofs.harness.linting import Linted, lint
-from proofs.harness.proving import prove
+from proofs.harness.proving import prove, runner_for
 from proofs.harness.publishing import generated_files
 from proofs.harness.records import entry_for, record, recorded
 from proofs.harness.sandbox import CannotIsolate, Sandboxes, gpu_count
@@ -57,7 +57,7 @@ def run_on_ray(ready: list[tuple[Case, Linted]]) -> int:
         for case, linted in ready:
             started = time.monotonic()
             try:
-                prove(case, linted, sandboxes)
+                prove(case, linted, runner_for(case, sandboxes))
             except AssertionError as error:
                 failures += 1
                 record(case, None)

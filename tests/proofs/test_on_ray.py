@@ -8,8 +8,8 @@ import pytest
 
 from proofs.harness import NEWEST
 from proofs.harness.cases import FOUNDING_RULES, in_running_order, proved_rules
-from proofs.harness.linting import ENTRY, lint
-from proofs.harness.proving import prove
+from proofs.harness.linting import ENTRY, Linted, lint
+from proofs.harness.proving import prove, runner_for
 from proofs.harness.sandbox import CannotIsolate, Sandboxes, Setup, gpu_count, isolation_command
 
 pytestmark = pytest.mark.ray
@@ -33,8 +33,25 @@ def sandboxes():
 
 
 @pytest.mark.parametrize("case", FOUNDING, ids=str)
-def test_founding_proof(case, sandboxes):
-    prove(case, lint(case), sandboxes)
+def test_founding_proof_passes_and_could_fail(case, sandboxes):
+    linted, run = lint(case), remembering(runner_for(case, sandboxes))
+    prove(case, linted, run)
+    with pytest.raises(AssertionError, match=r"^the repaired script (fails|has the symptom)"):
+        prove(case, Linted(linted.flagged, linted.flagged), run)
+    with pytest.raises(AssertionError, match=r"^the script lacks its symptom"):
+        prove(case, Linted(linted.repaired, linted.repaired), run)
+
+
+def remembering(run):
+    outcomes = {}
+
+    def run_once(program, environment):
+        key = (*program.items(), environment)
+        if key not in outcomes:
+            outcomes[key] = run(program, environment)
+        return outcomes[key]
+
+    return run_once
 
 
 @pytest.mark.gpu
@@ -42,7 +59,7 @@ def test_founding_proof(case, sandboxes):
 def test_gpu_proof(case, sandboxes):
     if gpu_count() < case.proof.gpus:
         pytest.skip(f"too few GPUs: needs {case.proof.gpus}, found {gpu_count()}")
-    prove(case, lint(case), sandboxes)
+    prove(case, lint(case), runner_for(case, sandboxes))
 
 
 def test_sandbox_has_only_loopback_and_leaves_nothing(sandboxes):

@@ -1,8 +1,9 @@
 """The half of a proof that needs no Ray: the real command flags the script and repairs it."""
 
+import contextlib
+import io
 import json
-import subprocess
-import sys
+import os
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from proofs.harness.cases import Case
 from proofs.harness.environments import Environment
 from proofs.harness.model import Fix
+from raylint import cli
 
 Program = dict[str, str]
 """The text of each file, by its relative path."""
@@ -57,13 +59,25 @@ def _raylint(
     case: Case, program: Program, target: Environment, *options: str
 ) -> tuple[list[str], Program]:
     """The codes that are reported, and the files as the command leaves them."""
-    command = [sys.executable, "-m", "raylint", "--isolated", "--no-cache", "--jobs=1", *options]
+    command = ["--isolated", "--no-cache", "--jobs=1", *options]
     command += ["--output-format=json", "--select", ",".join([case.rule, *case.proof.also_select])]
     command += ["--train-api", "v2" if target.is_v2 else "v1"]
     if not case.proof.pinned:
         command += ["--ray-version", target.ray]
     with tempfile.TemporaryDirectory() as folder:
         write_program(program, Path(folder))
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-        assert done.returncode in (0, 1) and done.stdout, done.stderr
-        return [finding["code"] for finding in json.loads(done.stdout)], read_program(Path(folder))
+        findings = json.loads(_output_of(command, folder))
+        return [finding["code"] for finding in findings], read_program(Path(folder))
+
+
+def _output_of(arguments: list[str], folder: str) -> str:
+    """In this process, since starting one costs ten times what linting a proof does."""
+    output, errors, origin = io.StringIO(), io.StringIO(), os.getcwd()
+    os.chdir(folder)
+    try:
+        with contextlib.redirect_stdout(output), contextlib.redirect_stderr(errors):
+            status = cli.main(arguments)
+    finally:
+        os.chdir(origin)
+    assert status != cli.ERROR, errors.getvalue()
+    return output.getvalue()

@@ -1,15 +1,18 @@
 """The half of a proof that runs on Ray."""
 
+from collections.abc import Callable
+
 from proofs.harness.cases import Case
 from proofs.harness.environments import Environment
 from proofs.harness.linting import Linted, Program
 from proofs.harness.sandbox import Sandboxes, Setup
 from proofs.harness.symptoms import Outcome
 
+Runner = Callable[[Program, Environment], Outcome]
 
-def prove(case: Case, linted: Linted, sandboxes: Sandboxes) -> None:
-    """Raises AssertionError unless the flagged script shows the symptom and its repair does not."""
-    proof, symptom = case.proof, case.proof.symptom
+
+def runner_for(case: Case, sandboxes: Sandboxes) -> Runner:
+    proof = case.proof
 
     def run(program: Program, environment: Environment) -> Outcome:
         setup = Setup(environment, proof.variables, has_real_gpus=proof.gpus > 0)
@@ -19,6 +22,13 @@ def prove(case: Case, linted: Linted, sandboxes: Sandboxes) -> None:
             needs_cluster=proof.needs_cluster,
             fresh_imports=proof.fresh_imports,
         )
+
+    return run
+
+
+def prove(case: Case, linted: Linted, run: Runner) -> None:
+    """Raises AssertionError unless the flagged script shows the symptom and its repair does not."""
+    proof, symptom = case.proof, case.proof.symptom
 
     before = run(linted.flagged, case.environment)
     assert symptom.shows_in(before), (
