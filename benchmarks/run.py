@@ -5,6 +5,7 @@ Give the names of some of the parts to run only those: `python benchmarks/run.py
 
 from __future__ import annotations
 
+import compileall
 import itertools
 import shutil
 import subprocess
@@ -36,6 +37,8 @@ SCRIPT = "ray/train/examples/pytorch/torch_linear_example.py"
 
 def prepare() -> None:
     """flake8 gets an environment of its own, so that it is timed without our plugin."""
+    # pip compiles what it installs, but not an editable checkout.
+    compileall.compile_dir(HOME.parent / "src", quiet=1)
     if not (PEERS / "bin" / "ruff").exists():
         subprocess.run([sys.executable, "-m", "venv", PEERS], check=True)
         subprocess.run([PEERS / "bin" / "pip", "install", "-q", "flake8", "ruff"], check=True)

@@ -58,7 +58,7 @@ class ProjectIndex:
         return ImportGraph(self._summaries, self.root.folder)
 
     @cached_property
-    def _entries(self) -> dict[str, Entry]:
+    def entries(self) -> dict[str, Entry]:
         key = f"entries {self.root.folder}"
         state = digest_of(os.fsencode("\0".join(map("\0".join, self._contents.items()))))
         stored_state, stored = self.cache.load(key) or (None, [])
@@ -72,5 +72,5 @@ class ProjectIndex:
     def entries_for(self, files: set[str]) -> list[Entry]:
         """The entries that can have something to say about these files."""
         reaching = files if files >= self.files else self.graph.with_importers(files)
-        entries = (self._entries[path] for path in sorted(reaching) if path in self._entries)
+        entries = (self.entries[path] for path in sorted(reaching) if path in self.entries)
         return [entry for entry in entries if entry.path in files or not entry.only_dataclasses]
