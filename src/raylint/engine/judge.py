@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 
-import libcst as cst
-
 from raylint.analysis.account import describe_job
 from raylint.analysis.lexical import FileNames
 from raylint.analysis.program import analyse, answers_for, with_jobs
@@ -67,7 +65,9 @@ def judge(
             answers_for=sum(s.value for s in (Side.DRIVER, Side.WORKER) if answers_for(start, s)),
             reached={_key(function): side.value for function, side in reached.items()},
             claims=tuple(_claim(d, run, names_of(d.site.file), outranked(d)) for run, d in drafts),
-            vetoes=tuple((code, site.span) for run in runs for code, site in verdicts[run].vetoes),
+            vetoes=tuple(
+                {_place_key(*veto): None for run in runs for veto in verdicts[run].vetoes}
+            ),
             jobs=tuple(describe_job(job) for job in jobs) if shows_jobs else (),
             is_cut_short=any(run.is_cut_short for run in runs),
             assumed=next((each.release for each in targets if each and not each.stated), None),
@@ -77,12 +77,11 @@ def judge(
 
 
 def _key(function: Function) -> str:
-    return _function_key(function.scope.file, function.node)
+    return function.scope.file.key(function.node)
 
 
-def _function_key(file: ParsedFile, node: cst.CSTNode) -> str:
-    """Names a function across entries, without the cost of working out its position."""
-    return f"{file.function_numbers[node]} {file.path}"
+def _place_key(code: str, site: Site) -> str:
+    return f"{code} {site.file.key(site.node)}"
 
 
 def _outranked(drafts: list[Draft]) -> Callable[[Draft], bool]:
@@ -118,7 +117,7 @@ def _claim(draft: Draft, run: Run, names: FileNames, is_outranked: bool) -> Clai
     job_site = run.job.site if run.job is not None else None
     sides = tuple(
         (
-            _function_key(names.file, node),
+            names.file.key(node),
             getattr(getattr(node, "name", None), "value", ""),
             side.value,
         )
@@ -126,5 +125,11 @@ def _claim(draft: Draft, run: Run, names: FileNames, is_outranked: bool) -> Clai
     )
     job_file = job_site.file.path if job_site is not None else None
     return Claim(
-        finding, job_file, is_outranked, sides, tuple(editor.forbidden), draft.unless_nearby
+        finding,
+        job_file,
+        is_outranked,
+        sides,
+        tuple(editor.forbidden),
+        draft.unless_nearby,
+        _place_key(draft.code, draft.site),
     )

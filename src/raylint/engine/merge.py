@@ -55,7 +55,7 @@ def merged_findings(
             outranked.append(claims[0].finding)
             continue
         finding = standing[0].finding
-        may_fix = place not in vetoes and finding.span.path in named
+        may_fix = standing[0].key not in vetoes and finding.span.path in named
         fix = _common_fix(claims) if may_fix else None
         findings.append(
             finding._replace(fix=fix and (None if any(map(objections.to, claims)) else fix))

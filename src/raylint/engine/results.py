@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from raylint.findings import Finding, Span, finding_from_json, span_from_json
+from raylint.findings import Finding, finding_from_json
 
 DRIVER, WORKER = 1, 2
 """The values of `Side.DRIVER` and `Side.WORKER`, for code that must not import the analysis."""
@@ -22,6 +22,8 @@ class Claim(NamedTuple):
     """Patterns that no importer of the file may match, each with the matches that are allowed."""
     unless_nearby: str = ""
     """A pattern that withdraws the finding, if a file that may be loaded with its own matches."""
+    key: str = ""
+    """What a veto calls it: its code and the key of its node."""
 
 
 class RunResult(NamedTuple):
@@ -33,7 +35,8 @@ class RunResult(NamedTuple):
     """The sides on which a function that it reaches needs no run of its own."""
     reached: dict[str, int]
     claims: tuple[Claim, ...]
-    vetoes: tuple[tuple[str, Span], ...] = ()
+    vetoes: tuple[str, ...] = ()
+    """The keys of the claims that must not be fixed, since that code is right for this run."""
     jobs: tuple[dict[str, Any], ...] = ()
     """Its jobs as `--show-jobs` gives them, when that is asked for."""
     is_cut_short: bool = False
@@ -56,7 +59,7 @@ def result_from_json(data: list[Any]) -> EntryResult:
             answers_for,
             dict(reached),
             tuple(map(_claim_from_json, claims)),
-            tuple((code, span_from_json(span)) for code, span in vetoes),
+            tuple(vetoes),
             (),
             is_cut_short,
             assumed,
@@ -67,6 +70,6 @@ def result_from_json(data: list[Any]) -> EntryResult:
 
 
 def _claim_from_json(data: list[Any]) -> Claim:
-    finding, job_file, is_outranked, sides, forbids, unless_nearby = data
+    finding, job_file, is_outranked, sides, forbids, *rest = data
     sides, forbids = tuple(map(tuple, sides)), tuple(map(tuple, forbids))
-    return Claim(finding_from_json(finding), job_file, is_outranked, sides, forbids, unless_nearby)
+    return Claim(finding_from_json(finding), job_file, is_outranked, sides, forbids, *rest)

@@ -40,9 +40,12 @@ class ParsedFile:
         return parents
 
     @cached_property
-    def function_numbers(self) -> dict[cst.CSTNode, int]:
-        functions = (n for n in walk(self.module) if type(n) in (cst.FunctionDef, cst.Lambda))
-        return {node: number for number, node in enumerate(functions)}
+    def _numbers(self) -> dict[cst.CSTNode, int]:
+        return {node: number for number, node in enumerate(walk(self.module))}
+
+    def key(self, node: cst.CSTNode) -> str:
+        """Names a node across processes, without the cost of working out its position."""
+        return f"{self._numbers[node]} {self.path}"
 
     def parent(self, node: cst.CSTNode) -> cst.CSTNode | None:
         return self._parents.get(node)
