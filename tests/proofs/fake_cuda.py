@@ -14,6 +14,7 @@ import torch.distributed as dist
 from torch.nn.parallel import DistributedDataParallel
 
 real_to = torch.Tensor.to
+real_clone = torch.UntypedStorage.clone
 real_init_process_group = dist.init_process_group
 real_wrap = DistributedDataParallel.__init__
 
@@ -56,6 +57,12 @@ def to(tensor, *args, **kwargs):
     return copy
 
 
+def clone(storage):
+    """A deep copy, such as Tune makes of a config, stays on its device."""
+    copy, location = real_clone(storage), tag_of(storage)
+    return tag(copy, torch.device(location)) if location else copy
+
+
 def init_process_group(backend, **kwargs):
     real_init_process_group("gloo", **kwargs)
 
@@ -71,6 +78,7 @@ torch.cuda.Stream = lambda device: None
 torch.cuda.stream = torch.cuda.device = contextlib.nullcontext
 torch.Tensor.to = to
 torch.Tensor.cuda = lambda tensor, device="cuda": to(tensor, device)
+torch.UntypedStorage.clone = clone
 torch.serialization.register_package(0, tag_of, restore)
 dist.init_process_group = init_process_group
 DistributedDataParallel.__init__ = wrap
