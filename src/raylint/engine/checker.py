@@ -212,7 +212,7 @@ class Checker:
         runs = (run for path in named & results.keys() for run in results[path].runs)
         if assumed := sorted({run.assumed for run in runs if run.assumed}):
             notices.append(
-                f"no exact Ray version was found, so {' or '.join(assumed)} was assumed; "
+                f"no exact Ray version was found, so raylint assumed {' and '.join(assumed)}; "
                 "set ray-version in [tool.raylint], or pass --ray-version"
             )
         return notices

@@ -52,7 +52,7 @@ def use_default_factory(editor: Editor, field: Field, crashes: bool) -> Fix:
     else:
         editor.wrap(default, f"{opening}lambda: ", closing)
     is_safe = crashes and not is_name
-    return editor.fix("safe" if is_safe else "unsafe", "make the default with `default_factory`")
+    return editor.fix("safe" if is_safe else "unsafe", "use field(default_factory=...)")
 
 
 def _is_reference(node: cst.BaseExpression) -> bool:

@@ -9,9 +9,9 @@ import libcst as cst
 from raylint.analysis.libraries.networks import PREPARE_MODEL
 from raylint.analysis.libraries.ray_worker import GET_DEVICE
 from raylint.analysis.placement import Placement, Use, can_be_moved, is_computed_with, reads_of
-from raylint.analysis.scopes import names_in
+from raylint.analysis.scopes import free_names, names_in
 from raylint.analysis.trace import Call, Capture, Job, Run, Side
-from raylint.analysis.values import Obj
+from raylint.analysis.values import Function, Obj, Seq, Value
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor, is_preamble
 from raylint.fixing.imports import name_for
@@ -29,9 +29,9 @@ def move_in_worker(editor: Editor, driver: Run, job: Job, placement: Placement) 
         raise CannotFix
     _keep_on_cpu(editor, call)
     for capture in placement.captures:
-        _move_on_use(editor, worker, capture)
+        _move_on_use(editor, job, worker, capture)
     graded = editor.unsafe if is_computed_with(driver, placement) else editor.safe
-    return graded("keep it on the CPU, and move it to `get_device()` in the worker")
+    return graded("keep it on the CPU, and move it to get_device() in the worker")
 
 
 def _keep_on_cpu(editor: Editor, call: Call) -> None:
@@ -69,21 +69,29 @@ def _is_self_assignment(editor: Editor, move: cst.Call, moved: cst.BaseExpressio
     return statement.targets[0].target.deep_equals(moved)
 
 
-def _move_on_use(editor: Editor, worker: Run, capture: Capture) -> None:
-    is_in_outside_object = any(type(each) is Obj and each.cls is None for each in capture.holders)
-    if is_in_outside_object or not can_be_moved(capture.value):
+def _move_on_use(editor: Editor, job: Job, worker: Run, capture: Capture) -> None:
+    if any(map(_hides_its_contents, capture.holders)) or not can_be_moved(capture.value):
         raise CannotFix
     by_function: dict[cst.CSTNode, dict[cst.CSTNode, Use]] = defaultdict(dict)
     for use in reads_of(worker, capture.value):
         if use.frame.function is not None and _is_first_hand(editor, use, capture):
             by_function[use.frame.function.node][use.site.node] = use
-    if not by_function and any(each in worker.escaped for each in capture.holders):
+    # A use that was not seen to run would be left with the object on the CPU.
+    seen = {node for uses in by_function.values() for node in uses}
+    functions = (each.value for each in job.captures if type(each.value) is Function)
+    written = (use for each in functions for use in free_names(each.node))
+    if not seen or any(use.value == capture.name and use not in seen for use in written):
         raise CannotFix
     for function, uses in by_function.items():
         needing = [use for use in uses.values() if not _moves_itself(editor, use)]
         if needing:
             editor.only_for(Side.WORKER, function)
             _move_within(editor, function, needing, is_module=type(capture.value) is Obj)
+
+
+def _hides_its_contents(holder: Value) -> bool:
+    """Whether what it holds can be used without being named, as by a loop or by torch."""
+    return type(holder) is Seq or (type(holder) is Obj and holder.cls is None)
 
 
 def _is_first_hand(editor: Editor, use: Use, capture: Capture) -> bool:

@@ -109,6 +109,8 @@ def outside_attribute(m: Machine, value: Value, name: str, site: Site) -> Value:
         or tensors.tensor_attribute(m, value, name)
     )
     if known:
+        if model and type(known) is Obj:
+            known.term = hash((value.term, name))  # The model makes a new one for every read.
         return known
     attribute = m.derive(f".{name}", [value])
     attribute.type_name, attribute.site = full_name, site

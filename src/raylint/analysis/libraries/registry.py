@@ -30,6 +30,7 @@ def new_object(m: Machine, call: Call, type_name: str = "", **slots: Value) -> O
     """The instance that the call makes. It is the same on all ranks, though a rank may go in."""
     made = Obj(type_name=type_name or f"{call.name}()", birth=m.path, site=call.site, made_by=call)
     made.slots.update(slots)
+    made.term = hash((made.type_name, *(value.term for value in _inputs(call))))
     for value in _inputs(call):
         made.variance |= m.variance(value) & (RANK_TRACE | RANDOM)
     return made

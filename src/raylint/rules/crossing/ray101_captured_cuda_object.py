@@ -82,7 +82,7 @@ class CapturedCudaObject(Rule):
             f"`{capture.name}` is put on a GPU here and sent to the {receivers}s, {outcome}; "
             f"keep it on the CPU and move it to {destination} in the {receivers}",
             causes=[
-                (capture.use, "this use sends it along")
+                (capture.use, "this sends it to the workers")
                 if capture.use
                 else (job.site, "it is sent from here")
             ],

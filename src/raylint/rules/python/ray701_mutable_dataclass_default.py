@@ -54,9 +54,9 @@ from raylint.knowledge.mutability import Mutability
 from raylint.rules.base import Rule
 
 _OUTCOMES = {
-    Mutability.REJECTED: "defining {} raises ValueError",
-    Mutability.UNHASHABLE: "defining {} raises ValueError from Python 3.11",
-    Mutability.SHARED: "every {} shares the same one",
+    Mutability.REJECTED: "defining `{}` raises ValueError",
+    Mutability.UNHASHABLE: "defining `{}` raises ValueError from Python 3.11",
+    Mutability.SHARED: "every `{}` shares the same one",
 }
 
 

@@ -66,6 +66,6 @@ class CollectiveOnSomeRanks(Rule):
                 self.report(
                     each.governed.site,
                     f"{who_reaches(self.run, each)} {the_sync_point(each)}, which waits for every "
-                    "rank, so training hangs; make all ranks reach it",
+                    "rank, so training hangs; make every rank reach it",
                     causes=divergence_causes(each, "this depends on the rank"),
                 )

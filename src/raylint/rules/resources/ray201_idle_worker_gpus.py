@@ -91,5 +91,5 @@ class IdleWorkerGpus(Rule):
             use_all = f"num_workers={workers * gpus:g} to use all {workers * gpus:g}"
         else:
             who, idle, use_all = "each worker", "the rest will sit idle", "one worker for each GPU"
-        outcome = f"prepare_data_loader crashes on {self.target.release}" if crash else idle
+        outcome = f"prepare_data_loader() crashes on {self.target.release}" if crash else idle
         return f'{who} {reserves} but uses 1, so {outcome}; set "GPU": 1 (and {use_all})'
