@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import re
 from collections.abc import Sequence
 from itertools import combinations
@@ -49,6 +50,8 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
         flags = re.findall(r"--[\w-]+", parser.format_help())
         raise RaylintError(f"unknown option `{flag}`{did_you_mean(flag, flags)}")
     args.paths = [*args.paths, *unknown, *argv[cut + 1 :]]
+    if args.paths[:1] == ["check"] and not os.path.exists("check"):
+        raise RaylintError("raylint has no subcommands; leave out `check`")
     _refuse_conflicts(args)
     return args
 

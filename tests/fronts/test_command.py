@@ -44,6 +44,7 @@ def test_version(project):
     ("argv", "complaint"),
     [
         ("missing.py", "missing.py: no such file"),
+        ("check .", "leave out `check`"),
         ("--selct RAY301", "did you mean `--select`?"),
         ("--select report-on-some-rank", "did you mean `report-on-some-ranks`?"),
         ("--ignore RAY9", "unknown rule `RAY9`"),

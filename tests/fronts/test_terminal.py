@@ -68,6 +68,21 @@ def test_marks_that_span_rows():
     assert excerpt(source, ((4, 1), (5, 7), "")) == ["4 | / g(", "5 | |     2)", "  | |______^"]
 
 
+def test_marks_share_a_lane_unless_they_overlap():
+    source = "f(\n  g(\n  ))\nh(\n)"
+    marks = ((1, 1), (3, 5), "f"), ((2, 3), (3, 4), "g"), ((4, 1), (5, 2), "h")
+    assert excerpt(source, *marks) == [
+        "1 | /   f(",
+        "2 | | /   g(",
+        "3 | | |   ))",
+        "  | | |___^ g",
+        "  | |______^ f",
+        "4 | /   h(",
+        "5 | |   )",
+        "  | |___^ h",
+    ]
+
+
 def test_a_long_mark_leaves_out_its_middle():
     lines = excerpt("f(\n" + "    1,\n" * 7 + ")", ((1, 1), (9, 2), ""))
     assert lines == ["1 | / f(", "2 | |     1,", "... |", "8 | |     1,", "9 | | )", "  | |_^"]

@@ -52,17 +52,26 @@ def cropped(text: str, left: int, room: int) -> str:
     return _CUT * hides_left + kept + _CUT * hides_right
 
 
-class Excerpt:
-    """A mark that spans several rows runs down a lane of its own, left of the source."""
+def _lanes_of(marks: Sequence[Mark]) -> dict[Mark, int]:
+    """A mark that spans several rows runs down the first free lane, left of the source."""
+    lanes: dict[Mark, int] = {}
+    for mark in marks:
+        if mark.end.row > mark.start.row:
+            taken = {lane for other, lane in lanes.items() if other.end.row >= mark.start.row}
+            lanes[mark] = min(set(range(len(taken) + 1)) - taken)
+    return lanes
 
+
+class Excerpt:
     def __init__(
         self, source: Sequence[str], marks: Sequence[Mark], terminal: Terminal, digits: int
     ) -> None:
         self._source, self._terminal, self._digits = source, terminal, digits
         self._marks = sorted(marks, key=lambda mark: mark.start)
-        self._lanes = [mark for mark in self._marks if mark.end.row > mark.start.row]
+        self._lanes = _lanes_of(self._marks)
+        self._lane_count = len(set(self._lanes.values()))
         self._open: set[Mark] = set()
-        self._room = room_beside(terminal, digits) - 2 * len(self._lanes)
+        self._room = room_beside(terminal, digits) - 2 * self._lane_count
         self._rows = self._rows_to_show()
         self._indent = self._spare_indent()
 
@@ -128,17 +137,16 @@ class Excerpt:
             yield from self._labelled(*self._corner(mark, "|", column(mark.end) - 1), mark)
 
     def _margin(self, flush: Sequence[Mark] = (), lanes: int | None = None) -> str:
-        return "".join(
-            self._terminal.paint("/" if mark in flush else "|", BOLD, mark.colour) + " "
-            if mark in flush or mark in self._open
-            else "  "
-            for mark in self._lanes[:lanes]
-        )
+        cells = ["  "] * self._lane_count
+        for mark in (*self._open, *flush):
+            symbol = "/" if mark in flush else "|"
+            cells[self._lanes[mark]] = f"{self._terminal.paint(symbol, BOLD, mark.colour)} "
+        return "".join(cells[:lanes])
 
     def _corner(self, mark: Mark, turn: str, column: int) -> tuple[str, str]:
         """The line that leads from the mark's lane to a column, and what stands left of it."""
-        lane = self._lanes.index(mark)
-        length = 2 * (len(self._lanes) - lane) - 1 + column
+        lane = self._lanes[mark]
+        length = 2 * (self._lane_count - lane) - 1 + column
         return self._margin(lanes=lane), f"{turn}{'_' * length}{mark.symbol}"
 
     def _labelled(self, lead: str, symbols: str, mark: Mark) -> Iterator[str]:

@@ -45,12 +45,12 @@ def _finding(finding: Finding, documents: Documents, terminal: Terminal) -> Iter
 
 
 def _heading(finding: Finding, terminal: Terminal) -> list[str]:
-    """If the line has to be broken, the remedy starts a line of its own."""
+    """The remedy starts a line of its own, if the heading is no longer for it."""
     line = concise.line(finding, terminal)
     outcome, _, remedy = line.rpartition("; ")
-    if len(lines := terminal.wrap(line, rest=_INDENT)) == 1 or "; " not in finding.message:
-        return lines
-    return [*terminal.wrap(f"{outcome};", rest=_INDENT), *terminal.wrap(remedy, _INDENT, _INDENT)]
+    joined = terminal.wrap(line, rest=_INDENT)
+    parted = [*terminal.wrap(f"{outcome};", rest=_INDENT), *terminal.wrap(remedy, _INDENT, _INDENT)]
+    return parted if outcome and len(parted) == len(joined) else joined
 
 
 def _help(finding: Finding) -> str:
