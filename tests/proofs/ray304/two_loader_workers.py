@@ -1,0 +1,16 @@
+from ray.train import ScalingConfig
+from ray.train.torch import TorchConfig, TorchTrainer
+from torch.utils.data import DataLoader
+
+
+def train_func():
+    # Importing torchdata is what adds fullsync() to pipes, so the worker must do it.
+    from torchdata.datapipes.iter import IterableWrapper
+
+    pipe = IterableWrapper(range(8)).sharding_filter().fullsync(timeout=10)
+    print("rows:", sorted(DataLoader(pipe, batch_size=None, num_workers=2)))
+
+
+TorchTrainer(
+    train_func, torch_config=TorchConfig(timeout_s=10), scaling_config=ScalingConfig(num_workers=2)
+).fit()
