@@ -32,6 +32,7 @@ from raylint.analysis.training import (
 from raylint.analysis.values import (
     NONE,
     Const,
+    Function,
     Kind,
     Obj,
     Seq,
@@ -44,6 +45,7 @@ from raylint.analysis.values import (
     options_of,
 )
 from raylint.knowledge import training as known
+from raylint.source.tree import dotted_name, walk
 
 
 class WholePass(NamedTuple):
@@ -116,12 +118,18 @@ def _gives_every_row(run: Run, loader: Value) -> bool:
     if call is None or not is_none(call.args.get("batch_sampler", 4)):
         return False
     dataset, samplers = loader.slots["dataset"], options_of(loader.slots["sampler"])
-    if any(each.type_name not in known.WHOLE_DATASET_SAMPLERS for each in samplers):
+    if not all(map(_samples_every_row, samplers)):
         return False
     if has_escaped(run, [loader]) or is_own_data(run, [dataset, *samplers]):
         return False
     # torch refuses to shuffle an iterable dataset.
     return all(map(shuffles, samplers)) or all(map(_is_map_style, options_of(dataset)))
+
+
+def _samples_every_row(sampler: Value) -> bool:
+    draws = made_by(sampler, "torch.utils.data.RandomSampler")
+    asked = (draws.args.get("replacement", 1), draws.args.get("num_samples", 2)) if draws else ()
+    return sampler.type_name in known.WHOLE_DATASET_SAMPLERS and all(map(is_none, asked))
 
 
 def _is_map_style(dataset: Value) -> bool:
@@ -164,7 +172,12 @@ def repeated_orders(run: Run) -> dict[Loop, list[RepeatedOrder]]:
         loop = epoch_loop(iteration)
         if loop is None or not _order_matters(run, iteration):
             continue
-        for sampler in options_of(loader.slots.get("sampler")):
+        if run.logic.implies(iteration.path, run.logic.any_of(each.path for each in loop.exits)):
+            continue
+        batching = made_by(loader.slots.get("batch_sampler"), "torch.utils.data.BatchSampler")
+        is_batched = batching is not None and ORIGINAL not in loader.slots
+        given = batching.args.first if batching and is_batched else loader.slots.get("sampler")
+        for sampler in options_of(given):
             if type(sampler) is Obj and _repeats(run, loop, loader, sampler):
                 found.setdefault(loop, []).append(RepeatedOrder(loader, sampler, iteration))
     return found
@@ -204,6 +217,9 @@ def _repeats(run: Run, loop: Loop, loader: Obj, sampler: Obj) -> bool:
     if has_escaped(run, [loader, unprepared(loader), sampler]):
         return False
     if loop in maker.context.loops and not _is_rebuilt_alike(run, loop, loader, maker):
+        return False
+    handed_on = (each for each in run.escaped if type(each) is Function)
+    if any(dotted_name(node) == "set_epoch" for each in handed_on for node in walk(each.node)):
         return False
     told = (call.receiver for call in run.calls() if call.method == "set_epoch")
     # An object that is not known may be this sampler.

@@ -13,7 +13,7 @@ from raylint.analysis.libraries.networks import (
     submodules,
 )
 from raylint.analysis.logic import LANES, RANK_TRACE, Formula
-from raylint.analysis.trace import Call, Run, Step
+from raylint.analysis.trace import Call, Run, Step, once_per_run
 from raylint.analysis.training import (
     backward_passes,
     has_escaped,
@@ -22,13 +22,13 @@ from raylint.analysis.training import (
     steps_after,
     with_several_workers,
 )
-from raylint.analysis.values import Obj, Unknown, Value, options_of
+from raylint.analysis.values import Api, Obj, Unknown, Value, history, options_of
 from raylint.knowledge import training as known
 from raylint.knowledge.libraries import READERS
 
 
 class BareTraining(NamedTuple):
-    model: Obj
+    model: Value
     backward: Call
     wrapping: Call | None
     """The call that wraps the model, if there is one whose result is not trained."""
@@ -54,6 +54,17 @@ def _bare(module: Value) -> Iterator[Value]:
         yield module
 
 
+def _parts(model: Value) -> set[Value]:
+    return {*submodules(model), *_bare(model)}
+
+
+def _models_used(loss: Value) -> set[Value]:
+    """With whatever else was called to compute it, which may be a model of an unknown class."""
+    called = (each.made_by.callee for each in history(loss) if each.made_by is not None)
+    return {*called, *(part for model in models_behind(loss) for part in submodules(model))}
+
+
+@once_per_run
 def _wrappers(run: Run) -> dict[Value, Call]:
     made = ((each, call) for call in run.calls() for each in options_of(call.result))
     return {each: call for each, call in made if each.made_by is call and _synchronizes(each)}
@@ -69,12 +80,12 @@ def _touches(call: Call, parts: set[Value]) -> bool:
 
 def bare_training(run: Run) -> Iterator[BareTraining]:
     """The models that are updated from gradients that nothing averages."""
-    passes = {each: set(models_behind(each.loss)) for each in backward_passes(run)}
+    passes = {each: _models_used(each.loss) for each in backward_passes(run)}
     # One pass through the wrapper is enough: a GAN rightly goes around it in the other.
     wrappers = {each for used in passes.values() for each in used if _synchronizes(each)}
-    synchronized = {part for each in wrappers for part in submodules(each)}
+    synchronized = {part for each in wrappers for part in _parts(each)}
     for model in _optimized(run) if passes else ():
-        parts = set(submodules(model))
+        parts = _parts(model)
         if not synchronized.isdisjoint(parts) or any(map(_synchronizes, parts)):
             continue
         first = next((each for each, used in passes.items() if used & parts), None)
@@ -87,11 +98,11 @@ def bare_training(run: Run) -> Iterator[BareTraining]:
             or _is_shared_by_hand(run, parts, first.call)
         ):
             continue
-        around = (call for each, call in _wrappers(run).items() if model in submodules(each))
+        around = (call for each, call in _wrappers(run).items() if model in _parts(each))
         yield BareTraining(model, first.call, next(around, None))
 
 
-def _optimized(run: Run) -> list[Obj]:
+def _optimized(run: Run) -> list[Value]:
     """The modules whose parameters an optimizer holds, or that are updated by hand."""
     optimizers: list[Value] = []
     for call in run.calls():
@@ -100,8 +111,11 @@ def _optimized(run: Run) -> list[Obj]:
         elif call.method == "step" and call.receiver is not None:
             optimizers.append(call.receiver)
     held = ingredients(optimizers or _gradients_read(run))
-    modules = (bare for each in held for bare in _bare(each))
-    return list(dict.fromkeys(each for each in modules if type(each) is Obj and each.is_module))
+    wrapped = {bare for each in _wrappers(run) for bare in _bare(each)}
+    candidates = dict.fromkeys(bare for each in held for bare in _bare(each))
+    return [
+        each for each in candidates if each in wrapped or (type(each) is Obj and each.is_module)
+    ]
 
 
 def _gradients_read(run: Run) -> list[Value]:
@@ -117,28 +131,29 @@ def _is_shared_by_hand(run: Run, parts: set[Value], backward: Call) -> bool:
             continue  # That only gives the replicas the same start.
         if call.name.endswith("all_reduce") and _gradients_read(run):
             return True  # They may have been copied into a flat buffer first.
-        may_share = _may_share(call) or call.method in known.GRADIENT_HOOKS
+        may_share = _may_share(run, call) or call.method in known.GRADIENT_HOOKS
         if may_share and (call.receiver in parts or _touches(call, parts)):
             return True
     return False
 
 
-def _may_share(call: Call) -> bool:
+def _may_share(run: Run, call: Call) -> bool:
     """Whether an outside call could pass what it is given to the other ranks."""
     if call.name.startswith(known.SHARES_TENSORS) or call.method == "remote":
         return True
-    if not call.name or call.name.partition(".")[0] in {*READERS, "dict", "list", "set", "str"}:
+    if call.name.partition(".")[0] in READERS or call.method.endswith("_"):
         return False
     name = call.name.lower()
     is_optimizer = any(word in name for word in known.OPTIMIZER_WORDS) and "distrib" not in name
-    return not is_optimizer and type(call.callee) is not Obj and bool(call.args.values)
+    is_outside = type(call.callee) in (Api, Unknown)
+    return is_outside and not is_optimizer and not run.escaped.isdisjoint(call.args.values)
 
 
 def lone_restores(run: Run) -> Iterator[LoneRestore]:
     """The loads of weights that only some ranks make, once DDP has stopped copying rank 0's."""
     loads = [call for call in run.calls() if call.method == "load_state_dict"]
     for wrapper, wrapping in _wrappers(run).items() if loads else ():
-        parts = {*submodules(wrapper), *_bare(wrapper)}
+        parts = _parts(wrapper)
         if wrapper.type_name != DDP or has_escaped(run, parts):
             continue
         later = set(steps_after(run, wrapping))
@@ -167,7 +182,7 @@ def _stays_apart(run: Run, load: Call, loads: list[Call], parts: set[Value]) -> 
         wraps_again = call.name in (PREPARE_MODEL, DDP.removesuffix("()"))
         if call.method.startswith("_sync") and call.receiver in parts:
             return False
-        if (wraps_again or _may_share(call)) and _touches(call, parts):
+        if (wraps_again or _may_share(run, call)) and _touches(call, parts):
             return False
     passes = [each.call for each in backward_passes(run)]
     if not passes:

@@ -16,6 +16,7 @@ from raylint.analysis.training import calls_before, ingredients, steps_after
 from raylint.analysis.values import NONE, YES, Function, Obj, Seq, Value, fixed, is_none
 from raylint.knowledge import libraries
 from raylint.knowledge import training as known
+from raylint.knowledge.ranks import RANK_CALLS
 from raylint.source.parsing import ParsedFile
 from raylint.source.tree import dotted_name, walk
 
@@ -62,7 +63,8 @@ def _sets_seed(call: Call, library: str) -> bool:
     if call.name in known.SEEDERS:
         return known.SEEDERS[call.name] == library
     is_foreign = call.name.partition(".")[0] not in libraries.READERS
-    return call.name == known.SEEDS_EVERYTHING or (is_foreign and _is_about_seeds(call.name))
+    words = [call.name, *(call.args.keywords if call.is_dropped else ())]
+    return call.name == known.SEEDS_EVERYTHING or (is_foreign and any(map(_is_about_seeds, words)))
 
 
 def _is_about_seeds(name: str) -> bool:
@@ -128,15 +130,21 @@ def is_own_data(run: Run, data: Iterable[Value]) -> bool:
     parts = set(ingredients(data))
     if any(_is_own(run, part) for part in parts):
         return True
-    changes = (call for call in run.calls() if call.is_dropped and call.receiver in parts)
-    return any(_varies(call.args.values) for call in changes)
+    return any(
+        call.method in known.RANDOM_FILLS or (call.is_dropped and _varies(call.args.values))
+        for call in run.calls()
+        if call.receiver in parts
+    )
 
 
 def _is_own(run: Run, part: Value) -> bool:
     if part.variance & (RANK | RANK_TRACE):
         return True
     if type(part) is Obj and part.cls is not None:
-        return _ignores_index(class_member(part.cls.lineage, "__getitem__"))
+        getter = class_member(part.cls.lineage, "__getitem__")
+        return type(getter) is Function and (_ignores_index(getter) or _uses_rank(getter))
+    if type(part) is Function:
+        return _uses_rank(part)
     if part.made_by is None:
         return False
     if (split := split_at(part.made_by)) is not None:
@@ -144,9 +152,15 @@ def _is_own(run: Run, part: Value) -> bool:
     return bool(part.variance & RANDOM) and part.made_by.name.startswith(libraries.RANDOM)
 
 
-def _ignores_index(getter: Value | None) -> bool:
+def _uses_rank(function: Function) -> bool:
+    """For a function that only a library calls, so that the trace does not show what it does."""
+    words = {node.value for node in walk(function.node.body) if type(node) is cst.Name}
+    enclosed = filter(None, map(function.scope.slots.get, words))
+    asks = any(name.rpartition(".")[2] in words for name in RANK_CALLS if "get_" in name)
+    return asks or any(each.variance & (RANK | RANK_TRACE) for each in enclosed)
+
+
+def _ignores_index(getter: Function) -> bool:
     """Such a dataset makes up each row as it is asked for one."""
-    if type(getter) is not Function:
-        return False
     indices = {each.name.value for each in parameters_of(getter.node)[1:]}
     return not any(dotted_name(node) in indices for node in walk(getter.node.body))

@@ -6,10 +6,15 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from raylint.analysis.divergence import lanes_reaching
+from raylint.analysis.libraries.iteration import viewed
+from raylint.analysis.libraries.loaders import BATCHES, LOADER
 from raylint.analysis.logic import Formula
-from raylint.analysis.trace import Call, Run, Step, once_per_run
+from raylint.analysis.trace import Call, Loop, Run, Step, once_per_run
 from raylint.analysis.values import Obj, Unknown, Value, history, inputs_of, options_of
+from raylint.knowledge.tensors import SHAPE_ATTRIBUTES, SHAPE_METHODS
 from raylint.knowledge.training import BACKWARD_FUNCTIONS
+
+_SUMMARIES = {"forward", "len", *(f"{name} of" for name in SHAPE_METHODS | SHAPE_ATTRIBUTES)}
 
 
 class Backward(NamedTuple):
@@ -49,21 +54,42 @@ def backward_passes(run: Run) -> list[Backward]:
 def training_sources(run: Run) -> dict[Value, list[Backward]]:
     """Each loader, or shard's batches, that gradients are computed from."""
     found: dict[Value, list[Backward]] = {}
-    for backward in backward_passes(run):
-        for value in history(backward.loss):
-            if type(value) is Unknown and value.how == "batch" and value.inputs:
-                found.setdefault(value.inputs[0], []).append(backward)
+    stepping = {
+        loop for call in run.calls() if call.method == "step" for loop in call.context.loops
+    }
+    looped = {each: _looped_over(each.call) for each in backward_passes(run)}
+    has_training_loop = any(not stepping.isdisjoint(loops) for loops in looped.values())
+    for backward, loops in looped.items():
+        if loops and has_training_loop and stepping.isdisjoint(loops):
+            continue  # Gradients for an attack or a saliency map.
+        # Beside the loop's own batches, others only lend a mean or class weights to the loss.
+        sources = [each for group in loops.values() for each in group] or [
+            value.inputs[0]
+            for value in history(backward.loss)
+            if type(value) is Unknown and value.how == "batch" and value.inputs
+        ]
+        for source in sources:
+            found.setdefault(source, []).append(backward)
     return found
 
 
+def _looped_over(step: Step) -> dict[Loop, list[Value]]:
+    """The loops over batches that the step is in, each with its loaders or shards."""
+    sources = (
+        (loop, [each for each in viewed(loop.iterable) if each.type_name in (LOADER, BATCHES)])
+        for loop in step.context.loops
+    )
+    return {loop: group for loop, group in sources if group}
+
+
 def ingredients(values: Iterable[Value]) -> Iterator[Value]:
-    """As `history`, but also through objects, and never into a module or behind its output."""
+    """As `history`, but also through objects; not into modules or behind outputs and sizes."""
     pending = list(values)
     seen = set(pending)
     while pending:
         current = pending.pop()
         yield current
-        if type(current) is Unknown and current.how == "forward":
+        if type(current) is Unknown and current.how in _SUMMARIES:
             continue
         earlier = list(inputs_of(current))
         if type(current) is Obj and not current.is_module:

@@ -72,7 +72,7 @@ def is_hidden_by_wrapper(read: Read) -> bool:
     return all(type(each) is Function and each.binding is not Binding.PROPERTY for each in members)
 
 
-def would_hide_something(run: Run, wrapping: Call, model: Obj) -> bool:
+def would_hide_something(run: Run, wrapping: Call, model: Value) -> bool:
     """Whether later code reads something from the model that a wrapper in its place would lack."""
     return any(
         type(step) is Read
@@ -83,17 +83,17 @@ def would_hide_something(run: Run, wrapping: Call, model: Obj) -> bool:
     )
 
 
-def _is_inside(read: Read, model: Obj) -> bool:
+def _is_inside(read: Read, model: Value) -> bool:
     """Whether one of the model's own methods led to it."""
     functions = (step.frame.function for step in read.stack())
-    lineage = model.cls.lineage if model.cls is not None else []
+    lineage = model.cls.lineage if type(model) is Obj and model.cls is not None else []
     return any(function is not None and function.owner in lineage for function in functions)
 
 
 def is_unguarded(run: Run, read: Read) -> bool:
     """Whether the attribute is read, with every setting at its default, though it is absent."""
     logic, path = run.logic, read.path
-    if _is_tried(read) or logic.variance(path) & WORLD_SIZE or _is_under_a_count(read):
+    if _is_tried(read) or logic.variance(path) & WORLD_SIZE or _is_under_a_test(read):
         return False
     for call in run.calls("builtins.isinstance", "builtins.hasattr", "builtins.type"):
         # A test that the analysis could not decide is taken to be there for this purpose.
@@ -118,12 +118,15 @@ def _is_tried(read: Read) -> bool:
     return "AttributeError" in read.context.caught or (is_narrow and read.context.handles())
 
 
-def _is_under_a_count(read: Read) -> bool:
-    """Whether a test of how many devices or local workers there are leads to it."""
+def _is_under_a_test(read: Read) -> bool:
+    """Whether it is behind a test of the object, or of the number of devices or local workers."""
     for step in read.stack():
-        branches = step.site.file.ancestors(step.site.node)
-        tests = (each.test for each in branches if isinstance(each, cst.If | cst.IfExp))
-        values = (step.frame.values.get(node) for test in tests for node in walk(test))
+        around = [step.site.node, *step.site.file.ancestors(step.site.node)]
+        branches = (each for each in around if isinstance(each, cst.If | cst.IfExp))
+        tests = (each.test for each in branches if each.test not in around)
+        values = [step.frame.values.get(node) for test in tests for node in walk(test)]
+        if read.receiver in values:
+            return True
         makers = (each.made_by for value in filter(None, values) for each in history(value))
         if any(call is not None and call.name.endswith(_COUNTS) for call in makers):
             return True

@@ -35,7 +35,7 @@ def bind_result(editor: Editor, call: Call, use: Step) -> Fix:
         if not is_local or is_loop_item or use.seen_from(call.frame) is None:
             raise CannotFix
     editor.wrap(node, f"{editor.source(target)} = ", "")
-    return editor.unsafe(f"Assign the result to `{editor.source(target)}`")
+    return editor.unsafe(f"assign the result to `{editor.source(target)}`")
 
 
 def _is_plain(node: cst.CSTNode) -> bool:
@@ -57,7 +57,7 @@ def prepare_loader(editor: Editor, construction: Call) -> Fix:
         editor.insert_after(statement, f"{name} = {prepare}({name})")
     else:
         editor.wrap(node, f"{prepare}(", ")")
-    return editor.unsafe("Pass the loader through `prepare_data_loader`")
+    return editor.unsafe("pass the loader through prepare_data_loader()")
 
 
 def call_set_epoch(editor: Editor, loop: Loop, repeats: Sequence[RepeatedOrder]) -> Fix:
@@ -67,7 +67,7 @@ def call_set_epoch(editor: Editor, loop: Loop, repeats: Sequence[RepeatedOrder])
     epoch, lines = _epoch_number(editor, loop, node), []
     for repeat in repeats:
         loader, value = next(_ways_to_write(editor, loop, node, repeat.loader), ("", None))
-        if value is None:
+        if value is None or repeat.sampler not in options_of(repeat.loader.slots["sampler"]):
             raise CannotFix
         maker = repeat.sampler.made_by
         # A loader that another function supplies may have any sampler, as may a prepared one.
@@ -84,7 +84,7 @@ def call_set_epoch(editor: Editor, loop: Loop, repeats: Sequence[RepeatedOrder])
             line if is_certain else _if_it_can_set_epoch(editor, f"{loader}.sampler", line)
         )
     editor.insert_at_top(node.body, "\n".join(dict.fromkeys(lines)))
-    return editor.unsafe("Call `set_epoch` at the top of the loop")
+    return editor.unsafe("call set_epoch() at the top of the loop")
 
 
 def _if_it_can_set_epoch(editor: Editor, sampler: str, line: str) -> str:
@@ -146,10 +146,10 @@ def work_at_any_count(editor: Editor, node: cst.Attribute) -> Fix:
         raise CannotFix
     if name == "device":
         editor.wrap(node.value, "next(", ".parameters())")
-        return editor.safe("Ask the model's parameters for the device")
+        return editor.safe("ask the model's parameters for the device")
     if name == "module":
         editor.replace(node, f"getattr({owner}, {_quoted_at(editor, 'module', node)}, {owner})")
-        return editor.safe("Unwrap the model only if it is wrapped")
+        return editor.safe("unwrap the model only if it is wrapped")
     call = editor.file.parent(node)
     statement = editor.file.parent(call) if isinstance(call, cst.Call) else None
     if call is None or not isinstance(statement, cst.Expr) or "\n" in editor.source(statement):
@@ -157,7 +157,7 @@ def work_at_any_count(editor: Editor, node: cst.Attribute) -> Fix:
     line = editor.whole_line(statement)
     guarded = editor.laid_out(_if_it_can_set_epoch(editor, owner, editor.source(statement)), line)
     editor.replace(statement, editor.newline.join(guarded).lstrip())
-    return editor.safe("Call `set_epoch` only if the sampler has it")
+    return editor.safe("call set_epoch() only if the sampler has it")
 
 
 def _quoted_at(editor: Editor, text: str, node: cst.CSTNode) -> str:
@@ -174,4 +174,4 @@ def use_one_loader_worker(editor: Editor, argument: cst.Arg | None) -> Fix:
     if argument is None or not isinstance(argument.value, cst.Integer):
         raise CannotFix
     editor.replace(argument.value, "1")
-    return editor.unsafe("Set `num_workers=1`")
+    return editor.unsafe("set num_workers=1")

@@ -22,7 +22,10 @@ BACKWARD_FUNCTIONS = frozenset({"ray.train.torch.backward", "torch.autograd.back
 NO_GRADIENTS = frozenset({"torch.no_grad", "torch.inference_mode"})
 OPTIMIZER_WORDS = ("optim", "schedul", "adam", "sgd", "lion", "lamb", "adafactor")
 """An outside call with one of these in its name reads weights, and shares none."""
-SHARES_TENSORS = ("torch.distributed.", "ray.util.collective.", "ray.train.collective.", "ray.put")
+SHARES_TENSORS = (
+    *("torch.distributed.", "ray.util.collective.", "ray.train.collective.", "ray.put"),
+    "torch.nn.DistributedDataParallel().__init__",
+)
 """How the names begin of the calls that can carry a tensor to another rank, or arrange to."""
 GRADIENT_HOOKS = frozenset(
     {"register_hook", "register_post_accumulate_grad_hook", "register_full_backward_hook"}
@@ -47,6 +50,7 @@ WRAPPER_MEMBERS = frozenset(_WRAPPER_MEMBERS.split())
 TORCH, NUMPY = "torch", "numpy"
 RANDOM_SPLIT = "torch.utils.data.random_split"
 SKLEARN_SPLITS = under("sklearn.model_selection", "train_test_split _split.train_test_split")
+RANDOM_FILLS = frozenset({"normal_", "uniform_", "random_", "bernoulli_", "exponential_"})
 SEEDERS = {
     **dict.fromkeys(under("torch", "manual_seed set_rng_state"), TORCH),
     **dict.fromkeys(under("torch.random", "manual_seed set_rng_state"), TORCH),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from raylint.analysis.libraries.loaders import BATCHES, LOADER, batch_of
 from raylint.analysis.libraries.registry import models, new_object
 from raylint.analysis.logic import DIVERGENT, RANDOM, RANK_TRACE
@@ -71,6 +73,16 @@ def _plain_element(m: Machine, iterable: Value, site: Site) -> Value:
         item.device = iterable.device
         item.kind = Kind.TENSOR if iterable.kind is Kind.TENSOR else Kind.ANY
     return item
+
+
+def viewed(iterable: Value | None) -> Iterator[Value]:
+    """What a pass over the iterable is a pass over, behind `enumerate`, `tqdm` and the like."""
+    for option in options_of(iterable):
+        view = option.made_by if type(option) is Obj and _VIEW in option.slots else None
+        if view is None:
+            yield option
+        for source in view.args.values if view is not None else ():
+            yield from viewed(source)
 
 
 def _through(m: Machine, view: Call, site: Site) -> Value:

@@ -82,7 +82,7 @@ class ModelNotSynchronized(Rule):
                 self.report(
                     backward.site,
                     f"nothing averages these gradients, so {outcome}; "
-                    "train the model that ray.train.torch.prepare_model returns",
+                    "train the model that prepare_model() returns",
                     causes=[(model.site, "this model is never wrapped")],
                 )
             elif wrapping.is_dropped:
@@ -99,5 +99,5 @@ class ModelNotSynchronized(Rule):
                     backward.site,
                     f"this loss comes from the bare model, not from its wrapper, so {outcome}; "
                     f"call what {written_callee(wrapping)} returns",
-                    causes=[(wrapping.site, "only passes through this wrapper are averaged")],
+                    causes=[(wrapping.site, "gradients are averaged only through this wrapper")],
                 )

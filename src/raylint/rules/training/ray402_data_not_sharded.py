@@ -89,7 +89,7 @@ class DataNotSharded(Rule):
                 self.report(
                     construction.site,
                     f"nothing shards this loader, so {outcome}; "
-                    "pass it through ray.train.torch.prepare_data_loader",
+                    "pass it through prepare_data_loader()",
                     causes=causes,
                     fix=partial(prepare_loader, construction=construction),
                 )

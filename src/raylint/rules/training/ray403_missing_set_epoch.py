@@ -82,9 +82,9 @@ class MissingSetEpoch(Rule):
         for loop, repeats in found.items():
             self.report(
                 loop.site,
-                "set_epoch is never called, so each worker sees the same rows in the same order in "
-                "every epoch; call the sampler's set_epoch(epoch) at the top of this loop",
-                causes=[(repeats[0].sampler.site, "this shuffles by the epoch that it was told")],
+                "set_epoch() is never called, so each worker sees the same rows in the same order "
+                "in every epoch; call the sampler's set_epoch(epoch) at the top of this loop",
+                causes=[(repeats[0].sampler.site, "only set_epoch() makes this reshuffle")],
                 fix=partial(call_set_epoch, loop=loop, repeats=repeats),
             )
         # The same loop may serve another job with a dataset shard, which has no sampler.

@@ -61,9 +61,9 @@ from raylint.fixing.training import work_at_any_count
 from raylint.rules.base import Rule
 
 _REMEDIES = {
-    "module": 'use getattr({0}, "module", {0})',
-    "device": "use next({0}.parameters()).device",
-    "set_epoch": 'call it only if hasattr({0}, "set_epoch")',
+    "module": 'use `getattr({0}, "module", {0})`',
+    "device": "use `next({0}.parameters()).device`",
+    "set_epoch": 'call it only if `hasattr({0}, "set_epoch")`',
 }
 
 
@@ -83,7 +83,7 @@ class WrongWrapperAttribute(Rule):
         owner, count = read.site.at(node.value).source, fixed(default_of(self.job.workers))
         workers = "one worker" if is_missing else f"{count or 'several'} workers"
         workers += "" if self.job.several in (TRUE, FALSE) else " (the default)"
-        raises = f"so {owner}.{read.name} raises AttributeError"
+        raises = f"so `{owner}.{read.name}` raises AttributeError"
         if is_missing:
             lack = (
                 "adds no DistributedSampler"
@@ -99,7 +99,7 @@ class WrongWrapperAttribute(Rule):
         else:
             self.report(
                 read.site,
-                f"with {workers} {owner} is a DistributedDataParallel, {raises}; "
-                f"call it on {owner}.module, or from forward() if it is trained through",
+                f"with {workers} `{owner}` is a DistributedDataParallel, {raises}; "
+                f"use `{owner}.module.{read.name}`, or call it from forward() for gradients",
                 causes=[(read.receiver.site, "this wrapper hides the model's own methods")],
             )

@@ -7,7 +7,7 @@ from raylint.source.tree import dotted_name
 
 
 def each_worker(job: Job) -> str:
-    return f"each of the {job.worker_count} workers" if job.worker_count else "each worker"
+    return f"each of {job.worker_count} workers" if job.worker_count else "each worker"
 
 
 def written_callee(call: Call) -> str:
