@@ -18,7 +18,7 @@ _MAGIC_LINE = re.compile(
 )
 _TIMED_STATEMENT = re.compile(r"%time[ \t]+(?=[^\W\d])(?!(?:for|while|with|if|try)\b)")
 _LINES = re.compile(r"([^\r\n]*)(\r\n|\r|\n|$)")
-_TOKEN = re.compile(r"""#.*|\"\"\"|'''|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[\[\](){}]""")
+_TOKEN = re.compile(r"""#.*|\"\"\"|'''|"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|[\[\](){}]""")
 
 
 def as_python(source: str) -> str:

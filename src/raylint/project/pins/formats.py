@@ -22,16 +22,22 @@ from raylint.project.toml import parse_toml
 _PACKAGES = "|".join(PINNED_PACKAGES)
 _COMMENT = re.compile(r"(?<!\S)#.*")
 _REQUIREMENT_LINE = re.compile(r"^[ \t]*([A-Za-z].*)", re.MULTILINE)
-_LOCKED = re.compile(rf'name = "({_PACKAGES})"\nversion = "([^"\n]+)"')
+_LOCKED = re.compile(rf'name = "({_PACKAGES})"\s+version = "([^"\n]+)"')
 _PIPENV_LOCKED = re.compile(rf'"({_PACKAGES})":\s*\{{[^{{}}]*"version":\s*"([^"\n]+)"')
 _PYTHON_RANGE = re.compile(
     r"""(?:requires-python|python_requires)[ \t]*=[ \t]*["']?([<>=~!][^"'\n]*)["']?"""
 )
-_LIST_OR_STRING = re.compile(r"""(\w*)["']?[ \t]*[=:][ \t]*[\[(]|"([^"\n]*)"|'([^'\n]*)'""")
+_LIST_OR_STRING = re.compile(
+    r"""["']?(?<![\w-])([\w-]+)["']?[ \t]*[=:][ \t]*[\[(]|"([^"\n]*)"|'([^'\n]*)'"""
+)
 _CONFIG_KEY = re.compile(r"^(?:([\w.-]+)[ \t]*=(?!=))?[ \t]*(.*)", re.MULTILINE)
 _LIST_ITEM = re.compile(r"""^[ \t]*-[ \t]+["']?([^"'\n]+)""", re.MULTILINE)
+_FLOW_LIST = re.compile(r"(?:pip|packages|dependencies):[ \t]*\[((?:[^\[\]]|\[[^\[\]]*\])*)\]")
+_FLOW_ITEM = re.compile(r"""(?<=")\w[^"\n]*(?=")|(?<=')\w[^'\n]*(?=')|\w[^,\n]*""")
+# A Helm chart's values give the tag under a key of its own.
 _RAY_IMAGE = re.compile(
-    r"ray(?<![\w.-]ray)(?:-ml|-llm)?:(\d{1,2}\.\d{1,3}\.\d{1,2})(?!\.?\d)([\w.-]*)"
+    r"""ray(?<![\w.-]ray)(?:-ml|-llm)?(?::|["']?\s+tag:[ \t]*["']?)"""
+    r"(\d{1,2}\.\d{1,3}\.\d{1,2})(?!\d|\.\d{1,5}\b)([\w.-]*)"
 )
 _PYTHON_IMAGE = re.compile(r"(?<![\w.-])python:(3\.\d+(?:\.\d+)?)")
 _BUILD_ARGUMENT = re.compile(r"""^(?:ARG|ENV)[ \t]+(\w+)=["']?([^\s"'$]+)""", re.MULTILINE)
@@ -128,8 +134,8 @@ def read_setup_py(text: str) -> Iterator[Mention]:
     group = ""
     for match in _LIST_OR_STRING.finditer(text):
         string = match[2] or match[3]
-        if match[1] is not None:
-            group = _setup_group(match[1] or f"extra at {match.start()}")
+        if match[1]:
+            group = _setup_group(match[1])
         elif string:
             yield from _at(pip_requirement(string.strip()), *match.span(), group)
 
@@ -143,9 +149,12 @@ def read_setup_cfg(text: str) -> Iterator[Mention]:
 
 
 def read_conda(text: str) -> Iterator[Mention]:
-    for item in _LIST_ITEM.finditer(text):
-        written = item[1].rstrip()
-        yield from _at(conda_requirement(written), item.start(1), item.start(1) + len(written))
+    spans = [item.span(1) for item in _LIST_ITEM.finditer(text)]
+    for flow in _FLOW_LIST.finditer(text):
+        spans += (item.span() for item in _FLOW_ITEM.finditer(text, *flow.span(1)))
+    for start, end in spans:
+        written = text[start:end].rstrip()
+        yield from _at(conda_requirement(written), start, start + len(written))
 
 
 def read_deployment(text: str) -> Iterator[Mention]:

@@ -24,6 +24,7 @@ _INSTALL = re.compile(
 _SHELL_WORD = re.compile(r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s"'\\;])+(?:[ \t]+[=<>~]=[ \t]*[\d.]+)?""")
 # Ray's nightly builds have all borne this number, whatever release they were near.
 _NIGHTLY = "3.0.0.dev0"
+_LONGEST = 200
 _CLUSTER = {
     "os_name": "posix",
     "platform_machine": "x86_64",
@@ -56,7 +57,7 @@ def constraint(name: str, versions: str, is_prefix: bool = False) -> Wanted | No
     With `is_prefix`, a bare `3.11` means any 3.11, as it does to conda and pyenv.
     """
     package = _package(name)
-    if package is None or _NIGHTLY in versions or "|" in versions:
+    if package is None or len(versions) > _LONGEST or _NIGHTLY in versions or "|" in versions:
         return None
     if _CLAUSE.sub("", versions).strip(", \t"):
         return None

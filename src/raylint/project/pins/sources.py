@@ -64,6 +64,8 @@ _REQUIREMENTS = re.compile(r".*requirements.*\.(?:txt|in)", re.IGNORECASE)
 _DOCKERFILE = re.compile(r"(?:.*\.)?(?:docker|container)file(?:[._-].*)?", re.IGNORECASE)
 _YAML = (".yml", ".yaml")
 _OTHER_TEXT = (".md", ".rst", ".dockerignore")
+_TOOL_SETTINGS = re.compile(r"[/\\]\.(?:[^/\\]*$|github[/\\]workflows|circleci)")
+_MAY_PIN = re.compile(r"ray[-a-z]{0,8}(?::\d|-\d|\[| *[=<>~]| \d|\W+tag:)")
 _CONDA_FILE = re.compile(r"^dependencies[ \t]*:", re.MULTILINE)
 _INCLUDE = re.compile(r"^[ \t]*(?:-[rc]|--requirement|--constraint)[ \t=]*(\S+)", re.MULTILINE)
 
@@ -94,7 +96,7 @@ def _read(store: FileStore, path: str) -> list[Source]:
     if name in _MAIN_FILES:
         kind, reader = _MAIN_FILES[name]
     elif name.endswith(_YAML):
-        if "ray" not in text:
+        if _TOOL_SETTINGS.search(path) or not _MAY_PIN.search(text):
             return []
         is_conda = bool(_CONDA_FILE.search(text))
         kind = Kind.CONDA if is_conda else Kind.IMAGE
@@ -138,10 +140,19 @@ def pin_at(path: str, cell: Cell, mention: Mention) -> Pin:
 
 
 def environment_of(chosen: Source | None, beside: Iterable[Source]) -> tuple[Pin, ...]:
-    """The pins of `chosen`, and of the main files beside it that allow its Ray."""
-    ray = chosen.ray if chosen else []
+    """The pins of `chosen`, and those beside it that hold wherever it is installed."""
     pins = [*chosen.pins] if chosen else []
     for source in beside:
-        if source.is_main and not (ray and source.ray and not admitted([*ray, *source.ray])):
-            pins += source.pins
+        pins += _shared_with(chosen, source) if source.is_main else ()
     return tuple(dict.fromkeys(pins))
+
+
+def _shared_with(chosen: Source | None, main: Source) -> Iterable[Pin]:
+    if chosen is not None and main.ray and not admitted([*chosen.ray, *main.ray]):
+        return ()
+    # A file such as `requirements-gpu.txt`, or an image without Ray, may be for another purpose.
+    is_apart = chosen is not None and os.path.basename(chosen.path) not in _MAIN_FILES
+    is_other_setup = main.kind in (Kind.CONDA, Kind.IMAGE) and not main.ray
+    if is_apart and is_other_setup:
+        return ()
+    return (pin for pin in main.pins if pin.package == "python" or not (is_apart or is_other_setup))
