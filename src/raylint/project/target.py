@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from raylint.knowledge.versions import NEWEST_RAY, V2_AVAILABLE_FROM, Pin, Target, Version, uses_v2
 from raylint.project.files import FileStore
@@ -35,7 +35,7 @@ class TargetFinder:
             version, stated = given, True
             pins = tuple(pin for pin in pins if pin.package != "ray")
         else:
-            version, stated, origin = self._pinned(found, path)
+            version, stated, origin = _pinned(found, self._root(os.path.dirname(path)).folder)
         asked: bool | None = None
         if api := self._options.train_api or settings.train_api:
             asked = api == "v2"
@@ -62,18 +62,23 @@ class TargetFinder:
         kept = (pin for pin in found.environment if pin.package not in replaced)
         return found._replace(environment=(*pins, *kept))
 
-    def _pinned(self, found: Found, path: str) -> tuple[Version, bool, str]:
-        """The version, whether it is stated, and where it comes from."""
-        if not found.ray:
-            return NEWEST_RAY, False, "pins that disagree" if found.is_disputed else "no pin"
-        version = newest_ray(found.ray)
-        if version is None:
-            newest = max(newest_ray([pin]) or NEWEST_RAY for pin in found.ray)
-            return newest, False, f"pins that disagree, in {self._files_of(found.ray, path)}"
-        exact = [pin for pin in found.ray if is_exact([pin])]
-        pin = (exact or found.ray)[0]
-        return version, bool(exact), f"ray{pin.specifier} in {self._files_of([pin], path)}"
 
-    def _files_of(self, pins: Sequence[Pin], path: str) -> str:
-        root = self._root(os.path.dirname(path)).folder
-        return " and ".join(dict.fromkeys(os.path.relpath(pin.span.path, root) for pin in pins))
+@lru_cache(maxsize=256)
+def _pinned(found: Found, root: str) -> tuple[Version, bool, str]:
+    """The version, whether it is stated, and where it comes from."""
+    if not found.ray:
+        return NEWEST_RAY, False, "pins that disagree" if found.is_disputed else "no pin"
+    version = newest_ray(found.ray)
+    if version is None:
+        newest = max(newest_ray([pin]) or NEWEST_RAY for pin in found.ray)
+        return newest, False, f"pins that disagree, in {_files_of(found.ray, root)}"
+    exact = [pin for pin in found.ray if is_exact([pin])]
+    pin = (exact or found.ray)[0]
+    return version, bool(exact), f"ray{pin.specifier} in {_files_of([pin], root)}"
+
+
+def _files_of(pins: Sequence[Pin], root: str) -> str:
+    first, *others = dict.fromkeys(os.path.relpath(pin.span.path, root) for pin in pins)
+    if len(others) > 1:
+        return f"{first} and {len(others)} other files"
+    return " and ".join([first, *others])

@@ -19,34 +19,31 @@ from raylint.project.pins.requirements import (
 )
 from raylint.project.toml import parse_toml
 
+# Most runs need few of these patterns, so each is compiled only when it is first used.
 _PACKAGES = "|".join(PINNED_PACKAGES)
-_COMMENT = re.compile(r"(?<!\S)#.*")
-_REQUIREMENT_LINE = re.compile(r"^[ \t]*([A-Za-z].*)", re.MULTILINE)
-_LOCKED = re.compile(rf'name = "({_PACKAGES})"\s+version = "([^"\n]+)"')
-_PIPENV_LOCKED = re.compile(rf'"({_PACKAGES})":\s*\{{[^{{}}]*"version":\s*"([^"\n]+)"')
-_PYTHON_RANGE = re.compile(
-    r"""(?:requires-python|python_requires)[ \t]*=[ \t]*["']?([<>=~!][^"'\n]*)["']?"""
-)
-_LIST_OR_STRING = re.compile(
-    r"""["']?(?<![\w-])([\w-]+)["']?[ \t]*[=:][ \t]*[\[(]|"([^"\n]*)"|'([^'\n]*)'"""
-)
-_CONFIG_KEY = re.compile(r"^(?:([\w.-]+)[ \t]*=(?!=))?[ \t]*(.*)", re.MULTILINE)
-_LIST_ITEM = re.compile(r"""^[ \t]*-[ \t]+["']?([^"'\n]+)""", re.MULTILINE)
-_FLOW_LIST = re.compile(r"(?:pip|packages|dependencies):[ \t]*\[((?:[^\[\]]|\[[^\[\]]*\])*)\]")
-_FLOW_ITEM = re.compile(r"""(?<=")\w[^"\n]*(?=")|(?<=')\w[^'\n]*(?=')|\w[^,\n]*""")
+_COMMENT = r"(?<!\S)#.*"
+_REQUIREMENT_LINE = r"(?m)^[ \t]*([A-Za-z].*)"
+_LOCKED = rf'name = "({_PACKAGES})"\s+version = "([^"\n]+)"'
+_PIPENV_LOCKED = rf'"({_PACKAGES})":\s*\{{[^{{}}]*"version":\s*"([^"\n]+)"'
+_PYTHON_RANGE = r"""(?:requires-python|python_requires)[ \t]*=[ \t]*["']?([<>=~!][^"'\n]*)["']?"""
+_LIST_OR_STRING = r"""["']?(?<![\w-])([\w-]+)["']?[ \t]*[=:][ \t]*[\[(]|"([^"\n]*)"|'([^'\n]*)'"""
+_CONFIG_KEY = r"(?m)^(?:([\w.-]+)[ \t]*=(?!=))?[ \t]*(.*)"
+_LIST_ITEM = r"""(?m)^[ \t]*-[ \t]+["']?([^"'\n]+)"""
+_FLOW_LIST = r"(?:pip|packages|dependencies):[ \t]*\[((?:[^\[\]]|\[[^\[\]]*\])*)\]"
+_FLOW_ITEM = r"""(?<=")\w[^"\n]*(?=")|(?<=')\w[^'\n]*(?=')|\w[^,\n]*"""
 # A Helm chart's values give the tag under a key of its own.
-_RAY_IMAGE = re.compile(
+_RAY_IMAGE = (
     r"""ray(?<![\w.-]ray)(?:-ml|-llm)?(?::|["']?\s+tag:[ \t]*["']?)"""
     r"(\d{1,2}\.\d{1,3}\.\d{1,2})(?!\d|\.\d{1,5}\b)([\w.-]*)"
 )
-_PYTHON_IMAGE = re.compile(r"(?<![\w.-])python:(3\.\d+(?:\.\d+)?)")
-_BUILD_ARGUMENT = re.compile(r"""^(?:ARG|ENV)[ \t]+(\w+)=["']?([^\s"'$]+)""", re.MULTILINE)
-_VARIABLE = re.compile(r"\$\{(\w+)(?::-([^\s{}]*))?\}|\$(\w+)")
+_PYTHON_IMAGE = r"(?<![\w.-])python:(3\.\d+(?:\.\d+)?)"
+_BUILD_ARGUMENT = r"""(?m)^(?:ARG|ENV)[ \t]+(\w+)=["']?([^\s"'$]+)"""
+_VARIABLE = r"\$\{(\w+)(?::-([^\s{}]*))?\}|\$(\w+)"
 
 
 def without_comments(text: str) -> str:
     """Of the same length, so that offsets carry over."""
-    return _COMMENT.sub(lambda comment: " " * len(comment[0]), text)
+    return re.sub(_COMMENT, lambda comment: " " * len(comment[0]), text)
 
 
 def _at(wanted: Wanted | None, start: int, end: int, group: str = "") -> list[Mention]:
@@ -54,12 +51,12 @@ def _at(wanted: Wanted | None, start: int, end: int, group: str = "") -> list[Me
 
 
 def _python_ranges(text: str) -> Iterator[Mention]:
-    for match in _PYTHON_RANGE.finditer(text):
+    for match in re.finditer(_PYTHON_RANGE, text):
         yield from _at(constraint("python", match[1]), *match.span())
 
 
 def read_requirements(text: str) -> Iterator[Mention]:
-    for line in _REQUIREMENT_LINE.finditer(text):
+    for line in re.finditer(_REQUIREMENT_LINE, text):
         written = line[1].partition(" --")[0].rstrip(" \t\\")
         # `conda list --export` writes a file of this name too.
         wanted = conda_requirement(written)
@@ -68,7 +65,7 @@ def read_requirements(text: str) -> Iterator[Mention]:
 
 def read_lock(text: str) -> Iterator[Mention]:
     """Searched rather than parsed, since a lock file can run to megabytes."""
-    entries = [*_LOCKED.finditer(text)] or [*_PIPENV_LOCKED.finditer(text)]
+    entries = [*re.finditer(_LOCKED, text)] or [*re.finditer(_PIPENV_LOCKED, text)]
     for match in entries or ARCHIVE.finditer(text):
         yield from _at(constraint(match[1], match[2]), *match.span())
     yield from _python_ranges(text.partition("\n[")[0])
@@ -132,7 +129,7 @@ def _setup_group(key: str) -> str:
 def read_setup_py(text: str) -> Iterator[Mention]:
     yield from _python_ranges(text)
     group = ""
-    for match in _LIST_OR_STRING.finditer(text):
+    for match in re.finditer(_LIST_OR_STRING, text):
         string = match[2] or match[3]
         if match[1]:
             group = _setup_group(match[1])
@@ -143,15 +140,15 @@ def read_setup_py(text: str) -> Iterator[Mention]:
 def read_setup_cfg(text: str) -> Iterator[Mention]:
     yield from _python_ranges(text)
     group = ""
-    for line in _CONFIG_KEY.finditer(text):
+    for line in re.finditer(_CONFIG_KEY, text):
         group = _setup_group(line[1]) if line[1] else group
         yield from _at(pip_requirement(line[2].strip()), *line.span(2), group)
 
 
 def read_conda(text: str) -> Iterator[Mention]:
-    spans = [item.span(1) for item in _LIST_ITEM.finditer(text)]
-    for flow in _FLOW_LIST.finditer(text):
-        spans += (item.span() for item in _FLOW_ITEM.finditer(text, *flow.span(1)))
+    spans = [item.span(1) for item in re.finditer(_LIST_ITEM, text)]
+    for flow in re.finditer(_FLOW_LIST, text):
+        spans += (item.span() for item in re.compile(_FLOW_ITEM).finditer(text, *flow.span(1)))
     for start, end in spans:
         written = text[start:end].rstrip()
         yield from _at(conda_requirement(written), start, start + len(written))
@@ -160,7 +157,7 @@ def read_conda(text: str) -> Iterator[Mention]:
 def read_deployment(text: str) -> Iterator[Mention]:
     """A Dockerfile or a cluster's YAML: its images, and what is installed on top of them."""
     mentions: list[Mention] = []
-    for image in _RAY_IMAGE.finditer(text):
+    for image in re.finditer(_RAY_IMAGE, text):
         mentions += _at(constraint("ray", image[1]), *image.span())
         if python := re.search(r"-py3(\d+)", image[2]):
             mentions += _at(constraint("python", f"3.{python[1]}.*"), *image.span())
@@ -169,10 +166,10 @@ def read_deployment(text: str) -> Iterator[Mention]:
 
 
 def read_dockerfile(text: str) -> Iterator[Mention]:
-    arguments = dict(_BUILD_ARGUMENT.findall(text))
-    expanded = _VARIABLE.sub(lambda use: arguments.get(use[1] or use[3]) or use[2] or "$", text)
+    arguments = dict(re.findall(_BUILD_ARGUMENT, text))
+    expanded = re.sub(_VARIABLE, lambda use: arguments.get(use[1] or use[3]) or use[2] or "$", text)
     mentions = [*read_deployment(expanded)]
-    for image in _PYTHON_IMAGE.finditer(expanded):
+    for image in re.finditer(_PYTHON_IMAGE, expanded):
         mentions += _at(constraint("python", image[1], is_prefix=True), *image.span())
     lines = text.split("\n")
     for mention in mentions:

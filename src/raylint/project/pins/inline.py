@@ -12,9 +12,9 @@ from raylint.project.pins.requirements import Mention, installed, overridden
 from raylint.project.pins.sources import pin_at
 from raylint.source.document import Cell, Document, is_notebook
 
-_METADATA = re.compile(r"^# /// script[ \t]*\n((?:#(?: .*)?\n)+?)# ///[ \t]*$", re.MULTILINE)
+_METADATA = r"(?m)^# /// script[ \t]*\n((?:#(?: .*)?\n)+?)# ///[ \t]*$"
 _COMMAND_START = r"[ \t]*(?:[!%]|(?:pip|uv|conda|python)[\d.]*[ \t])"
-_CELL_COMMAND = re.compile(rf"^{_COMMAND_START}(?:.*\\\n)*.*", re.MULTILINE)
+_CELL_COMMAND = rf"(?m)^{_COMMAND_START}(?:.*\\\n)*.*"
 
 
 def inline_pins(path: str, data: bytes) -> tuple[Pin, ...]:
@@ -35,7 +35,7 @@ def inline_pins(path: str, data: bytes) -> tuple[Pin, ...]:
 
 
 def _declared(source: str) -> Iterator[Mention]:
-    if block := _METADATA.search(source):
+    if block := re.search(_METADATA, source):
         toml = re.sub(r"(?m)^#", " ", block[1])
         for each in read_toml(toml):
             yield each._replace(start=each.start + block.start(1), end=each.end + block.start(1))
@@ -50,6 +50,6 @@ def _installed_by(cell: Cell) -> Iterator[Mention]:
             for line in cell.lines
         )
     text = without_comments(text)
-    for command in _CELL_COMMAND.finditer(text):
+    for command in re.finditer(_CELL_COMMAND, text):
         for each in installed(command[0]):
             yield each._replace(start=each.start + command.start(), end=each.end + command.start())

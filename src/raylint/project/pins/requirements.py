@@ -17,11 +17,11 @@ _CLAUSE = re.compile(
 ARCHIVE = re.compile(
     rf"/({'|'.join(PINNED_PACKAGES)}|{_CONDA_RAY.pattern})-(\d[\w.]*)[^\s/]*\.(?:whl|conda|bz2)\b"
 )
-_INSTALL = re.compile(
+_INSTALL = (
     r"\b(?:pip[\d.]*|conda|mamba|micromamba|uv)(?:[ \t]+-[-\w]+)*[ \t]+(?:install|add)\b"
     r"((?:\\[ \t]*\n|[^\n&|#])*)"
 )
-_SHELL_WORD = re.compile(r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s"'\\;])+(?:[ \t]+[=<>~]=[ \t]*[\d.]+)?""")
+_SHELL_WORD = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s"'\\;])+(?:[ \t]+[=<>~]=[ \t]*[\d.]+)?"""
 # Ray's nightly builds have all borne this number, whatever release they were near.
 _NIGHTLY = "3.0.0.dev0"
 _LONGEST = 200
@@ -122,8 +122,8 @@ def conda_requirement(text: str) -> Wanted | None:
 
 def installed(text: str) -> Iterator[Mention]:
     """What the `pip install` and `conda install` commands in a shell text ask for."""
-    for command in _INSTALL.finditer(text):
-        for word in _SHELL_WORD.finditer(text, *command.span(1)):
+    for command in re.finditer(_INSTALL, text):
+        for word in re.compile(_SHELL_WORD).finditer(text, *command.span(1)):
             if wanted := conda_requirement(re.sub("[\"']", "", word[0])):
                 yield Mention(*wanted, *word.span())
 

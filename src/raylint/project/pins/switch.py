@@ -20,15 +20,13 @@ from raylint.source.document import Document
 
 SWITCH = "RAY_TRAIN_V2_ENABLED"
 _VALUE = r"""["']?(\d\b|(?i:true|false)\b)"""
-_IN_FILE = re.compile(
-    rf"""{SWITCH}["']?(?:[ \t]*(?::-|[:?]?=|:)[ \t]*|[ \t]+|\s*value:[ \t]*){_VALUE}"""
-)
-_IN_CODE = re.compile(
+_IN_FILE = rf"""{SWITCH}["']?(?:[ \t]*(?::-|[:?]?=|:)[ \t]*|[ \t]+|\s*value:[ \t]*){_VALUE}"""
+_IN_CODE = (
     rf"""(?:["']{SWITCH}["']\s*(?:\]\s*=|:)|[(,]\s*{SWITCH}\s*="""
     rf"""|(?:setdefault|putenv|setenv)\(\s*["']{SWITCH}["']\s*,"""
     rf"""|%(?:set_)?env[ \t]+{SWITCH}[ \t=])\s*(?:str\()?{_VALUE}"""
 )
-_DOCSTRING = re.compile(r'""".*?"""|\'\'\'.*?\'\'\'', re.DOTALL)
+_DOCSTRING = r'(?s)""".*?"""|\'\'\'.*?\'\'\''
 _IMPORT = re.compile(rb"\n(?:from +(\w[\w.]*) +)?import +\(?\s*(\w[\w.]*)?")
 _LAUNCH_FILES = (".env", ".envrc", ".sh", ".sbatch", ".slurm", "Makefile")
 
@@ -40,19 +38,23 @@ class CodeSwitches:
         self._store = store
         self._imports = ImportResolver(store.is_file, store.is_folder)
         self._in_module = cache(self._read)
+        self._in_package = cache(self._read_packages)
 
     def for_file(self, path: str, data: bytes, roots: Sequence[str]) -> bool | None:
         if (own := _in_code(path, data)) is not None:
             return own
-        folders = takewhile(partial(is_package, self._store), folders_above(os.path.dirname(path)))
-        modules = [os.path.join(folder, "__init__.py") for folder in folders]
+        modules = []
         for name in _imported_before_ray(data):
             first, *rest = name.split(".")
             location = next(iter(self._imports.top_level(first, path, roots)), None)
             while location is not None:
                 modules += [location.path] if location.path else []
                 location = self._imports.within(location.folders, rest.pop(0)) if rest else None
-        return only(map(self._in_module, modules))
+        return only([self._in_package(os.path.dirname(path)), *map(self._in_module, modules)])
+
+    def _read_packages(self, folder: str) -> bool | None:
+        packages = takewhile(partial(is_package, self._store), folders_above(folder))
+        return only(self._in_module(os.path.join(each, "__init__.py")) for each in packages)
 
     def _read(self, path: str) -> bool | None:
         try:
@@ -78,13 +80,15 @@ def _in_code(path: str, data: bytes) -> bool | None:
         document = Document(path, data)
     except UnreadableFile:
         return None
-    sources = (_DOCSTRING.sub("", without_comments(cell.source)) for cell in document.cells)
-    return _agreed(value for source in sources for value in _IN_CODE.findall(source))
+    sources = (re.sub(_DOCSTRING, "", without_comments(cell.source)) for cell in document.cells)
+    return _agreed(value for source in sources for value in re.findall(_IN_CODE, source))
 
 
 def switch_in_files(store: FileStore, paths: Iterable[str]) -> bool | None:
     texts = (text for path in paths if SWITCH in (text := store.text(path) or ""))
-    return _agreed(value for text in texts for value in _IN_FILE.findall(without_comments(text)))
+    return _agreed(
+        value for text in texts for value in re.findall(_IN_FILE, without_comments(text))
+    )
 
 
 def switch_in_folder(store: FileStore, folder: str) -> bool | None:
