@@ -32,7 +32,7 @@ MAY_DIFFER = RANK | DATA | RANK_TRACE | RANDOM | LOCAL
 _LANE_BITS = 3
 LANES = 1 << _LANE_BITS
 """How many ranks are followed side by side. Lane 0 is rank 0, and the last is the last rank."""
-_MAX_OPERATIONS = 1_000_000
+_MAX_OPERATIONS = 400_000
 _MAX_SIZE = 48
 _MAX_SIZE_WITH_RANK = 400
 
@@ -62,8 +62,11 @@ class Logic:
         self._projections: dict[tuple[Formula, int, Variance], Formula] = {}
         self.lanes = [self._lane(index) for index in range(LANES)]
 
-    def renew_budget(self) -> None:
+    def renew_budget(self) -> int:
+        """Returns the number of operations since it was last renewed."""
+        spent = len(self._choices)
         self._choices.clear()
+        return spent
 
     def _lane(self, index: int) -> Formula:
         formula = TRUE
@@ -175,6 +178,12 @@ class Logic:
         result = FALSE
         for formula in formulas:
             result = self.either(result, formula)
+        return result
+
+    def roughly_any_of(self, formulas: Iterable[Formula]) -> Formula:
+        result = FALSE
+        for formula in formulas:
+            result = self.abridged(self.either(result, self.abridged(formula)))
         return result
 
     def possible(self, first: Formula, second: Formula) -> bool:

@@ -27,6 +27,7 @@ from raylint.source.parsing import ParsedFile, Site
 
 _MAIN_GUARD = re.compile(r"""__name__\s*==\s*['"]__main__|__main__['"]\s*==\s*__name__""")
 _ALIAS = re.compile(r"\b(\w+) +as +(\w+)|^(\w+) *= *(?:\w+\.)*(\w+)\s*$", re.MULTILINE)
+_OPERATIONS_PER_STEP = 5
 
 
 @dataclass
@@ -80,7 +81,7 @@ def _complete(m: Interpreter, run: Run, start: Callable[[], object]) -> Run:
     main = m.modules.main
     m.run, m.path, m.context, m.jumps, m.is_recording = run, TRUE, Context(Frame(main)), [], True
     earlier_changes, m.reached = len(m.journal), run.reached
-    m.logic.renew_budget()
+    m.budget.steps += m.logic.renew_budget() // _OPERATIONS_PER_STEP
     m.copies = 1
     try:
         start()

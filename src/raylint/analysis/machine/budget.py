@@ -12,18 +12,23 @@ from collections.abc import Hashable
 MAX_CALL_DEPTH = 400
 _CALLS_ALWAYS_FOLLOWED = 6
 _STEPS_PER_FUNCTION = 20_000
-_STEPS_PER_ENTRY = 3_000_000
+_STEPS_PER_ENTRY = 150_000
+_STEPS_PER_CHARACTER = 3
 
 
 class Budget:
     def __init__(self) -> None:
+        self._allowed = _STEPS_PER_ENTRY
         self.steps = 0
         self._calls: Counter[Hashable] = Counter()
         self._spent: Counter[Hashable] = Counter()
 
     @property
     def is_spent(self) -> bool:
-        return self.steps > _STEPS_PER_ENTRY
+        return self.steps > self._allowed
+
+    def allow_for(self, text: str) -> None:
+        self._allowed += _STEPS_PER_CHARACTER * len(text)
 
     def admits(self, account: Hashable) -> bool:
         self._calls[account] += 1

@@ -42,14 +42,14 @@ def truth(m: Machine, value: Value) -> Formula:
         return TRUE if value.value else FALSE
     if type(value) is Choice:
         cases = (logic.both(gate, truth(m, each)) for gate, each in value.options)
-        return logic.abridged(logic.any_of(cases))
+        return logic.roughly_any_of(cases)
     if type(value) is Unknown:
         if value.condition is not None:
             return value.condition
         default = None if value.default is None else bool(value.default.value)
         return logic.fact(("true", value.term), value.variance, default)
     if type(value) is Seq or type(value) is Dict:
-        return logic.any_of(_holds_something(m, key, item) for key, item in value.slots.items())
+        return logic.roughly_any_of(_holds_something(m, key, item) for key, item in value.slots.items())
     if type(value) is Text and not value.is_path and not any(map(fixed, value.parts)):
         return logic.fact(("true", value.term), m.variance(value))
     if value.type_name == "typing.TYPE_CHECKING":
@@ -80,10 +80,10 @@ def compare(m: Machine, symbol: str, left: Value, right: Value) -> Formula:
     left, right = _as_one(m, left), _as_one(m, right)
     if type(left) is Choice:
         cases = (logic.both(gate, compare(m, symbol, each, right)) for gate, each in left.options)
-        return logic.abridged(logic.any_of(cases))
+        return logic.roughly_any_of(cases)
     if type(right) is Choice:
         cases = (logic.both(gate, compare(m, symbol, left, each)) for gate, each in right.options)
-        return logic.abridged(logic.any_of(cases))
+        return logic.roughly_any_of(cases)
     if type(left) is Const and type(right) is Const:
         return TRUE if _fold(symbol, left, right) else FALSE
     if symbol == "in":
@@ -160,7 +160,7 @@ def _membership(m: Machine, item: Value, container: Value) -> Formula | None:
             matches = logic.fact(("in", item.term, entry.term), m.variance(item))
         else:
             matches = compare(m, "==", item, Const(key) if type(container) is Dict else entry)
-        found = logic.either(found, logic.without(matches, m.absence(entry)))
+        found = logic.roughly_any_of((found, logic.without(matches, m.absence(entry))))
     return found
 
 

@@ -78,6 +78,7 @@ class Machine(ABC):
         self.modules = modules
         self.logic = Logic()
         self.budget = Budget()
+        self.budget.allow_for(scope.file.text)
         self.run = Run(Side.DRIVER, self.logic)
         self.path: Formula = TRUE
         """The condition under which the present code runs."""
