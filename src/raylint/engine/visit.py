@@ -27,8 +27,9 @@ def _rule_classes() -> list[type[Rule]]:
         for module in modules
         for value in vars(module).values()
         if isinstance(value, type)
-        and issubclass(value, Rule)
+        # First, since Python 3.10 takes an alias such as `tuple[int]` for a type.
         and value.__module__ == module.__name__
+        and issubclass(value, Rule)
     ]
 
 
