@@ -49,7 +49,9 @@ def truth(m: Machine, value: Value) -> Formula:
         default = None if value.default is None else bool(value.default.value)
         return logic.fact(("true", value.term), value.variance, default)
     if type(value) is Seq or type(value) is Dict:
-        return logic.roughly_any_of(_holds_something(m, key, item) for key, item in value.slots.items())
+        return logic.roughly_any_of(
+            _holds_something(m, key, item) for key, item in value.slots.items()
+        )
     if type(value) is Text and not value.is_path and not any(map(fixed, value.parts)):
         return logic.fact(("true", value.term), m.variance(value))
     if value.type_name == "typing.TYPE_CHECKING":

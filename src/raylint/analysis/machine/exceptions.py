@@ -51,11 +51,19 @@ def _handled(handler: cst.ExceptHandler | cst.ExceptStarHandler) -> set[str]:
     return {_last_name(handler.type) if handler.type else _CATCH_ALL}
 
 
+def _recovers(handler: cst.ExceptHandler | cst.ExceptStarHandler) -> bool:
+    last: cst.CSTNode = handler.body.body[-1]
+    last = last.body[-1] if isinstance(last, cst.SimpleStatementLine) else last
+    return not isinstance(last, cst.Raise)
+
+
 def execute_try(m: Machine, node: cst.Try | cst.TryStar) -> None:
     """An error that no `raise` shows is taken to come on all ranks or none, after the body."""
     entered, context, earlier_jumps, logic = m.path, m.context, len(m.jumps), m.logic
     handlers: Sequence[cst.ExceptHandler | cst.ExceptStarHandler] = node.handlers
-    m.context = context._replace(caught=context.caught.union(*map(_handled, handlers)))
+    m.context = context._replace(
+        caught=context.caught.union(*map(_handled, filter(_recovers, handlers)))
+    )
     m.execute(node.body)
     m.context = context
     raised = m.land(earlier_jumps, cst.Raise) if handlers else []
