@@ -216,7 +216,7 @@ class _Command:
                 f"note: {shown_path(path)} holds {counted(count, 'finding')} no longer found; "
                 f"prune it with --write-baseline {shown_path(path)}"
             )
-        for line in summary(outcome.findings, len(files), baselined.held, checker.workspace):
+        for line in summary(outcome, len(files), baselined.held, checker.workspace):
             self._say(line)
         if outcome.findings and self._format == "full":
             self._say(f"For more about a rule, run: raylint --explain {outcome.findings[0].code}")

@@ -83,6 +83,7 @@ def test_a_bug_in_one_file_exits_with_2_and_the_rest_is_checked(project, monkeyp
     result = project.write(BOTH).raylint("--exit-zero")
     assert (result.status, result.places) == (2, [THE_DEFAULT])
     assert "train.py: not checked, because of a bug in raylint: ZeroDivisionError" in result.err
+    assert "No findings, but 1 file could not be checked." in project.raylint("train.py").err
 
 
 def test_a_bug_anywhere_else_exits_with_2(monkeypatch, capsys):

@@ -2,28 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
+from raylint.engine.checker import Outcome
 from raylint.engine.selection import is_applied
-from raylint.findings import Finding
 from raylint.output.text import counted
 from raylint.project.workspace import Workspace
 
 
-def summary(
-    findings: Sequence[Finding], files: int, baselined: int, workspace: Workspace
-) -> Iterator[str]:
-    held = f" ({baselined:,} more in the baseline)" if baselined else ""
-    if not findings:
-        none = f"No {'new ' if baselined else ''}findings in {counted(files, 'file')}"
-        held = held.replace(" more", "")
-        yield f"{none}{held}." if files else "No Python files or notebooks to check."
-        return
-    paths = {finding.span.path for finding in findings}
-    yield f"{counted(len(findings), 'finding')} in {counted(len(paths), 'file')}{held}."
-    by_fix = [is_applied(each, workspace) for each in findings if each.fix is not None]
+def summary(outcome: Outcome, files: int, baselined: int, workspace: Workspace) -> Iterator[str]:
+    yield _totals(outcome, files, baselined)
+    by_fix = [is_applied(each, workspace) for each in outcome.findings if each.fix is not None]
     plain, opted = by_fix.count(True), by_fix.count(False)
     if plain and opted:
         yield f"--fix repairs {plain:,}, and {opted:,} more with --unsafe-fixes."
     elif plain or opted:
         yield f"--fix{' --unsafe-fixes' if opted else ''} repairs {plain or opted:,}."
+
+
+def _totals(outcome: Outcome, files: int, baselined: int) -> str:
+    if not files:
+        return "No Python files or notebooks to check."
+    noun = "new finding" if baselined else "finding"
+    if outcome.findings:
+        paths = {finding.span.path for finding in outcome.findings}
+        found = f"{counted(len(outcome.findings), noun)} in {counted(len(paths), 'file')}"
+    else:
+        found = f"No {noun}s" + ("" if outcome.internal_errors else f" in {counted(files, 'file')}")
+    if baselined:
+        found += f" ({baselined:,} in the baseline)"
+    if outcome.internal_errors:
+        found += f", but {counted(len(outcome.internal_errors), 'file')} could not be checked"
+    return f"{found}."
