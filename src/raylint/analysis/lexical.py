@@ -13,6 +13,10 @@ from raylint.source.parsing import ParsedFile
 from raylint.source.tree import dotted_name, walk
 
 
+def source_module(statement: cst.ImportFrom) -> str:
+    return "." * len(statement.relative) + (dotted_name(statement.module) or "")
+
+
 class Import(NamedTuple):
     """One name of an import statement."""
 
@@ -25,8 +29,7 @@ class Import(NamedTuple):
         name = dotted_name(self.alias.name) or ""
         if isinstance(self.statement, cst.Import):
             return name
-        module = "." * len(self.statement.relative) + (dotted_name(self.statement.module) or "")
-        return f"{module}.{name}"
+        return f"{source_module(self.statement)}.{name}"
 
     @property
     def name(self) -> str:
@@ -39,20 +42,92 @@ class Import(NamedTuple):
         return self.name if is_plain else self.loaded
 
 
+class Use(NamedTuple):
+    """An imported name, with the attributes that follow it."""
+
+    name: cst.Name
+    chain: cst.BaseExpression
+    imported: str
+    """What `name` stands for."""
+    dotted: str
+    """What the whole chain stands for."""
+
+    def part(self, dotted: str) -> cst.BaseExpression:
+        """The node for a leading part of the chain's dotted name."""
+        node = self.chain
+        for _ in range(self.dotted.count(".") - dotted.count(".")):
+            node = node.value if isinstance(node, cst.Attribute) else node
+        return node
+
+
 class FileNames:
     def __init__(self, file: ParsedFile) -> None:
         self.file = file
         self._scopes: dict[cst.CSTNode, ScopeNames] = {}
 
     @cached_property
+    def _import_statements(self) -> list[cst.Import | cst.ImportFrom]:
+        nodes = walk(self.file.module)
+        return [node for node in nodes if type(node) is cst.Import or type(node) is cst.ImportFrom]
+
+    @cached_property
     def imports(self) -> dict[cst.CSTNode, Import]:
         """By their alias nodes, in the order of the file."""
         return {
             alias: Import(node, alias)
-            for node in walk(self.file.module)
-            if type(node) is cst.Import or type(node) is cst.ImportFrom
+            for node in self._import_statements
             for alias in (() if isinstance(node.names, cst.ImportStar) else node.names)
         }
+
+    @cached_property
+    def loaded_names(self) -> list[str]:
+        """The dotted name of all that is imported, with the module of each `import *`."""
+        starred = (
+            source_module(each)
+            for each in self._import_statements
+            if isinstance(each, cst.ImportFrom) and isinstance(each.names, cst.ImportStar)
+        )
+        return [*(each.loaded for each in self.imports.values()), *starred]
+
+    @cached_property
+    def ray_uses(self) -> list[Use]:
+        """Each use of a name that is imported from Ray, in the order of the file."""
+        found = []
+        for node in walk(self.file.module, stop_at=(cst.Import, cst.ImportFrom)):
+            if type(node) is cst.Name and node in self._reads_of_ray_names:
+                meaning = self.meaning(node.value, node)
+                if meaning is not None and meaning.partition(".")[0] == "ray":
+                    chain = self.chain_from(node)
+                    rest = (dotted_name(chain) or "")[len(node.value) :]
+                    found.append(Use(node, chain, meaning, meaning + rest))
+        return found
+
+    @cached_property
+    def _reads_of_ray_names(self) -> set[cst.Name]:
+        bound = {
+            (each.name, next(self.scopes_around(each.statement)))
+            for each in self.imports.values()
+            if each.loaded.partition(".")[0] == "ray"
+        }
+        return {use for name, scope in bound for use in self.uses(name, scope)}
+
+    def chain_from(self, name: cst.Name) -> cst.BaseExpression:
+        """The whole of `a.b.c`, given its `a`."""
+        chain: cst.BaseExpression = name
+        while isinstance(parent := self.file.parent(chain), cst.Attribute):
+            chain = parent
+        return chain
+
+    def call_of(self, callee: cst.CSTNode) -> cst.Call | None:
+        parent = self.file.parent(callee)
+        return parent if isinstance(parent, cst.Call) and parent.func is callee else None
+
+    def block_of(self, imported: Import) -> cst.CSTNode | None:
+        line = self.file.parent(imported.statement)
+        return line and self.file.parent(line)
+
+    def uses_of(self, imported: Import) -> list[cst.Name]:
+        return list(self.uses(imported.name, next(self.scopes_around(imported.statement))))
 
     def names_in(self, scope: cst.CSTNode) -> ScopeNames:
         if scope not in self._scopes:

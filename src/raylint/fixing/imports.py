@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
 
@@ -20,15 +21,12 @@ def name_for(editor: Editor, dotted: str, at: cst.CSTNode) -> str:
     """How to write `dotted` at a node: by the file's own imports, or else by a new one."""
     module, _, member = dotted.rpartition(".")
     visible = list(visible_imports(editor, at))
-    for each in sorted(visible, key=lambda each: -len(each.meaning)):
-        if dotted == each.meaning:
-            return each.name
-        if dotted.startswith(f"{each.meaning}.") and is_loaded(module, visible):
-            return each.name + dotted[len(each.meaning) :]
+    if (known := _name_among(visible, dotted)) is not None:
+        return known
     is_free = _is_free(editor, member)
     siblings = (each for each in visible if _source_module(each) == module)
     if (sibling := next(siblings, None)) is not None and is_free:
-        _add_to(editor, sibling.statement, member)
+        add_to(editor, sibling.statement, [member])
         return member
     package = module.partition(".")[0]
     is_package_in_use = any(each.name == each.meaning == package for each in visible)
@@ -42,6 +40,41 @@ def name_for(editor: Editor, dotted: str, at: cst.CSTNode) -> str:
     alias = "" if is_free else f" as {name}"
     add_import(editor, f"from {module} import {member}{alias}", module, at)
     return name
+
+
+def qualified_name_for(editor: Editor, dotted: str, at: cst.CSTNode) -> str:
+    """As `name_for`, but a new import is of the module: `train.RunConfig` beside `tune`'s."""
+    module, _, member = dotted.rpartition(".")
+    package, _, last = module.rpartition(".")
+    visible = list(visible_imports(editor, at))
+    top = module.partition(".")[0]
+    # `import ray.air` should not stay only to lend its `ray` to another library.
+    apt = [e for e in visible if e.meaning == e.loaded or is_loaded(module, [e])]
+    if (known := _name_among(apt, dotted)) is not None:
+        return known
+    has_top = any(each.name == each.meaning == top for each in visible)
+    is_spelled_out = has_top and (dotted_name(at) or "").startswith(f"{top}.")
+    if _is_free(editor, last) and not is_spelled_out:
+        sibling = next((each for each in visible if _source_module(each) == package), None)
+        if sibling is not None:
+            add_to(editor, sibling.statement, [last])
+        else:
+            add_import(editor, f"from {package} import {last}", package, at)
+        return f"{last}.{member}"
+    if not has_top and not _is_free(editor, top):
+        raise CannotFix
+    add_import(editor, f"import {module}", module, at)
+    return dotted
+
+
+def _name_among(imports: list[Import], dotted: str) -> str | None:
+    module = dotted.rpartition(".")[0]
+    for each in sorted(imports, key=lambda each: -len(each.meaning)):
+        if dotted == each.meaning:
+            return each.name
+        if dotted.startswith(f"{each.meaning}.") and is_loaded(module, imports):
+            return each.name + dotted[len(each.meaning) :]
+    return None
 
 
 def _is_free(editor: Editor, name: str) -> bool:
@@ -65,8 +98,7 @@ def visible_imports(editor: Editor, at: cst.CSTNode) -> Iterator[Import]:
     around, position = set(file.ancestors(at)), file.extent(at)[0]
     function = file.enclosing(at, cst.FunctionDef)
     for each in names.imports.values():
-        line = file.parent(each.statement)
-        block = line and file.parent(line)
+        block = names.block_of(each)
         is_earlier = file.extent(each.statement)[0] < position
         has_run = block in around and (
             is_earlier or (block is file.module and function is not None)
@@ -75,41 +107,48 @@ def visible_imports(editor: Editor, at: cst.CSTNode) -> Iterator[Import]:
             yield each
 
 
-def _add_to(editor: Editor, statement: cst.Import | cst.ImportFrom, member: str) -> None:
-    """Adds a name to a `from` import, where isort would put it."""
-    if isinstance(statement.names, cst.ImportStar):
+def isort_order(name: str) -> tuple[bool, bool, str]:
+    member = name.partition(" ")[0]
+    return not member.isupper(), not member[:1].isupper(), member.lower()
+
+
+def add_to(editor: Editor, statement: cst.Import | cst.ImportFrom, members: list[str]) -> None:
+    """Adds names to a `from` import, where isort would put them.
+
+    Each edit rewrites a neighbour, so that it cannot be made together with that one's removal.
+    """
+    if not isinstance(statement, cst.ImportFrom) or isinstance(statement.names, cst.ImportStar):
         raise CannotFix
-
-    def order(name: str) -> tuple[bool, bool, str]:
-        return not name.isupper(), not name[:1].isupper(), name.lower()
-
-    aliases = statement.names
-    later = next((a for a in aliases if order(dotted_name(a.name) or "") > order(member)), None)
-    start, end = editor.file.extent(later or aliases[-1])
-    indent = editor.file.text[editor.line_start(start) : start]
-    is_one_a_line = not indent.strip() and isinstance(statement, cst.ImportFrom) and statement.lpar
-    if later is not None:
-        editor.replace_text(
-            start, start, f"{member},{editor.newline}{indent}" if is_one_a_line else f"{member}, "
-        )
-    elif (
-        is_one_a_line and editor.file.text[end : editor.line_end(end)].split("#")[0].strip() == ","
-    ):
-        offset = editor.line_end(end)
-        editor.replace_text(offset, offset, f"{editor.newline}{indent}{member},")
-    else:
-        editor.replace_text(end, end, f", {member}")
+    aliases, text = statement.names, editor.file.text
+    before: dict[cst.ImportAlias | None, list[str]] = defaultdict(list)
+    for member in sorted(members, key=isort_order):
+        later = (a for a in aliases if isort_order(editor.source(a)) > isort_order(member))
+        before[next(later, None)].append(member)
+    for alias in aliases:
+        leading, trailing = before[alias], before[None] if alias is aliases[-1] else []
+        start, end = editor.file.extent(alias)
+        indent = text[editor.line_start(start) : start]
+        is_one_a_line = statement.lpar is not None and not indent.strip()
+        separator = f",{editor.newline}{indent}" if is_one_a_line else ", "
+        content = separator.join([*leading, text[start:end]])
+        tail = text[end : editor.line_end(end)]
+        if trailing and is_one_a_line and tail.split("#")[0].strip() == ",":
+            content += tail + "".join(f"{editor.newline}{indent}{each}," for each in trailing)
+            end += len(tail)
+        else:
+            content = ", ".join([content, *trailing])
+        if leading or trailing:
+            editor.replace_text(start, end, content)
 
 
 def add_import(editor: Editor, statement: str, module: str, at: cst.CSTNode) -> None:
     """Beside the import that is most like it, so that it also runs after any set-up they need."""
-    position = editor.file.extent(at)[0]
+    around, position = set(editor.file.ancestors(at)), editor.file.extent(at)[0]
     earlier = [
         each
         for each in editor.names.imports.values()
         if editor.file.extent(each.statement)[0] < position
-        and editor.file.parent(editor.file.parent(each.statement) or at)
-        in set(editor.file.ancestors(at))
+        and editor.names.block_of(each) in around
         and not each.loaded.startswith(("__future__", "."))
     ]
     is_standard = module.partition(".")[0] in STANDARD_LIBRARY
@@ -149,3 +188,27 @@ def _add_first_import(editor: Editor, statement: str) -> None:
         editor.insert_after(preamble[-1], f"\n{statement}")
     else:
         editor.insert_before(body[0], f"{statement}\n")
+
+
+def import_submodule(editor: Editor, module: str, use: cst.Name) -> None:
+    """Loads a submodule wherever the name through which it is used is bound."""
+    names, top = editor.names, module.partition(".")[0]
+    binding = names.imports[names.bindings(use.value, use)[0]]
+    if names.meaning(top, binding.statement) != top and not _is_free(editor, top):
+        raise CannotFix
+    block = names.block_of(binding)
+    # In a function, the import would make the name local, and hide a global one before it.
+    if block is not editor.file.module and binding.name != top and not _is_free(editor, top):
+        raise CannotFix
+    position = editor.file.extent(use)[0]
+    sorted_before = [
+        each
+        for each in names.imports.values()
+        if isinstance(each.statement, cst.Import) and names.block_of(each) is block
+        if each.name == top and each.loaded <= module
+        if editor.file.extent(each.statement)[0] < position
+    ]
+    if sorted_before:
+        editor.insert_after(sorted_before[-1].statement, f"import {module}")
+    else:
+        editor.insert_before(binding.statement, f"import {module}")

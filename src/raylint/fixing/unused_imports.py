@@ -20,20 +20,14 @@ def used_imports(names: FileNames) -> set[tuple[str, str]]:
 
 
 def _is_used(names: FileNames, imported: Import) -> bool:
-    scope = next(names.scopes_around(imported.statement))
-    uses = list(names.uses(imported.name, scope))
+    uses = names.uses_of(imported)
     if imported.meaning == imported.loaded:
         return bool(uses)
     # `import a.b` is needed by uses of `a.b`, and by any use of `a` that no other import serves.
-    chains = [_chain(names, use) for use in uses]
-    others = [e.loaded for e in names.imports.values() if e.name == imported.name and e != imported]
-    return any(f"{chain}.".startswith(f"{imported.loaded}.") or not others for chain in chains)
-
-
-def _chain(names: FileNames, use: cst.CSTNode) -> str:
-    while isinstance(parent := names.file.parent(use), cst.Attribute):
-        use = parent
-    return dotted_name(use) or ""
+    chains = [dotted_name(names.chain_from(use)) for use in uses]
+    beside = (e for e in names.imports.values() if names.block_of(e) is names.block_of(imported))
+    is_alone = not any(each.name == imported.name and each != imported for each in beside)
+    return any(is_alone or f"{chain}.".startswith(f"{imported.loaded}.") for chain in chains)
 
 
 def removal_of_one(names: FileNames, used_before: set[tuple[str, str]]) -> tuple[Edit, ...]:

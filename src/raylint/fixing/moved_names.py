@@ -1,0 +1,168 @@
+"""Points uses of Ray's names at other names, moving their imports where a person would."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+
+import libcst as cst
+
+from raylint.analysis.lexical import Import, source_module
+from raylint.analysis.trace import Call, Side
+from raylint.fixing.editor import CannotFix, Editor, is_preamble
+from raylint.fixing.imports import add_to, isort_order, qualified_name_for
+from raylint.source.tree import dotted_name
+
+NewNames = Mapping[cst.CSTNode, str]
+"""The dotted name that each node should mean. It may end in `().method`."""
+
+
+def callee_of(call: Call) -> cst.CSTNode:
+    return getattr(call.site.node, "func", call.site.node)
+
+
+def repoint(
+    editor: Editor, wanted: NewNames, willing: NewNames | None = None, side: Side | None = None
+) -> None:
+    """Changes the `wanted` nodes, and those of the `willing` that share an import with them.
+
+    With a `side`, the new names are right on that side alone.
+    """
+    moves: dict[Import, str] = {}
+    changed = list(wanted)
+    for node, new in wanted.items():
+        if editor.names.written_name(node) is None:
+            raise CannotFix  # A variable, which may hold something else for another caller.
+        if imported := _movable_import(editor, node, {**(willing or {}), **wanted}):
+            moves[imported] = new.rpartition(".")[0]
+            changed += (use for use in editor.names.uses_of(imported) if use in (willing or ()))
+        else:
+            name, call, method = new.partition("()")
+            editor.replace(node, qualified_name_for(editor, name, node) + call + method)
+    for imported in moves:
+        _only_if_not_reexported(editor, imported)
+    move_imports(editor, moves)
+    if side is not None:
+        for node in changed:
+            editor.only_for(side, node)
+
+
+def _movable_import(editor: Editor, node: cst.CSTNode, new_names: NewNames) -> Import | None:
+    """The `from` import of a name, if all of its uses want the same member of one other module."""
+    names, new = editor.names, new_names[node]
+    bindings = names.bindings(node.value, node) if isinstance(node, cst.Name) else []
+    imported = names.imports.get(bindings[0]) if len(bindings) == 1 else None
+    if imported is None or "()" in new or new in names.loaded_names:
+        return None
+    if dotted_name(imported.alias.name) != new.rpartition(".")[2]:
+        return None
+    follows = (
+        new_names.get(use) == new or editor.file.enclosing(use, cst.Annotation) is not None
+        for use in names.uses_of(imported)
+    )
+    return imported if all(follows) else None
+
+
+def _only_if_not_reexported(editor: Editor, imported: Import) -> None:
+    folder, file = os.path.split(editor.file.path)
+    stem = os.path.basename(folder) if file == "__init__.py" else os.path.splitext(file)[0]
+    module, name = re.escape(stem), re.escape(imported.name)
+    editor.only_if_unread(rf"\b{module}(?:\.|\s+import\b(?:\s*\([^)]*|[^\n]*)\b){name}\b")
+
+
+def move_imports(editor: Editor, moves: Mapping[Import, str]) -> None:
+    """Takes each name of a `from` import from another module, merging it into an import of that."""
+    by_statement: dict[cst.CSTNode, list[Import]] = defaultdict(list)
+    for imported in moves:
+        by_statement[imported.statement].append(imported)
+    additions: dict[cst.Import | cst.ImportFrom, list[str]] = defaultdict(list)
+    for group in by_statement.values():
+        homeless: dict[str, list[str]] = defaultdict(list)
+        for imported in group:
+            host = _host(editor, imported, moves[imported], avoided=set(by_statement))
+            if host is None:
+                homeless[moves[imported]].append(editor.source(imported.alias))
+            elif not _already_has(editor, host, imported):
+                additions[host].append(editor.source(imported.alias))
+        _take_out(editor, group, homeless)
+    for statement, members in additions.items():
+        add_to(editor, statement, members)
+
+
+def _host(
+    editor: Editor, imported: Import, module: str, avoided: set[cst.CSTNode]
+) -> cst.ImportFrom | None:
+    """An import from the module that runs whenever this one does, and before any other code."""
+    names, file = editor.names, editor.file
+    block = names.block_of(imported)
+    if not isinstance(block, cst.Module | cst.IndentedBlock):
+        return None
+    lines: list[cst.CSTNode | None] = list(block.body)
+    own = lines.index(file.parent(imported.statement))
+    for each in names.imports.values():
+        statement = each.statement
+        is_alike = each.loaded.rpartition(".")[0] == module and names.block_of(each) is block
+        if is_alike and isinstance(statement, cst.ImportFrom) and statement not in avoided:
+            between = block.body[own : lines.index(file.parent(statement))]
+            if all(map(is_preamble, between)):
+                return statement
+    return None
+
+
+def _already_has(editor: Editor, host: cst.ImportFrom, imported: Import) -> bool:
+    aliases = () if isinstance(host.names, cst.ImportStar) else host.names
+    return editor.source(imported.alias) in map(editor.source, aliases)
+
+
+def _take_out(editor: Editor, group: list[Import], homeless: Mapping[str, list[str]]) -> None:
+    """Removes names from their statement, and gives new statements to those that need one."""
+    statement = group[0].statement
+    if not isinstance(statement, cst.ImportFrom) or isinstance(statement.names, cst.ImportStar):
+        raise CannotFix
+    leaving = {each.alias for each in group}
+    kept = [alias for alias in statement.names if alias not in leaving]
+    if not kept and statement.module and list(map(len, homeless.values())) == [len(group)]:
+        # The whole statement is the edit, so that no other fix adds a name to it meanwhile.
+        start, end = editor.file.extent(statement)
+        first, last = editor.file.extent(statement.module)
+        text = editor.file.text
+        editor.replace_text(start, end, text[start:first] + next(iter(homeless)) + text[last:end])
+        return
+    lines = "\n".join(
+        f"from {module} import {', '.join(sorted(members, key=isort_order))}"
+        for module, members in sorted(homeless.items())
+    )
+    if kept:
+        _keep_only(editor, list(statement.names), kept)
+        if lines:
+            editor.insert_after(_last_before(editor, group[0], min(homeless)), lines)
+    elif lines:
+        editor.replace(statement, editor.newline.join(editor.laid_out(lines, statement)).lstrip())
+    else:
+        editor.remove_statement(statement)
+
+
+def _last_before(editor: Editor, imported: Import, module: str) -> cst.CSTNode:
+    """The last of the `from` imports right below this one that sort before the module."""
+    block, last = editor.names.block_of(imported), imported.statement
+    lines: list[cst.CSTNode | None] = list(getattr(block, "body", ()))
+    for line in lines[lines.index(editor.whole_line(last)) + 1 :]:
+        statement = line.body[-1] if isinstance(line, cst.SimpleStatementLine) else None
+        if not isinstance(statement, cst.ImportFrom):
+            break
+        if not "ray" <= source_module(statement) < module:
+            break
+        last = statement
+    return last
+
+
+def _keep_only(editor: Editor, aliases: list[cst.ImportAlias], kept: list[cst.ImportAlias]) -> None:
+    start, end = editor.file.extent(aliases[0])[0], editor.file.extent(aliases[-1])[1]
+    if len(editor.file.text[start:end].splitlines()) == 1:
+        editor.replace_text(start, end, ", ".join(map(editor.source, kept)))
+        return
+    for alias in aliases:
+        if alias not in kept:
+            editor.remove_item(aliases, alias)

@@ -1,0 +1,136 @@
+"""A Train, AIR or Tune name that the target Ray lacks, or that only raises there.
+
+The import fails with `ImportError`, the attribute with `AttributeError`, or the call with
+`DeprecationWarning`, which Ray raises as an error. The name may be too old, such as
+`ray.air.Checkpoint`, `Checkpoint.from_dict`, `LightningTrainer` or `TorchTrainer.restore`; or too
+new, such as `ray.train.collective` before Ray 2.48. What each release has is read from its wheel.
+
+## Bad
+
+```python
+from ray.air import Checkpoint
+
+
+def load(folder):
+    return Checkpoint.from_directory(folder)
+```
+
+## Good
+
+```python
+from ray.train import Checkpoint
+
+
+def load(folder):
+    return Checkpoint.from_directory(folder)
+```
+
+## Fix
+
+Safe: takes the name from its new place, when it only moved and every use of it still works.
+
+## Limits
+
+The rule is silent under `try` with `except ImportError`, behind a test of Ray's version, and under
+`TYPE_CHECKING`. It says nothing of private modules, of a name that no release has had, or of Ray
+before 2.0. A Ray newer than raylint's data is taken to be like the newest in it.
+"""
+
+from functools import partial
+
+import libcst as cst
+
+from raylint.analysis.availability import absent_method, bad_imports, bad_uses
+from raylint.analysis.fallbacks import is_excused
+from raylint.analysis.lexical import FileNames
+from raylint.analysis.trace import Call, Side
+from raylint.fixing.unavailable import mend_import, mend_use
+from raylint.knowledge import migration, timeline
+from raylint.knowledge.timeline import Absence, Release
+from raylint.knowledge.versions import Target
+from raylint.rules.api.shared import is_checked, ray_and_mode
+from raylint.rules.base import FileRule, Rule
+
+
+class UnavailableName(FileRule):
+    code = "RAY601"
+
+    def applies(self) -> bool:
+        return is_checked(self.program.target)
+
+    def visit_Import(self, node: cst.Import) -> None:
+        self._check_import(node)
+
+    def visit_ImportFrom(self, node: cst.ImportFrom) -> None:
+        self._check_import(node)
+
+    def _check_import(self, statement: cst.Import | cst.ImportFrom) -> None:
+        target = self.program.target
+        release = timeline.release_of(target)
+        for bad in bad_imports(self.names, statement, release):
+            wanted = bad.imports[0].loaded if bad.imports else bad.absence.name
+            self.report(
+                self.site(bad.node),
+                _message(bad.absence, wanted, target),
+                causes=[(self.site(bad.call) if bad.call else None, "this call raises")],
+                fix=partial(mend_import, bad=bad, release=release),
+                only_on=target,
+            )
+
+    def check_file(self) -> None:
+        target = self.program.target
+        release = timeline.release_of(target)
+        for use, absence in bad_uses(self.names, release):
+            self.report(
+                self.site(use.part(absence.name)),
+                _message(absence, use.dotted, target),
+                fix=partial(mend_use, use=use, absent=absence.name, release=release),
+                only_on=target,
+            )
+
+
+class UnavailableMethod(Rule):
+    code = "RAY601"
+    sides = Side.ANY
+    covers_unknown_jobs = True
+
+    def applies(self) -> bool:
+        return is_checked(self.target)
+
+    def visit_Call(self, node: cst.Call) -> None:
+        call = self.step
+        if type(call) is not Call:
+            return
+        absence = absent_method(call, self.run.side, timeline.release_of(self.target))
+        if absence is not None and not is_excused(FileNames(call.site.file), node):
+            message = _message(absence, absence.name, self.target)
+            self.report(call.site.at(node.func), message, only_on=self.target)
+
+
+def _message(absence: Absence, wanted: str, target: Target) -> str:
+    """`wanted` is the whole name that is written, of which the absent one is a leading part."""
+    release, name = timeline.release_of(target), absence.name
+    working = [each for each in timeline.releases() if not migration.absence(name, each)]
+    is_too_new = bool(working) and not any(each.minor <= release.minor for each in working)
+    needs_v2 = bool(working) and not release.v2 and all(each.v2 for each in working)
+    longest_first = timeline.with_parents(wanted)[name.count(".") :][::-1]
+    moved = (new for old in longest_first for new in migration.other_names(old, release))
+    if new_name := next(moved, None):
+        remedy = f"use {new_name}"
+        if new_name.startswith(migration.CHECKPOINT_CLASSES):
+            remedy += ", which holds a folder and not a dict"
+    elif is_too_new or needs_v2:
+        remedy = f"use {working[0]} or later{', with Train V2' if needs_v2 else ''}"
+    else:
+        advice = next(filter(None, map(migration.instead_of, longest_first)), None)
+        remedy = advice or _going_back(working, release)
+    state = "is retired" if absence.raises else "does not exist"
+    effect = "it raises DeprecationWarning" if absence.raises else "this fails"
+    return f"{name} {state} on {ray_and_mode(target)}, so {effect}; {remedy}"
+
+
+def _going_back(working: list[Release], release: Release) -> str:
+    if Release(release.minor, v2=False) in working:
+        return "do without it, or set RAY_TRAIN_V2_ENABLED=0"
+    earlier = [each for each in working if each.minor < release.minor]
+    return f"do without it, or pin {earlier[-1]}" if earlier else "do without it"

@@ -1,0 +1,154 @@
+"""An argument that the target Ray rejects.
+
+The call raises `TypeError`, or `DeprecationWarning` as an error. Train V2 refuses what V1 borrowed
+from Tune: `verbose`, `stop`, `progress_reporter`, `log_to_file`, `sync_config` and Tune's callbacks
+in `RunConfig`, `fail_fast`, `checkpoint_frequency`, and also `trainer_resources` and
+`resume_from_checkpoint`. `local_dir` went in Ray 2.24, and `report` takes a dict, not keywords.
+
+## Bad
+
+```python
+from ray import train
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    train.report(loss=0.25)
+
+
+TorchTrainer(train_func, run_config=train.RunConfig(name="demo", verbose=1)).fit()
+```
+
+## Good
+
+```python
+from ray import train
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    train.report({"loss": 0.25})
+
+
+TorchTrainer(train_func, run_config=train.RunConfig(name="demo")).fit()
+```
+
+## Fix
+
+Safe: gathers `report`'s keywords into a dict; renames a keyword, if the new one is absent; drops
+`verbose`, `progress_reporter`, `log_to_file` or a literal `None`. Nothing else is dropped, and a
+call is fixed wholly or not at all. A Train config that goes to a `Tuner` keeps its arguments and
+becomes Tune's class, which takes them.
+
+## Limits
+
+The rule sees the calls that a job, a script's top level, or a function that builds a config or
+reports can reach. It is silent on a `**` whose keys are unknown, and in code that tests Ray's
+version or expects the error.
+"""
+
+from functools import partial
+
+import libcst as cst
+
+from raylint.analysis.configs import all_configs
+from raylint.analysis.fallbacks import is_excused
+from raylint.analysis.lexical import FileNames
+from raylint.analysis.rejections import Rejection, positional_limit, rejections, written_callee
+from raylint.analysis.trace import Call, Side
+from raylint.errors import nearest
+from raylint.findings import Fix
+from raylint.fixing.config_classes import use_right_class
+from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.keywords import gather_metrics, keyword_argument, mend_keywords
+from raylint.knowledge import migration, timeline
+from raylint.rules.api.shared import is_checked, is_suppressed, ray_and_mode
+from raylint.rules.base import Fixer, Rule
+from raylint.rules.wording import counted
+
+
+class RejectedArgument(Rule):
+    code = "RAY602"
+    sides = Side.ANY
+    covers_unknown_jobs = True
+
+    def applies(self) -> bool:
+        return is_checked(self.target)
+
+    def visit_Call(self, node: cst.Call) -> None:
+        call = self.step
+        if type(call) is not Call or (name := written_callee(call)) is None:
+            return
+        if migration.absence(name, timeline.release_of(self.target)):
+            return
+        found = rejections(name, call.args, self.target)
+        limit = positional_limit(name, self.target)
+        has_too_many = limit is not None and len(call.args.positional) > limit
+        if not (found or has_too_many) or is_excused(FileNames(call.site.file), node):
+            return
+        if found:
+            problem = _listed([each.problem or f"{each.keyword}=" for each in found])
+            remedy, fix = self._remedy(call, node, name, found)
+        else:
+            problem = f"more than {counted(limit or 0, 'positional argument')}"
+            remedy, fix = "pass the others by keyword", None
+        callee = name.rpartition(".")[2]
+        self.report(
+            call.site,
+            f"{callee}() rejects {problem} on {ray_and_mode(self.target)}, so it raises; {remedy}",
+            fix=fix,
+            only_on=self.target,
+        )
+
+    def _remedy(
+        self, call: Call, node: cst.Call, name: str, found: list[Rejection]
+    ) -> tuple[str, Fixer | None]:
+        keywords = [each.keyword for each in found]
+        accepted = timeline.words(name, "takes", timeline.release_of(self.target))
+        if (
+            name in migration.REPORTS
+            and not call.args.positional
+            and "metrics" not in call.args.keywords
+        ):
+            example = f'report({{"{keywords[0]}": ...}})'
+            return f"pass the metrics as one dict, {example}", partial(_gather, call, keywords)
+        uses = [use for use in all_configs(self.program) if use.call.site == call.site]
+        is_for_tune = bool(uses) and all(use.job.is_tuning and use.is_wrong for use in uses)
+        if is_for_tune and not rejections(uses[0].right_class, call.args, self.target):
+            hidden = partial(is_suppressed, code=self.code)
+            fix = partial(use_right_class, program=self.program, use=uses[0], is_suppressed=hidden)
+            return f"give the Tuner a {uses[0].right_class}", fix
+        advice = {each.keyword: each.remedy or self._instead(name, each.keyword) for each in found}
+        needless = [keyword for keyword, instead in advice.items() if instead is None]
+        removal = [f"remove {_listed(needless)}"] if needless else []
+        remedy = ", and ".join(dict.fromkeys([*removal, *filter(None, advice.values())]))
+        if any(each.problem for each in found):
+            return remedy, None
+        return remedy, partial(mend_keywords, call=node, keywords=keywords, accepted=accepted)
+
+    def _instead(self, name: str, keyword: str) -> str | None:
+        release = timeline.release_of(self.target)
+        accepted = timeline.words(name, "takes", release)
+        if (new := migration.RENAMED_KEYWORDS.get(keyword)) in accepted:
+            return f"give {keyword} as {new}"
+        having = [e for e in timeline.releases() if keyword in timeline.words(name, "takes", e)]
+        if having and keyword not in accepted and all(each > release for each in having):
+            mode = " with Train V2" if all(each.v2 for each in having) else ""
+            return f"use {having[0]} or later{mode} for {keyword}"
+        if name in migration.REPORTS:
+            return "put every metric in the dict"
+        if not having and (meant := nearest(keyword, accepted)):
+            return f"write {meant} if that is what {keyword} means"
+        return migration.INSTEAD_OF_KEYWORD.get(keyword)
+
+
+def _gather(call: Call, metrics: list[str], editor: Editor) -> Fix:
+    node, others = call.site.node, call.args.keywords.keys() - set(metrics)
+    # A `**` that also holds the checkpoint cannot go into the dict.
+    if not isinstance(node, cst.Call) or not all(keyword_argument(node, k) for k in others):
+        raise CannotFix
+    return gather_metrics(editor, node, metrics)
+
+
+def _listed(items: list[str]) -> str:
+    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"

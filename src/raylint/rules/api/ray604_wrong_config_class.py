@@ -1,0 +1,88 @@
+"""Under Train V2, a trainer or a Tuner is given the other's config class.
+
+V2 has config classes of its own, in `ray.train`. A trainer that is given one from `ray.air` or
+`ray.tune` raises ``Invalid `ScalingConfig` type``, and so does a `RunConfig` that is given their
+`CheckpointConfig` or `FailureConfig`. The other way round, a `Tuner` fails on the fields that
+Train's classes have retired.
+
+## Bad
+
+```python
+from ray.air import ScalingConfig
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    print("training")
+
+
+TorchTrainer(train_func, scaling_config=ScalingConfig(num_workers=2)).fit()
+```
+
+## Good
+
+```python
+from ray.train import ScalingConfig
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    print("training")
+
+
+TorchTrainer(train_func, scaling_config=ScalingConfig(num_workers=2)).fit()
+```
+
+## Fix
+
+Safe: uses the right class. The import moves if all of its uses want the same class; otherwise the
+call becomes `train.RunConfig(...)` or `tune.RunConfig(...)`, so that one file can have both. There
+is no fix for a config that goes to both a trainer and a Tuner, or for one with an argument, such as
+`stop`, that the right class rejects and that cannot be dropped.
+
+## Limits
+
+The rule follows a config from its construction to the trainer or Tuner, and is silent if it comes
+from code that raylint cannot read.
+"""
+
+from functools import partial
+
+from raylint.analysis.configs import ConfigUse, configs_of
+from raylint.analysis.fallbacks import is_excused
+from raylint.analysis.lexical import FileNames
+from raylint.analysis.trace import Job, Side
+from raylint.fixing.config_classes import (
+    may_serve_another_script,
+    unmendable_keywords,
+    use_right_class,
+)
+from raylint.rules.api.shared import is_suppressed
+from raylint.rules.base import Rule
+
+
+class WrongConfigClass(Rule):
+    code = "RAY604"
+    sides = Side.DRIVER | Side.TRAINABLE
+
+    def check_launch(self, job: Job) -> None:
+        for use in configs_of(job):
+            site = use.call.site
+            if use.is_wrong:
+                if not use.goes_with_outer and not is_excused(FileNames(site.file), site.node):
+                    self._report(use)
+            elif may_serve_another_script(self.program, use):
+                self.leave_alone(site)
+
+    def _report(self, use: ConfigUse) -> None:
+        taker = "Tuner" if use.job.is_tuning else "trainer"
+        blocking = " or ".join(f"{keyword}=" for keyword in unmendable_keywords(use))
+        hidden = partial(is_suppressed, code=self.code)
+        self.report(
+            use.call.site,
+            f"under Train V2 a {taker} does not take {use.call.name}, so it raises; "
+            f"use {use.right_class}{blocking and f', which takes no {blocking}'}",
+            causes=[(use.job.site, f"it goes to this {taker}")],
+            fix=partial(use_right_class, program=self.program, use=use, is_suppressed=hidden),
+            only_on=use.job.target,
+        )
