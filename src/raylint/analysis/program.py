@@ -59,10 +59,14 @@ def answers_for(run: Run, side: Side) -> bool:
 def analyse(
     entry: Entry, file: ParsedFile, inquiry: Inquiry, parse: Callable[[str], ParsedFile | None]
 ) -> Program:
-    scope = module_scope(file, "" if entry.only_dataclasses else "__main__")
+    guard = _MAIN_GUARD.search(file.text)
+    # What a script's main block does is of no interest unless it defines a dataclass.
+    skips_main = entry.only_dataclasses and guard and "dataclass" not in file.text[guard.end() :]
+    scope = module_scope(file, "" if skips_main else "__main__")
     m = Interpreter(scope, Modules(inquiry, parse, scope))
+    m.reporters = entry.reporters
     top_level = _complete(m, m.run, lambda: _run_top_level(m, file))
-    m.is_script = bool(top_level.jobs or _MAIN_GUARD.search(file.text)) or is_notebook(file.path)
+    m.is_script = bool(top_level.jobs or guard) or is_notebook(file.path)
     program = Program(file, inquiry.target(file.path), m.is_script, [top_level])
     roots = _Roots(m, entry, file)
     roots.note(top_level)

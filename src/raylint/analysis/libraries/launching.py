@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from raylint.analysis.captures import captures_of
+from raylint.analysis.dormant import claim_dormant_functions
 from raylint.analysis.libraries.devices import device_of
 from raylint.analysis.libraries.registry import models, new_object
 from raylint.analysis.logic import FALSE, TRUE, Formula
@@ -197,4 +198,5 @@ def _run_function(m: Machine, job: Job, function: Value, call: Call) -> None:
         m.run.result = m.call(function, Arguments(given), call.site)
     else:
         m.note_gap(call.site, "its function is not known")
+    claim_dormant_functions(m)
     launch_remaining(m)

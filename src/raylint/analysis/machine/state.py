@@ -98,6 +98,8 @@ class Machine(ABC):
         self.generators: dict[cst.CSTNode, bool] = {}
         self.jobs: dict[Value, list[Job]] = {}
         """The jobs of each trainer or Tuner: several if its arguments are one of several."""
+        self.reporters: tuple[str, ...] = ()
+        """The imported names that lead to `report`."""
         self.is_script = True
         """Whether the entry file is `__main__`, whose functions are pickled with their globals."""
         self.default_device: Value | None = None
