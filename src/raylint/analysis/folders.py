@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from raylint.analysis.cases import cases_of
 from raylint.analysis.libraries.iteration import RANGE
-from raylint.analysis.libraries.paths import RESOLVED_AGAINST, start_of
+from raylint.analysis.libraries.paths import RESOLVED_AGAINST, is_absolute_folder, start_of
 from raylint.analysis.logic import LOCAL, MAY_DIFFER, RANDOM, RANK_TRACE, Formula
 from raylint.analysis.reports import reports_of
 from raylint.analysis.trace import Call, Run, once_per_run
 from raylint.analysis.values import (
     Api,
+    Choice,
     Const,
     Obj,
     Text,
@@ -24,11 +25,17 @@ from raylint.analysis.values import (
     history,
     made_by,
 )
-from raylint.knowledge.checkpoints import FILE_WRITERS, PATH_WRITERS, SPECIAL_FOLDERS, WORKING
+from raylint.knowledge.checkpoints import (
+    FILE_WRITERS,
+    FOLDER_VARIABLES,
+    PATH_WRITERS,
+    SPECIAL_FOLDERS,
+    WORKING,
+)
 
 _UNKNOWN_PIECE = re.compile("\0[^\0]*\0")
 _COUNTING = frozenset({"item", "index"})
-_NUMBER_TO_TEXT = frozenset({"+", "-", "format", "builtins.str"})
+_NUMBER_TO_TEXT = frozenset({"+", "-", "either", "format", "builtins.str"})
 _NOT_RELATIVE = re.compile(r"[/\\~\0]|[^/]*:|.*://|$")
 
 
@@ -43,6 +50,8 @@ def _piece_text(piece: Value) -> str | None:
         return WORKING
     if type(piece) is Api:
         return {"os.curdir": WORKING, "os.sep": "/", "os.path.sep": "/"}.get(piece.type_name)
+    if lookup := made_by(piece, "os.getenv", "os.environ.get", "os.environ.__getitem__"):
+        return FOLDER_VARIABLES.get(fixed(lookup.args.first))
     return SPECIAL_FOLDERS.get(piece.made_by.name) if piece.made_by is not None else None
 
 
@@ -66,7 +75,8 @@ def name_within(folder: str, path: str) -> str | None:
 def relative_text(path: Value) -> str | None:
     """The path as far as it is known, if it certainly starts from the working directory."""
     start = start_of(path)
-    if type(fixed(start)) is not str:
+    # Joining an absolute path onto another discards the first.
+    if type(fixed(start)) is not str or any(map(is_absolute_folder, _pieces(path))):
         return None
     text = "".join(p.value if type(p) is Const else "\0\0" for p in _pieces(path))
     return None if _NOT_RELATIVE.match(text) else readable(text)
@@ -81,7 +91,7 @@ def is_fixed_for_all_ranks(path: Value) -> bool:
 
 def _is_counter(value: Value) -> bool:
     return all(
-        type(each) is Const
+        type(each) in (Const, Choice)
         or (
             type(each) is Unknown
             and (

@@ -50,8 +50,11 @@ def as_torch(value: Value) -> str | None:
     if type(value) is Obj and value.is_module:
         return "a module"
     call = value.made_by
-    is_weights = call is not None and call.method == "state_dict" and call.receiver is not None
-    return "a state dict" if is_weights and as_torch(call.receiver) else None  # type: ignore[union-attr, arg-type]
+    if call is None or call.receiver is None:
+        return None
+    if call.method == "state_dict":
+        return "a state dict" if as_torch(call.receiver) == "a module" else None
+    return "a tensor" if call.method in ("cpu", "cuda") else None
 
 
 def as_numpy(value: Value) -> str | None:

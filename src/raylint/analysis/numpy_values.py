@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from raylint.analysis.machine.state import kind_of
 from raylint.analysis.trace import Call
-from raylint.analysis.values import Const, Kind, Seq, Unknown, Value, fixed, options_of
+from raylint.analysis.values import REST, Const, Kind, Seq, Unknown, Value, fixed, options_of
 from raylint.knowledge import tensors as known
 
 _DEPTH = 12
@@ -27,6 +27,8 @@ def is_array(value: Value, depth: int = _DEPTH) -> bool:
         name, operand = _operation(call)
         if call.name in known.ARRAY_MAKERS or (name == "numpy" and value.kind is Kind.ARRAY):
             return True
+        if call.name in known.RANDOM_ARRAYS:
+            return bool(call.args.values)
         keeps_shape = name in known.SHAPE_KEEPING or name in ("reshape", "flatten", "ravel")
         return keeps_shape and operand is not None and _has_dimensions(operand, depth)
     is_elementwise = value.how in _ARITHMETIC or value.how in _COMPARISONS
@@ -80,7 +82,10 @@ def _dtype(value: Value | None, depth: int) -> str | None:
         return _common(options, depth - 1) if depth else None
     value = options[0]
     if type(value) is Seq:
-        return _common(list(value.slots.values()), depth - 1)
+        items = list(value.slots.values())
+        if items and all(type(fixed(each)) is int for each in items) and REST not in value.slots:
+            return "int64"
+        return _common(items, depth - 1)
     if type(value) is not Unknown:
         return None
     if value.how == "forward":

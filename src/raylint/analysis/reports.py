@@ -31,7 +31,7 @@ from raylint.knowledge.checkpoints import REPORTING_CALLBACK
 from raylint.knowledge.libraries import WELL_KNOWN
 from raylint.knowledge.sync import REPORT_CALL, V1_REPORT_CALLS
 
-_MAY_REPORT = re.compile("report|checkpoint|ckpt|callback|save|train|fit|run", re.IGNORECASE)
+_MAY_REPORT = re.compile(r"report|checkpoint|ckpt|callback|save|\b(train|fit|run)$", re.I)
 
 
 @once_per_run

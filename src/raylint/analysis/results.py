@@ -13,6 +13,8 @@ from raylint.analysis.trace import Call, Frame, Job, Read, Run
 from raylint.analysis.values import Obj, Unknown, Value, exact_items, fixed, options_of
 from raylint.source.tree import dotted_name
 
+_SCORE = "checkpoint_score_attribute"
+
 
 def is_result_of(value: Value, job: Job) -> bool:
     fit = value.made_by
@@ -48,9 +50,10 @@ def _is_conditional(run: Run, read: Read) -> bool:
 def _tested_attributes(run: Run, job: Job) -> Iterator[str]:
     for frame, node, value in evaluations(run):
         for option in options_of(value):
-            is_attribute = type(option) is Unknown and option.how.startswith(".")
-            if is_attribute and is_result_of(option.inputs[0], job) and _is_tested(frame, node):  # type: ignore[attr-defined]
-                yield option.how[1:]  # type: ignore[attr-defined]
+            if type(option) is not Unknown or not option.how.startswith("."):
+                continue
+            if is_result_of(option.inputs[0], job) and _is_tested(frame, node):
+                yield option.how[1:]
 
 
 def _is_tested(frame: Frame, node: cst.CSTNode) -> bool:
@@ -79,7 +82,8 @@ def wanted_metrics(run: Run, job: Job) -> Iterator[WantedMetric]:
 
     def setting(config: Call, name: str) -> list[Value]:
         changed = config.result.slots.get(name) if type(config.result) is Obj else None
-        return [each for _, each in cases_of(run, changed or config.args.get(name), job.path)]
+        given = changed or config.args.get(name, 1 if name == _SCORE else None)
+        return [each for _, each in cases_of(run, given, job.path)]
 
     def configs(outer: list[Call], *names: str) -> list[Call]:
         values = (value for config in outer for name in names for value in setting(config, name))
@@ -94,7 +98,7 @@ def wanted_metrics(run: Run, job: Job) -> Iterator[WantedMetric]:
 
     launch = [job.call] if job.call is not None else []
     keeping = configs([*launch, *configs(launch, "run_config")], "checkpoint_config")
-    yield from keys(keeping, "checkpoint_score_attribute")
+    yield from keys(keeping, _SCORE)
     if job.is_tuning:
         tuning = [*launch, *configs(launch, "tune_config")]
         yield from keys([*tuning, *configs(tuning, "scheduler", "search_alg")], "metric")

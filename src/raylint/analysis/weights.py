@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
+
+import libcst as cst
 
 from raylint.analysis.cases import alternatives, cases_of, evaluations
 from raylint.analysis.folders import name_within, opened_path, spelling
@@ -18,6 +21,7 @@ from raylint.analysis.values import (
     Const,
     Dict,
     Obj,
+    Seq,
     Unknown,
     Value,
     history,
@@ -29,6 +33,8 @@ from raylint.knowledge.checkpoints import GET_CHECKPOINT, WEIGHT_LOADERS, WEIGHT
 
 Keys = tuple[Hashable, ...]
 _DEEPEST = 3
+_PASSING_ON = frozenset({"either", "len", "load_state_dict", *WEIGHT_SAVERS})
+_READING = _PASSING_ON | {"items", "keys", "values"}
 
 
 class Saved(NamedTuple):
@@ -66,32 +72,39 @@ def _contents(
     for option in alternatives(run, value, path):
         if is_none(option):
             continue
-        call = option.made_by
+        call = (_with_same_keys(run, option) or option).made_by
         is_state = call is not None and call.name == f"{DDP}.state_dict" and not call.args.values
-        yield keys, call if is_state and option.term not in _looked_into(run) else None
-        if type(option) is Dict and len(keys) < _DEEPEST:
+        is_intact = _uses(run).get(option.term, set()) <= _READING
+        yield keys, call if is_state and is_intact else None
+        if isinstance(option, Dict | Seq) and len(keys) < _DEEPEST:
             for key, item in option.slots.items():
                 yield from _contents(run, item, path, (*keys, key)) if key != REST else ()
 
 
+def _with_same_keys(run: Run, value: Value) -> Value | None:
+    """The `source` of `{key: ... for key, tensor in source.items()}`."""
+    node = value.site.node if value.site is not None else None
+    if not isinstance(node, cst.DictComp) or not isinstance(node.for_in.target, cst.Tuple):
+        return None
+    if not node.key.deep_equals(node.for_in.target.elements[0].value):
+        return None
+    views = {each.made_by for _, at, each in evaluations(run) if at is node.for_in.iter}
+    view = views.pop() if len(views) == 1 else None
+    return view.receiver if view is not None and view.method == "items" else None
+
+
 @once_per_run
-def _looked_into(run: Run) -> set[int]:
-    """The terms of the values that the code does more with than to save, load or count them."""
-    return {
-        source.term
-        for _, _, value in evaluations(run)
-        for option in options_of(value)
-        if type(option) is Unknown and not _only_passes_on(option)
-        for given in option.inputs
-        for source in options_of(given)
-    }
-
-
-def _only_passes_on(result: Unknown) -> bool:
-    call = result.made_by
-    if call is None:
-        return result.how in ("either", "len")
-    return call.name in WEIGHT_SAVERS or call.method == "load_state_dict"
+def _uses(run: Run) -> dict[int, set[str]]:
+    """By each value's term, the methods, functions and operations that are applied to it."""
+    uses: dict[int, set[str]] = defaultdict(set)
+    for _, _, value in evaluations(run):
+        for result in options_of(value):
+            if type(result) is Unknown:
+                call = result.made_by
+                use = (call.method or call.name) if call else result.how.lstrip(".")
+                for source in (each for given in result.inputs for each in options_of(given)):
+                    uses[source.term].add(use)
+    return uses
 
 
 def bare_loads(run: Run) -> Iterator[Loaded]:
@@ -105,7 +118,7 @@ def bare_loads(run: Run) -> Iterator[Loaded]:
         if "RuntimeError" in call.context.caught:
             continue
         for _, weights in cases_of(run, call.args.first, call.path):
-            if weights.term not in _looked_into(run):
+            if _uses(run).get(weights.term, set()) <= _PASSING_ON:
                 yield from _sources(run, call, weights, ())
 
 

@@ -75,7 +75,8 @@ def _require_no_other_reader(program: Program, moved: list[tuple[Call, Value]]) 
     for run in (each for start in program.runs for each in with_jobs(start)):
         for call, path in _uses_of_temp(run):
             is_moved = any(call.site == mover.site for mover in movers)
-            is_concerned = spelling(path) in files or call.name in CHECKPOINT_MAKERS
+            is_whole = call.name in CHECKPOINT_MAKERS and spelling(path) == TEMP
+            is_concerned = is_whole or spelling(path) in files
             if is_concerned and not is_moved:
                 raise CannotFix
 

@@ -43,6 +43,7 @@ SPECIAL_FOLDERS = {
     "pathlib.Path.home": HOME,
 }
 """How the folder that each of these calls gives is spelled."""
+FOLDER_VARIABLES = {"HOME": HOME, "TMPDIR": TEMP}
 WHOLE_FOLDERS = {TEMP: "temp", "/var/tmp": "temp", WORKING: "working", HOME: "home"}
 
 

@@ -53,7 +53,11 @@ METHODS = (
     )
 )
 """Methods that are taken to be pure even when the type of their object is not known."""
-TENSOR_ONLY_METHODS = _words("detach unsqueeze contiguous softmax log_softmax masked_fill view_as")
+TENSOR_ONLY_METHODS = _words(
+    "detach unsqueeze contiguous softmax log_softmax masked_fill view_as norm"
+)
+TORCH_CONVERSIONS = _words("cpu cuda float double half long")
+"""Only tensors and modules have these."""
 SHAPED_LIKE = _words("view_as expand_as reshape_as")
 """These take nothing but a shape from their argument."""
 SHAPE_METHODS = _words("size dim numel nelement ndimension element_size get_device")
@@ -85,10 +89,13 @@ AVERAGES = _words("mean average median std var nanmean percentile quantile")
 NUMPY_SCALARS = _words(
     "float16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64 bool_"
 )
+RANDOM_ARRAYS = under("numpy.random", "rand randn random permutation")
+"""These give an array if they are given anything."""
 ARRAY_MAKERS = {"sklearn.metrics.confusion_matrix"} | under(
     "numpy",
     "array asarray zeros ones empty full eye identity arange linspace logspace zeros_like "
-    "ones_like full_like stack concatenate vstack hstack tile repeat bincount cumsum unique diag",
+    "ones_like full_like stack concatenate vstack hstack tile repeat bincount cumsum unique diag "
+    "sort argsort diff",
 )
 NOT_PURE = (
     *("torch.load", "torch.save", "torch.utils.", "torch.optim.", "torch.distributed."),

@@ -24,6 +24,7 @@ TEMPORARY_DIRECTORY = "tempfile.TemporaryDirectory"
 RESOLVED_AGAINST = "working directory"
 """The `how` of the piece that `abspath` puts before a relative path."""
 _ABSOLUTE_FOLDERS = (*SPECIAL_FOLDERS, TEMPORARY_DIRECTORY, "tempfile.mkdtemp")
+_RESOLVERS = under("os.path", "abspath realpath") | under("path", "resolve absolute")
 _FOLDED_METHODS = frozenset(
     {"lower", "upper", "strip", "lstrip", "rstrip", "startswith", "endswith", "isdigit"}
 )
@@ -38,9 +39,7 @@ def _join(m: Machine, call: Call) -> Value | None:
     return joined_path(m, pieces or [Const(".")], is_path=call.name != "os.path.join")
 
 
-@models(
-    under("os.path", "abspath realpath expanduser"), under("path", "resolve absolute expanduser")
-)
+@models(_RESOLVERS, "os.path.expanduser", "path.expanduser")
 def _absolute(m: Machine, call: Call) -> Value | None:
     """A relative path gets a first piece that stands for the folder it is resolved against."""
     path = call.receiver or call.args.first
@@ -50,13 +49,17 @@ def _absolute(m: Machine, call: Call) -> Value | None:
     if start.startswith("/") or (start and call.name.endswith("expanduser")):
         whole = known_text(path)
         return joined(m, [Const(posixpath.normpath(whole)) if whole else path], is_path)
-    if made_by(start_of(path), *_ABSOLUTE_FOLDERS):
+    if is_absolute_folder(start_of(path)):
         return joined(m, [path], is_path)
     if not start:
         return joined(m, [pure_result(m, call)], is_path)
     working = pure_result(m, call)
     working.how = RESOLVED_AGAINST
     return joined(m, [working, Const("/"), path], is_path)
+
+
+def is_absolute_folder(piece: Value) -> bool:
+    return made_by(piece, *_ABSOLUTE_FOLDERS, *_RESOLVERS) is not None
 
 
 def start_of(path: Value) -> Value:

@@ -196,10 +196,17 @@ def _method(m: Machine, call: Call, tensor: Unknown) -> Value | None:
     result = stamped(computed_from(m, "call", [tensor, *call.args.values]), call)
     result.term = hash((result.term, method))
     result.type_name = ""
-    result.kind = Kind.TENSOR if method in known.TENSOR_ONLY_METHODS else tensor.kind
+    result.kind = Kind.TENSOR if _only_tensors_have(call, tensor) else tensor.kind
     result.device = _device_after(call, tensor, result.device)
     result.is_scalar = _is_scalar(call, method, is_new=False)
     return result
+
+
+def _only_tensors_have(call: Call, receiver: Unknown) -> bool:
+    if call.method in known.TENSOR_ONLY_METHODS:
+        return True
+    is_torchs = receiver.made_by is not None and receiver.made_by.method in known.TORCH_CONVERSIONS
+    return is_torchs and call.method not in known.CHAINED_MODULE_METHODS
 
 
 def _device_after(call: Call, tensor: Unknown, among_operands: Device | None) -> Device | None:
