@@ -21,6 +21,7 @@ from raylint.analysis.values import (
     Unknown,
     Value,
     history,
+    may_be_missing,
 )
 from raylint.source.parsing import Site
 from raylint.source.tree import walk
@@ -81,7 +82,8 @@ def refused_in(run: Run, value: Value | None, path: Formula, describe: Describe)
             if isinstance(option, Dict | Seq):
                 is_opened = option.type_name not in ("set", "generator") and len(keys) < _DEEPEST
                 for key, inner in option.slots.items() if is_opened else ():
-                    search(inner, option, (*keys, key))
+                    if not _may_be_filtered_out(option, inner):
+                        search(inner, option, (*keys, key))
             elif (what := describe(option)) and not any(
                 _converts(other, option, type(holder) is Dict, describe)
                 for other in (*options, *(rest if type(holder) is Dict else ()))
@@ -90,6 +92,12 @@ def refused_in(run: Run, value: Value | None, path: Formula, describe: Describe)
 
     search(value, None, ())
     return list(found.values())
+
+
+def _may_be_filtered_out(container: Dict | Seq, item: Value) -> bool:
+    """A comprehension's test that was not followed may be there to keep tensors out."""
+    node = container.site.node if container.site is not None else None
+    return isinstance(node, cst.BaseComp) and bool(node.for_in.ifs) and may_be_missing(item)
 
 
 def _converts(other: Value, refused: Value, is_entry: bool, describe: Describe) -> bool:

@@ -132,18 +132,30 @@ def _sources(run: Run, call: Call, value: Value, keys: Keys) -> Iterator[Loaded]
 
 def reads_what_is_saved(loaded: Loaded, saved: Saved, run: Run, job: Job) -> bool:
     """By the same path, or by the same name in a checkpoint of the job that saved it."""
-    file, start = spelling(loaded.file), start_of(loaded.file)
-    if loaded.keys != saved.keys or file == saved.file:
-        return loaded.keys == saved.keys
-    is_jobs_checkpoint = any(
-        is_result_of(each, job)
-        or (job.tuned_by is not None and is_result_of(each, job.tuned_by))
-        or (loaded.run is run and made_by(each, *GET_CHECKPOINT))
-        for each in history(start)
-    )
-    name = name_within(spelling(start), file) if is_jobs_checkpoint else None
-    return bool(name) and any(
-        name_within(spelling(reported.folder), saved.file) == name
+    if loaded.keys != saved.keys:
+        return False
+    file = spelling(loaded.file)
+    names = {name_within(spelling(each), file) for each in _checkpoint_folders(loaded, job)}
+    return file == saved.file or any(
+        name_within(spelling(reported.folder), saved.file) in names - {None, ""}
         for report in reports_of(run)
         for reported in reported_folders(run, report)
     )
+
+
+def _checkpoint_folders(loaded: Loaded, job: Job) -> Iterator[Value]:
+    """The folders in which the loading code may have one of the job's checkpoints."""
+
+    def is_jobs(value: Value) -> bool:
+        return any(
+            is_result_of(each, job)
+            or (job.tuned_by is not None and is_result_of(each, job.tuned_by))
+            or (loaded.run is job.run and made_by(each, *GET_CHECKPOINT))
+            for each in history(value)
+        )
+
+    if is_jobs(start := start_of(loaded.file)):
+        yield start
+    for call in loaded.run.calls():
+        if call.method == "to_directory" and call.receiver and is_jobs(call.receiver):
+            yield from options_of(call.args.first)

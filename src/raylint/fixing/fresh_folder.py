@@ -35,7 +35,7 @@ def use_fresh_folder(editor: Editor, program: Program, run: Run, reported: Repor
     on_first_rank = run.logic.both(making.path, run.logic.lanes[0])
     if not run.logic.implies(on_first_rank, run.logic.any_of(call.path for call, _ in saves)):
         raise CannotFix
-    moved = [*saves, (making, reported.folder)]
+    moved = [*saves, *_later_uses(uses, saves), (making, reported.folder)]
     origins = [made_by(start_of(path), GET_TEMP_DIR) for _, path in moved]
     if not saves or None in origins:
         raise CannotFix
@@ -68,6 +68,18 @@ def _uses_of_temp(run: Run) -> Iterator[tuple[Call, Value]]:
             for path in options_of(given):
                 if name_within(TEMP, spelling(path)) is not None:
                     yield call, path
+
+
+def _later_uses(
+    uses: list[tuple[Call, Value]], saves: list[tuple[Call, Value]]
+) -> Iterator[tuple[Call, Value]]:
+    """What reads or removes a file once it is saved, through the very same path."""
+    saved = set()
+    for call, path in uses:
+        if (call, path) in saves:
+            saved.add(path)
+        elif path in saved and spelling(path) != TEMP:
+            yield call, path
 
 
 def _require_no_other_reader(program: Program, moved: list[tuple[Call, Value]]) -> None:

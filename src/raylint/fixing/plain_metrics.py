@@ -11,6 +11,7 @@ from raylint.analysis.trace import Run
 from raylint.analysis.values import REST, Dict, Kind, options_of
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor
+from raylint.knowledge.sync import TORCH_COLLECTIVES
 
 
 def convert_scalars(
@@ -21,6 +22,7 @@ def convert_scalars(
         node = _expression(editor, each, whole)
         if whole is None or (node is not whole and whole not in editor.file.ancestors(node)):
             _require_unread(run, each)
+            _require_unchanged(editor, run, each, node)
             editor.only_for(run.side, node)
         values = [value for _, evaluated, value in evaluations(run) if evaluated is node]
         options = [option for value in values for option in alternatives(run, value, run.base)]
@@ -52,6 +54,18 @@ def _expression(
     if isinstance(assignment, cst.Assign) and len(assignment.targets) == 1:
         return assignment.value
     raise CannotFix
+
+
+def _require_unchanged(editor: Editor, run: Run, refused: Refused, node: cst.CSTNode) -> None:
+    """A number that is taken from the tensor would miss a later change in place."""
+    for call in run.calls():
+        changed = call.args.first if call.name in TORCH_COLLECTIVES else None
+        if call.method.endswith("_"):
+            changed = call.receiver
+        if refused.value in options_of(changed):
+            file = call.site.file
+            if file is not editor.file or file.extent(call.site.node) > file.extent(node):
+                raise CannotFix
 
 
 def _require_unread(run: Run, refused: Refused) -> None:

@@ -20,7 +20,9 @@ RUN_CONFIGS = ("ray.train.RunConfig", "ray.tune.RunConfig", "ray.air.RunConfig")
 REPORTING_CALLBACK = re.compile(r"ray\..*Report\w*Callback")
 
 STORAGE_PATH_IS_URI_FROM = (2, 7)
-TENSOR_METRICS_REJECTED_FROM = (2, 4)
+TENSOR_METRICS_REJECTED_FROM = (2, 3)
+V2_REJECTS_TENSOR_METRICS_FROM = (2, 48)
+"""Before, V2 fails on one only when it comes to store it with a checkpoint."""
 TENSOR_RETURNS_REJECTED_FROM = (2, 56)
 
 AUTOMATIC_METRICS = frozenset(

@@ -4,7 +4,8 @@
 so does Train V2 when the train function returns one, after all the training is done.
 
 Train V2 also stores the metrics of each checkpoint as JSON. A numpy array there, or a numpy scalar
-other than `float64`, fails the run with `Unable to serialize unknown type`.
+other than `float64`, fails the run with `Unable to serialize unknown type`. Up to Ray 2.47
+that is also the only way in which V2 fails on a tensor.
 
 ## Bad
 
@@ -54,7 +55,7 @@ libraries do not. A model's outputs are taken to be `float32`.
 from functools import partial
 
 from raylint.analysis.libraries.checkpoints import Report
-from raylint.analysis.logic import LANES
+from raylint.analysis.logic import FALSE, LANES, Formula
 from raylint.analysis.metrics import (
     Refused,
     as_numpy,
@@ -67,7 +68,11 @@ from raylint.analysis.reports import reported_folders, reports_of
 from raylint.analysis.trace import Side
 from raylint.analysis.values import REST
 from raylint.fixing.plain_metrics import convert_scalars
-from raylint.knowledge.checkpoints import TENSOR_METRICS_REJECTED_FROM, TENSOR_RETURNS_REJECTED_FROM
+from raylint.knowledge.checkpoints import (
+    TENSOR_METRICS_REJECTED_FROM,
+    TENSOR_RETURNS_REJECTED_FROM,
+    V2_REJECTS_TENSOR_METRICS_FROM,
+)
 from raylint.rules.base import Cause, Rule
 
 
@@ -83,14 +88,19 @@ class TensorInMetrics(Rule):
         faulty = {each.site for each in reports if self._check_report(each)}
         for site in {each.site for each in reports} - faulty:
             self.leave_alone(site)
-        if self.run.side is Side.WORKER and self.target.v2_since(*TENSOR_RETURNS_REJECTED_FROM):
+        if self._is_v2_worker and self.target.since(*TENSOR_RETURNS_REJECTED_FROM):
             self._check_returns()
 
     def _check_report(self, report: Report) -> bool:
-        tensors = refused_in(self.run, report.metrics, report.path, as_torch)
-        refused = tensors + self._unstorable(report)
+        is_checked = not self._is_v2_worker or self.target.since(*V2_REJECTS_TENSOR_METRICS_FROM)
+        stored = self._when_stored(report)
+        tensors = refused_in(
+            self.run, report.metrics, report.path if is_checked else stored, as_torch
+        )
+        refused = tensors + refused_in(self.run, report.metrics, stored, as_numpy)
         if refused:
-            outcome = "report() raises ValueError" if tensors else "Ray cannot store the checkpoint"
+            raises = tensors and is_checked
+            outcome = "report() raises ValueError" if raises else "storing the checkpoint fails"
             argument = report.call.argument_node("metrics", 0)
             self.report(
                 report.site,
@@ -108,17 +118,18 @@ class TensorInMetrics(Rule):
             )
         return bool(refused)
 
-    def _unstorable(self, report: Report) -> list[Refused]:
-        """Only rank 0's metrics are kept, with a checkpoint from any rank."""
-        if self.run.side is not Side.WORKER or not self.target.v2:
-            return []
+    @property
+    def _is_v2_worker(self) -> bool:
+        return self.run.side is Side.WORKER and self.target.v2
+
+    def _when_stored(self, report: Report) -> Formula:
+        """V2 stores rank 0's metrics, if any rank reports a checkpoint."""
+        if not self._is_v2_worker:
+            return FALSE
         logic = self.run.logic
         paths = logic.any_of(each.path for each in reported_folders(self.run, report))
         with_checkpoint = logic.any_of(logic.on_lane(paths, lane) for lane in (0, LANES - 1))
-        on_first_rank = logic.both(report.path, logic.lanes[0])
-        return refused_in(
-            self.run, report.metrics, logic.both(on_first_rank, with_checkpoint), as_numpy
-        )
+        return logic.both(logic.both(report.path, logic.lanes[0]), with_checkpoint)
 
     def _check_returns(self) -> None:
         for site, node, value in returned_by_train_function(self.run):
