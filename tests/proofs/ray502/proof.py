@@ -1,0 +1,11 @@
+from proofs.harness import Error, Fix, Proof
+
+
+def is_stored(run):
+    return run.value("files") == ["state.txt"]
+
+
+PROOFS = [
+    Proof("report_after_block.py", Error("FileNotFoundError"), Fix.SAFE, cured=is_stored),
+    Proof("async_upload.py", Error("FileNotFoundError"), "async_from_mkdtemp.py", cured=is_stored),
+]

@@ -1,0 +1,14 @@
+from proofs.harness import Error, Observed, Proof
+
+PROOFS = [
+    Proof(
+        "wrong_score_attribute.py",
+        Observed("The best checkpoint is deleted", lambda run: 0.9 not in run.value("kept")),
+        "right_score_attribute.py",
+    ),
+    Proof(
+        "wrong_tune_metric.py",
+        Error("did not include the specified metric"),
+        "right_tune_metric.py",
+    ),
+]
