@@ -52,7 +52,7 @@ def use_fresh_folder(editor: Editor, program: Program, run: Run, reported: Repor
     else:
         spots = [_spot(call, path, making, own.values()) for call, path in moved]
         _share_variable(editor, run, list(dict.fromkeys(spots)))
-    return editor.safe("Save into a fresh folder")
+    return editor.safe("save into a fresh folder")
 
 
 def _last_name(call: Call) -> str:

@@ -36,7 +36,7 @@ def convert_scalars(
             raise CannotFix
         else:
             editor.wrap(node, "float(", ")")
-    return editor.safe("Convert to a Python number")
+    return editor.safe("convert it to a Python number")
 
 
 def _expression(

@@ -35,4 +35,4 @@ def move_into_block(editor: Editor, report: Site, directory: Site) -> Fix:
         is_blocks_comment = text.startswith(inner) and start < file.extent(line)[0] - len(outer)
         if text.strip() and text.startswith(outer) and not is_blocks_comment:
             editor.replace_text(start, start + len(outer), inner)
-    return editor.safe("Move the report into the block")
+    return editor.safe("move the report into the block")

@@ -90,7 +90,7 @@ class RelativeStoragePath(Rule):
         self.report(
             config.site,
             f'storage_path "{relative_text(relative)}" is relative, so fit() fails with '
-            '"URI has empty scheme"; pass it through os.path.abspath',
+            '"URI has empty scheme"; pass it through os.path.abspath()',
             causes=[(_given_elsewhere(config, relative.site), "the path comes from here")],
             fix=partial(_make_absolute, config=config) if is_fixed else None,
         )
@@ -105,4 +105,4 @@ def _make_absolute(editor: Editor, config: Call) -> Fix:
     if argument is None:
         raise CannotFix
     editor.wrap(argument.value, f"{name_for(editor, 'os.path.abspath', argument)}(", ")")
-    return editor.safe("Make the path absolute")
+    return editor.safe("make the path absolute")

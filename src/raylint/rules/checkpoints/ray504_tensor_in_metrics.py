@@ -66,7 +66,7 @@ from raylint.analysis.metrics import (
 )
 from raylint.analysis.reports import reported_folders, reports_of
 from raylint.analysis.trace import Side
-from raylint.analysis.values import REST
+from raylint.analysis.values import REST, Unknown
 from raylint.fixing.plain_metrics import convert_scalars
 from raylint.knowledge.checkpoints import (
     TENSOR_METRICS_REJECTED_FROM,
@@ -160,6 +160,9 @@ def _remedy(refused: Refused) -> str:
         return "convert it with .item()"
     if refused.what in ("a module", "a state dict"):
         return "save it in a checkpoint instead"
+    has_dimensions = type(refused.value) is Unknown and refused.value.is_scalar is False
+    if has_dimensions or refused.what == "a numpy array":
+        return "convert it with .tolist()"
     return "convert it with .item() or .tolist()"
 
 

@@ -49,6 +49,7 @@ from raylint.analysis.results import unguarded_metrics_reads
 from raylint.analysis.trace import Job, Side
 from raylint.analysis.values import is_none
 from raylint.rules.base import Rule
+from raylint.source.tree import dotted_name
 
 
 class MetricsWithoutCheckpoint(Rule):
@@ -67,8 +68,8 @@ class MetricsWithoutCheckpoint(Rule):
         for read in reads if reads and shows_every_report(worker) else ():
             self.report(
                 read.site,
-                f"{read.site.source} is None, since Ray keeps only the metrics that come with a "
-                "checkpoint and the workers report none; pass checkpoint= to report()",
+                "no report carries a checkpoint and Ray keeps only the metrics that come with one, "
+                f"so `{dotted_name(read.site.node) or '.metrics'}` is None; pass checkpoint= to report()",
                 causes=[(each.site, "this has no checkpoint") for each in reports[-1:]],
                 mistake=job,
                 only_on=job.target,
