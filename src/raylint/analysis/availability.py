@@ -9,8 +9,9 @@ import libcst as cst
 
 from raylint.analysis.fallbacks import is_excused
 from raylint.analysis.lexical import FileNames, Import, Use, source_module
-from raylint.analysis.rejections import written_class
+from raylint.analysis.rejections import written_base, written_class
 from raylint.analysis.trace import Call, Side
+from raylint.analysis.values import Api, Class
 from raylint.knowledge import migration, timeline
 from raylint.knowledge.migration import absence
 from raylint.knowledge.timeline import Absence, Release
@@ -92,6 +93,31 @@ def absent_method(call: Call, side: Side, release: Release) -> Absence | None:
     return absence(f"{cls}.{call.method}", release)
 
 
+def absent_through_alias(call: Call, node: cst.Call, release: Release) -> Absence | None:
+    """For a callee that the imports do not name: `cls.restore`, or one from an `import *`."""
+    func, values = node.func, call.frame.values
+    if type(call.callee) is not Api or values.get(func) is not call.callee:
+        return None
+    name = call.callee.written
+    if isinstance(func, cst.Attribute) and type(owner := values.get(func.value)) is Class:
+        name = f"{written_base(owner)}.{func.attr.value}"
+    found = absence(name, release)
+    # Any earlier part of the name is reported where it is written.
+    if found is None or found.name != name:
+        return None
+    names = FileNames(call.site.file)
+    if isinstance(func, cst.Name):
+        return None if names.bindings(func.value, func) else found
+    is_written_here = isinstance(func, cst.Attribute) and name.endswith(f".{func.attr.value}")
+    return found if is_written_here and not _is_imported_from_ray(names, func) else None
+
+
+def _is_imported_from_ray(names: FileNames, chain: cst.CSTNode) -> bool:
+    first = (dotted_name(chain) or "").partition(".")[0]
+    imports = (names.imports.get(each) for each in names.bindings(first, chain))
+    return any(each and each.loaded.partition(".")[0] == "ray" for each in imports)
+
+
 def still_works(names: FileNames, chain: cst.CSTNode, new: str, release: Release) -> bool:
     """Whether a use would work if its chain of attributes meant `new`."""
     if absence(new, release):
@@ -100,9 +126,9 @@ def still_works(names: FileNames, chain: cst.CSTNode, new: str, release: Release
     if call is None:
         return True
     keywords = {each.keyword.value for each in call.args if each.keyword is not None}
-    # The keywords of a report are gathered into a dict by a fix of their own.
+    # The keywords of a report are gathered into a dict.
     if timeline.holds(new, "arity", release) and new not in migration.REPORTS:
-        refused = timeline.words(new, "rejects", release) - migration.COSMETIC_KEYWORDS
+        refused = timeline.words(new, "rejects", release)
         if not keywords <= timeline.words(new, "takes", release) - refused:
             return False
     is_checkpoint = new.startswith(migration.CHECKPOINT_CLASSES)

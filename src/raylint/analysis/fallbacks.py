@@ -8,8 +8,13 @@ from itertools import pairwise
 
 import libcst as cst
 
-from raylint.analysis.lexical import FileNames
+from raylint.analysis.lexical import FileNames, Import
 from raylint.analysis.scopes import words_in
+from raylint.analysis.trace import Call
+from raylint.analysis.values import Api, options_of
+from raylint.knowledge import timeline
+from raylint.knowledge.versions import Target
+from raylint.source.parsing import Site
 from raylint.source.tree import dotted_name, walk
 
 _API_ERRORS = frozenset(
@@ -35,6 +40,40 @@ def is_excused(names: FileNames, node: cst.CSTNode) -> bool:
             return True
         child = ancestor
     return False
+
+
+def is_excused_call(call: Call, target: Target) -> bool:
+    return is_excused(FileNames(call.site.file), call.site.node) or is_for_other_ray(call, target)
+
+
+def is_for_other_ray(call: Call, target: Target) -> bool:
+    """True if it or a caller tests the version, or if its callee is only a fallback."""
+    names, node = FileNames(call.site.file), call.site.node
+    if any(_is_by_version(step.site) for step in call.stack()):
+        return True
+    options = options_of(call.frame.values.get(node.func)) if isinstance(node, cst.Call) else []
+    if type(call.callee) is not Api or sum(type(each) is Api for each in options) < 2:
+        return False
+    first = (dotted_name(getattr(node, "func", None)) or "").partition(".")[0]
+    imports = (names.imports.get(each) for each in names.bindings(first, node))
+    own = (each for each in imports if each and call.callee.written.startswith(each.meaning))
+    return not any(_takes_effect(names, each, target) for each in own)
+
+
+def _is_by_version(site: Site) -> bool:
+    names, lineage = FileNames(site.file), [site.node, *site.file.ancestors(site.node)]
+    tests = (test for child, parent in pairwise(lineage) for test in _tests_before(parent, child))
+    return any(_tests_version(names, test) for test in tests)
+
+
+def _takes_effect(names: FileNames, imported: Import, target: Target) -> bool:
+    """Whether an import is no fallback: one that is tried first and works is the one in use."""
+    block, release = names.block_of(imported), timeline.release_of(target)
+    attempt = block and names.file.parent(block)
+    if not isinstance(attempt, cst.Try) or attempt.body is not block:
+        return not is_excused(names, imported.statement)
+    beside = (each for each in names.imports.values() if names.block_of(each) is block)
+    return not any(timeline.absence(each.loaded, release) for each in beside)
 
 
 def _is_fallback(parent: cst.CSTNode, child: cst.CSTNode) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from raylint.analysis.trace import Arguments, Call
 from raylint.analysis.values import (
     Api,
+    Class,
     Obj,
     Seq,
     Value,
@@ -42,10 +43,14 @@ def written_class(instance: Value | None) -> str | None:
     if type(instance) is not Obj:
         return None
     if instance.cls is not None:
-        bases = (base for cls in instance.cls.lineage for base in cls.bases)
-        return next((base.written for base in bases if type(base) is Api), None)
+        return written_base(instance.cls)
     callee = instance.made_by.callee if instance.made_by is not None else None
     return callee.written if type(callee) is Api else None
+
+
+def written_base(cls: Class) -> str | None:
+    bases = (base for ancestor in cls.lineage for base in ancestor.bases)
+    return next((base.written for base in bases if type(base) is Api), None)
 
 
 def positional_limit(name: str, target: Target) -> int | None:

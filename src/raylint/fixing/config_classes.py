@@ -8,10 +8,10 @@ import libcst as cst
 
 from raylint.analysis.configs import ConfigUse, all_configs
 from raylint.analysis.program import Program
-from raylint.analysis.rejections import rejections
+from raylint.analysis.rejections import Rejection, rejections
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor
-from raylint.fixing.keywords import can_mend
+from raylint.fixing.keywords import can_mend, mend_keywords
 from raylint.fixing.moved_names import NewNames, callee_of, repoint
 from raylint.knowledge import timeline
 from raylint.source.parsing import Site
@@ -24,15 +24,22 @@ def may_serve_another_script(program: Program, use: ConfigUse) -> bool:
 
 
 def unmendable_keywords(use: ConfigUse) -> list[str]:
-    """Those that the right class would reject, and that no later fix can take away."""
-    node, target = use.call.site.node, use.job.target
-    accepted = timeline.words(use.right_class, "takes", timeline.release_of(target))
+    """Those that the right class would reject, and that can be neither dropped nor renamed."""
+    node = use.call.site.node
     return [
         each.keyword
-        for each in rejections(use.right_class, use.call.args, target)
+        for each in _rejections(use)
         if each.problem
-        or not (isinstance(node, cst.Call) and can_mend(node, [each.keyword], accepted))
+        or not (isinstance(node, cst.Call) and can_mend(node, [each.keyword], _accepted(use)))
     ]
+
+
+def _rejections(use: ConfigUse) -> list[Rejection]:
+    return rejections(use.right_class, use.call.args, use.job.target)
+
+
+def _accepted(use: ConfigUse) -> set[str]:
+    return timeline.words(use.right_class, "takes", timeline.release_of(use.job.target))
 
 
 def use_right_class(
@@ -55,7 +62,11 @@ def use_right_class(
     if not all(map(may_change, wanted)):
         raise CannotFix
     willing = [e for e in uses if may_change(e) and not may_serve_another_script(program, e)]
-    repoint(editor, _right_classes(wanted), _right_classes(willing))
+    changed = repoint(editor, _right_classes(wanted), _right_classes(willing))
+    for each in (*wanted, *willing):
+        node, keywords = each.call.site.node, [one.keyword for one in _rejections(each)]
+        if keywords and isinstance(node, cst.Call) and node.func in changed:
+            mend_keywords(editor, node, keywords, _accepted(each))
     return editor.safe(f"use {use.right_class}")
 
 

@@ -25,10 +25,10 @@ def callee_of(call: Call) -> cst.CSTNode:
 
 def repoint(
     editor: Editor, wanted: NewNames, willing: NewNames | None = None, side: Side | None = None
-) -> None:
+) -> list[cst.CSTNode]:
     """Changes the `wanted` nodes, and those of the `willing` that share an import with them.
 
-    With a `side`, the new names are right on that side alone.
+    It returns all that it changed. With a `side`, the new names are right on that side alone.
     """
     moves: dict[Import, str] = {}
     changed = list(wanted)
@@ -47,6 +47,7 @@ def repoint(
     if side is not None:
         for node in changed:
             editor.only_for(side, node)
+    return changed
 
 
 def _movable_import(editor: Editor, node: cst.CSTNode, new_names: NewNames) -> Import | None:

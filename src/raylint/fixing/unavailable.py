@@ -8,6 +8,7 @@ from raylint.analysis.availability import BadImport, still_works
 from raylint.analysis.lexical import Import, Use
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.keywords import gather_metrics
 from raylint.fixing.moved_names import move_imports, repoint
 from raylint.knowledge import migration, timeline
 from raylint.knowledge.timeline import Release
@@ -25,6 +26,8 @@ def mend_import(editor: Editor, bad: BadImport, release: Release) -> Fix:
             moves[imported] = module
         else:
             raise CannotFix
+        for use in _uses_through(editor, imported):
+            _adapt_call(editor, use, new, release)
         if new in migration.CHECKPOINT_CLASSES:
             lost = "|".join(sorted(migration.LOST_CHECKPOINT_METHODS))
             editor.only_if_unread(rf"\b{imported.name}\.(?:{lost})\b")
@@ -63,11 +66,23 @@ def _rename_module(editor: Editor, imported: Import, new: str) -> None:
         editor.replace(use.part(imported.loaded), new)
 
 
+def _adapt_call(editor: Editor, use: Use, new: str, release: Release) -> None:
+    """The report that went away took its metrics as keywords."""
+    call = editor.names.call_of(use.chain)
+    if call is None or new not in migration.REPORTS:
+        return
+    keywords = {each.keyword.value for each in call.args if each.keyword is not None}
+    metrics = sorted(keywords - timeline.words(new, "takes", release))
+    if metrics or (call.args and call.args[0].star == "**"):
+        gather_metrics(editor, call, metrics)
+
+
 def mend_use(editor: Editor, use: Use, absent: str, release: Release) -> Fix:
     # A member of an absent module may have gone to a place of its own, so the longest comes first.
     for old in reversed(timeline.with_parents(use.dotted)[absent.count(".") :]):
         for new in migration.other_names(old, release):
             if _would_work(editor, use, old, new, release):
                 repoint(editor, {use.part(old): new})
+                _adapt_call(editor, use, new, release)
                 return editor.safe(f"use {new}")
     raise CannotFix

@@ -40,9 +40,8 @@ from functools import partial
 
 import libcst as cst
 
-from raylint.analysis.availability import absent_method, bad_imports, bad_uses
-from raylint.analysis.fallbacks import is_excused
-from raylint.analysis.lexical import FileNames
+from raylint.analysis.availability import absent_method, absent_through_alias, bad_imports, bad_uses
+from raylint.analysis.fallbacks import is_excused_call
 from raylint.analysis.trace import Call, Side
 from raylint.fixing.unavailable import mend_import, mend_use
 from raylint.knowledge import migration, timeline
@@ -89,7 +88,9 @@ class UnavailableName(FileRule):
             )
 
 
-class UnavailableMethod(Rule):
+class UnavailableCallee(Rule):
+    """For what the imports alone do not show."""
+
     code = "RAY601"
     sides = Side.ANY
     covers_unknown_jobs = True
@@ -101,8 +102,10 @@ class UnavailableMethod(Rule):
         call = self.step
         if type(call) is not Call:
             return
-        absence = absent_method(call, self.run.side, timeline.release_of(self.target))
-        if absence is not None and not is_excused(FileNames(call.site.file), node):
+        release = timeline.release_of(self.target)
+        absence = absent_method(call, self.run.side, release)
+        absence = absence or absent_through_alias(call, node, release)
+        if absence is not None and not is_excused_call(call, self.target):
             message = _message(absence, absence.name, self.target)
             self.report(call.site.at(node.func), message, only_on=self.target)
 
@@ -114,7 +117,12 @@ def _message(absence: Absence, wanted: str, target: Target) -> str:
     is_too_new = bool(working) and not any(each.minor <= release.minor for each in working)
     needs_v2 = bool(working) and not release.v2 and all(each.v2 for each in working)
     longest_first = timeline.with_parents(wanted)[name.count(".") :][::-1]
-    moved = (new for old in longest_first for new in migration.other_names(old, release))
+    moved = (
+        new
+        for old in longest_first
+        for new in migration.other_names(old, release)
+        if old == wanted or not timeline.holds(new, "module", release)
+    )
     if new_name := next(moved, None):
         remedy = f"use {new_name}"
         if new_name.startswith(migration.CHECKPOINT_CLASSES):

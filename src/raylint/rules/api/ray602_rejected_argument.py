@@ -52,8 +52,7 @@ from functools import partial
 import libcst as cst
 
 from raylint.analysis.configs import all_configs
-from raylint.analysis.fallbacks import is_excused
-from raylint.analysis.lexical import FileNames
+from raylint.analysis.fallbacks import is_excused_call
 from raylint.analysis.rejections import Rejection, positional_limit, rejections, written_callee
 from raylint.analysis.trace import Call, Side
 from raylint.errors import nearest
@@ -84,7 +83,7 @@ class RejectedArgument(Rule):
         found = rejections(name, call.args, self.target)
         limit = positional_limit(name, self.target)
         has_too_many = limit is not None and len(call.args.positional) > limit
-        if not (found or has_too_many) or is_excused(FileNames(call.site.file), node):
+        if not (found or has_too_many) or is_excused_call(call, self.target):
             return
         if found:
             problem = _listed([each.problem or f"{each.keyword}=" for each in found])

@@ -44,11 +44,12 @@ worse than either. So there is no fix if the calls span files, if one has no equ
 ## Limits
 
 A function that no job is known to reach may be a Tune trainable, where these calls work, so it is
-not reported.
+not reported. Nor is a call that is a fallback for an older Ray.
 """
 
 from functools import partial
 
+from raylint.analysis.fallbacks import is_for_other_ray
 from raylint.analysis.program import with_jobs
 from raylint.analysis.trace import Call, Run, Side, once_per_run
 from raylint.analysis.values import Api
@@ -121,7 +122,7 @@ def _dropped_calls(run: Run) -> list[Call]:
         for call in run.calls()
         if type(call.callee) is Api
         if call.name == "ray.tune.report" or call.name.startswith(f"{migration.SESSION}.")
-        if timeline.is_offered(call.name, release)
+        if timeline.is_offered(call.name, release) and not is_for_other_ray(call, job.target)
     }
     return list(calls.values())
 

@@ -35,10 +35,10 @@ TorchTrainer(train_func, scaling_config=ScalingConfig(num_workers=2)).fit()
 
 ## Fix
 
-Safe: uses the right class. The import moves if all of its uses want the same class; otherwise the
-call becomes `train.RunConfig(...)` or `tune.RunConfig(...)`, so that one file can have both. There
-is no fix for a config that goes to both a trainer and a Tuner, or for one with an argument, such as
-`stop`, that the right class rejects and that cannot be dropped.
+Safe: uses the right class, and mends the keywords that it rejects as RAY602 would. The import moves
+if all of its uses want the same class; otherwise the call becomes `train.RunConfig(...)` or
+`tune.RunConfig(...)`, so that one file can have both. There is no fix for a config that goes to
+both a trainer and a Tuner, or for one with an argument, such as `stop`, that cannot be dropped.
 
 ## Limits
 
@@ -49,8 +49,7 @@ from code that raylint cannot read.
 from functools import partial
 
 from raylint.analysis.configs import ConfigUse, configs_of
-from raylint.analysis.fallbacks import is_excused
-from raylint.analysis.lexical import FileNames
+from raylint.analysis.fallbacks import is_excused_call
 from raylint.analysis.trace import Job, Side
 from raylint.fixing.config_classes import (
     may_serve_another_script,
@@ -69,7 +68,7 @@ class WrongConfigClass(Rule):
         for use in configs_of(job):
             site = use.call.site
             if use.is_wrong:
-                if not use.goes_with_outer and not is_excused(FileNames(site.file), site.node):
+                if not use.goes_with_outer and not is_excused_call(use.call, job.target):
                     self._report(use)
             elif may_serve_another_script(self.program, use):
                 self.leave_alone(site)

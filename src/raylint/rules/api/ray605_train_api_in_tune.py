@@ -43,8 +43,7 @@ from functools import partial
 
 import libcst as cst
 
-from raylint.analysis.fallbacks import is_excused
-from raylint.analysis.lexical import FileNames
+from raylint.analysis.fallbacks import is_excused_call
 from raylint.analysis.program import with_jobs
 from raylint.analysis.trace import Call, Run, Side
 from raylint.findings import Fix
@@ -69,7 +68,7 @@ class TrainApiInTune(Rule):
         call = self.call_of(*_TRAIN_ONLY)
         if call is None or "._internal." in getattr(call.callee, "written", ""):
             return
-        if is_excused(FileNames(call.site.file), node):
+        if is_excused_call(call, self.target):
             return
         has_equivalent = self._has_equivalent(call, self.run)
         self.report(

@@ -46,8 +46,7 @@ The rule is silent on a trainer that comes from code which raylint cannot read.
 
 import libcst as cst
 
-from raylint.analysis.fallbacks import is_excused
-from raylint.analysis.lexical import FileNames
+from raylint.analysis.fallbacks import is_excused_call
 from raylint.analysis.libraries.launching import TRAINER_NAMES, TUNER
 from raylint.analysis.trace import Side
 from raylint.analysis.values import Obj, Value, options_of
@@ -67,7 +66,7 @@ class TrainerPassedToTuner(Rule):
             return
         trainable = call.args.get("trainable", 0 if call.name == TUNER else 1)
         trainer = next(filter(_is_trainer, options_of(trainable)), None)
-        if trainer is not None and not is_excused(FileNames(call.site.file), node):
+        if trainer is not None and not is_excused_call(call, self.target):
             self.report(
                 call.site,
                 "under Train V2 a trainer is not a trainable, so the Tuner raises; "
