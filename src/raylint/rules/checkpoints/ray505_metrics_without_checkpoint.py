@@ -66,10 +66,11 @@ class MetricsWithoutCheckpoint(Rule):
             return
         reads = unguarded_metrics_reads(self.run, job)
         for read in reads if reads and shows_every_report(worker) else ():
+            written = dotted_name(read.site.node) or ".metrics"
             self.report(
                 read.site,
                 "no report carries a checkpoint and Ray keeps only the metrics that come with one, "
-                f"so `{dotted_name(read.site.node) or '.metrics'}` is None; pass checkpoint= to report()",
+                f"so `{written}` is None; pass checkpoint= to report()",
                 causes=[(each.site, "this has no checkpoint") for each in reports[-1:]],
                 mistake=job,
                 only_on=job.target,
