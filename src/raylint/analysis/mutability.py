@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from raylint.analysis.machine.attributes import class_member
+from raylint.analysis.trace import Call
 from raylint.analysis.values import (
     NO,
     YES,
@@ -21,7 +22,7 @@ from raylint.analysis.values import (
     options_of,
 )
 from raylint.knowledge.classes import FIELD_SPECIFIERS
-from raylint.knowledge.mutability import CONTAINER_BASES, RESULTS, Mutability
+from raylint.knowledge.mutability import CONTAINER_BASES, NOUNS, RANDOM_ARRAYS, RESULTS, Mutability
 
 
 class Mutable(NamedTuple):
@@ -47,9 +48,9 @@ def mutability_of(value: Value | None) -> Mutable | None:
 def _mutability(value: Value) -> Mutable | None:
     name = value.made_by.name if value.made_by is not None else ""
     if name in RESULTS:
-        return Mutable(
-            RESULTS[name], "list" if name == "builtins.sorted" else name.rpartition(".")[2]
-        )
+        return Mutable(RESULTS[name], NOUNS.get(name) or name.rpartition(".")[2])
+    if value.made_by is not None and _draws_an_array(value.made_by):
+        return Mutable(Mutability.UNHASHABLE, "array")
     if isinstance(value, Dict | Seq):
         is_mutable = value.type_name in ("dict", "list", "set")
         return Mutable(Mutability.REJECTED, value.type_name) if is_mutable else None
@@ -64,6 +65,12 @@ def _mutability(value: Value) -> Mutable | None:
         mutability = Mutability.SHARED
     noun = value.cls.node.name.value if value.cls is not None else "module"
     return mutability and Mutable(mutability, noun)
+
+
+def _draws_an_array(call: Call) -> bool:
+    if call.name in RANDOM_ARRAYS and call.args.positional:
+        return True
+    return call.name.startswith("numpy.random.") and not is_none(call.args.keywords.get("size"))
 
 
 def _of_instances(cls: Class) -> Mutability | None:

@@ -104,7 +104,10 @@ def _claim(draft: Draft, run: Run, names: FileNames, is_outranked: bool) -> Clai
     message = draft.message
     if draft.target is not None and not draft.target.stated:
         outcome, separator, remedy = message.rpartition("; ")
-        message = f"{outcome} (assuming {draft.target.release}){separator}{remedy}"
+        release = draft.target.release
+        hedged = outcome.replace(f"on {release}", f"on {release} (assumed)", 1)
+        outcome = hedged if hedged != outcome else f"{outcome} (assuming {release})"
+        message = outcome + separator + remedy
         fix = fix and fix._replace(applicability="unsafe")
     related = tuple(
         Related(place.span if isinstance(place, Site) else place, label)

@@ -20,7 +20,8 @@ _CONFIGS = "ScalingConfig RunConfig CheckpointConfig FailureConfig"
 
 RESULTS: dict[str, Mutability] = {
     **dict.fromkeys(
-        under("builtins", "list dict set sorted")
+        under("builtins", "list dict set sorted dict.fromkeys")
+        | under("str", "split rsplit splitlines")
         | under("collections", "OrderedDict defaultdict Counter"),
         Mutability.REJECTED,
     ),
@@ -30,12 +31,20 @@ RESULTS: dict[str, Mutability] = {
         | under("pandas", "DataFrame Series")
         | under("ray.train", f"{_CONFIGS} SyncConfig torch.TorchConfig")
         | under("ray.air", f"{_CONFIGS} DatasetConfig")
-        | under("ray.tune", f"{_CONFIGS} TuneConfig SyncConfig")
-        | under("numpy.random", "permutation"),
+        | under("ray.tune", f"{_CONFIGS} TuneConfig SyncConfig"),
         Mutability.UNHASHABLE,
     ),
     "ray.train.DataConfig": Mutability.SHARED,
 }
 """By the call that makes the value."""
+
+NOUNS = {
+    **dict.fromkeys(under("str", "split rsplit splitlines") | {"builtins.sorted"}, "list"),
+    "builtins.dict.fromkeys": "dict",
+}
+"""What the result is called, where that is not the call's own last name."""
+
+RANDOM_ARRAYS = under("numpy.random", "rand randn random random_sample permutation")
+"""These give an array if they are given any argument, as does any other with `size=`."""
 
 CONTAINER_BASES = frozenset(name for name, kind in RESULTS.items() if kind is Mutability.REJECTED)

@@ -90,7 +90,7 @@ def _parse(m: Machine, call: Call) -> Value:
     )
     for name, option in _options(call).slots.items():
         namespace.slots[name] = Unknown() if has_own_line else option
-    if call.receiver in m.run.escaped:
+    if call.receiver in m.run.escaped or call.args.get("namespace", 1) is not None:
         namespace.slots[REST] = Unknown()
     return namespace if call.method == "parse_args" else m.sequence((namespace, Unknown()), "tuple")
 

@@ -262,9 +262,7 @@ def _dump(m: Machine, call: Call) -> Value | None:
 def _nested_dict(m: Machine, value: Value, deep: bool, depth: int = 4) -> Value:
     if type(value) is not Obj:
         return value
-    result = as_dict(m, value)
-    if value.cls is None and value.type_name != NAMESPACE:
-        result.slots[REST] = Unknown()
+    result = as_dict(m, value, fields_only=deep)
     for key, item in result.slots.items() if deep and depth else ():
         if type(item) is Obj and item.cls is not None and item.cls.record:
             result.slots[key] = _nested_dict(m, item, deep, depth - 1)

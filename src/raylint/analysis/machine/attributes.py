@@ -128,12 +128,17 @@ def _from_super(m: Machine, proxy: Obj, name: str, site: Site) -> Value:
     return _inherited(m, receiver, lineage[index:], name, site)
 
 
-def as_dict(m: Machine, holder: Holder) -> Dict:
-    """As `vars`, though for anything but a namespace it is a copy."""
-    if holder.type_name == NAMESPACE:
+def as_dict(m: Machine, holder: Holder, fields_only: bool = False) -> Dict:
+    """As `vars`. Where an outside class may have set attributes too, it is a copy and not closed."""
+    cls = holder.cls if type(holder) is Obj else None
+    is_plain = holder.type_name == NAMESPACE or (cls is not None and not cls.outside_bases)
+    if is_plain and not fields_only:
         return Dict(slots=holder.slots, type_name="dict", birth=holder.birth, site=holder.site)
     names = (k for k in holder.slots if k == REST or (type(k) is str and k.isidentifier()))
-    return m.dictionary({name: holder.slots[name] for name in names}, holder.site)
+    copy = m.dictionary({name: holder.slots[name] for name in names}, holder.site)
+    if not (is_plain or (fields_only and cls is not None)):
+        copy.slots[REST] = Unknown()
+    return copy
 
 
 def set_attribute(m: Machine, target: Value, name: str, value: Value, site: Site) -> None:
