@@ -18,6 +18,7 @@ from raylint.analysis.libraries.loaders import (
     unprepared,
 )
 from raylint.analysis.logic import RANK, RANK_TRACE
+from raylint.analysis.scopes import words_in
 from raylint.analysis.splits import is_own_data
 from raylint.analysis.trace import Call, Iteration, Loop, Run, once_per_run
 from raylint.analysis.training import (
@@ -45,7 +46,6 @@ from raylint.analysis.values import (
     options_of,
 )
 from raylint.knowledge import training as known
-from raylint.source.tree import dotted_name, walk
 
 
 class WholePass(NamedTuple):
@@ -219,7 +219,7 @@ def _repeats(run: Run, loop: Loop, loader: Obj, sampler: Obj) -> bool:
     if loop in maker.context.loops and not _is_rebuilt_alike(run, loop, loader, maker):
         return False
     handed_on = (each for each in run.escaped if type(each) is Function)
-    if any(dotted_name(node) == "set_epoch" for each in handed_on for node in walk(each.node)):
+    if any("set_epoch" in words_in(each.node) for each in handed_on):
         return False
     told = (call.receiver for call in run.calls() if call.method == "set_epoch")
     # An object that is not known may be this sampler.

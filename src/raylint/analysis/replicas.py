@@ -131,18 +131,20 @@ def _is_shared_by_hand(run: Run, parts: set[Value], backward: Call) -> bool:
             continue  # That only gives the replicas the same start.
         if call.name.endswith("all_reduce") and _gradients_read(run):
             return True  # They may have been copied into a flat buffer first.
-        may_share = _may_share(run, call) or call.method in known.GRADIENT_HOOKS
+        may_share = _may_share(run, call, parts) or call.method in known.GRADIENT_HOOKS
         if may_share and (call.receiver in parts or _touches(call, parts)):
             return True
     return False
 
 
-def _may_share(run: Run, call: Call) -> bool:
+def _may_share(run: Run, call: Call, parts: set[Value]) -> bool:
     """Whether an outside call could pass what it is given to the other ranks."""
     if call.name.startswith(known.SHARES_TENSORS) or call.method == "remote":
-        return True
+        return call.name.rpartition(".")[2] not in known.ONLY_SAVES
     if call.name.partition(".")[0] in READERS or call.method.endswith("_"):
         return False
+    if not parts.isdisjoint(ingredients([call.callee])):
+        return False  # One of the model's own layers or methods.
     name = call.name.lower()
     is_optimizer = any(word in name for word in known.OPTIMIZER_WORDS) and "distrib" not in name
     is_outside = type(call.callee) in (Api, Unknown)
@@ -167,7 +169,7 @@ def lone_restores(run: Run) -> Iterator[LoneRestore]:
             )
             wrapped = run.logic.both(with_several_workers(run, load), wrapping.path)
             is_lone = _depends_on_rank(run, wrapped) and _depends_on_rank(run, together)
-            if is_lone and _stays_apart(run, load, own, parts):
+            if is_lone and _stays_apart(run, load, own, wrapping):
                 governed = (each for each in load.stack() if _depends_on_rank(run, each.path))
                 yield LoneRestore(load, [load, *governed][-1], wrapping)
 
@@ -176,13 +178,14 @@ def _depends_on_rank(run: Run, path: Formula) -> bool:
     return len({run.logic.on_lane(path, lane) for lane in range(LANES)}) > 1
 
 
-def _stays_apart(run: Run, load: Call, loads: list[Call], parts: set[Value]) -> bool:
+def _stays_apart(run: Run, load: Call, loads: list[Call], wrapping: Call) -> bool:
+    parts = {part for each in options_of(wrapping.result) for part in _parts(each)}
     later = [step for step in steps_after(run, load) if type(step) is Call]
-    for call in later:
+    for call in (each for each in later if run.logic.possible(each.path, wrapping.path)):
         wraps_again = call.name in (PREPARE_MODEL, DDP.removesuffix("()"))
         if call.method.startswith("_sync") and call.receiver in parts:
             return False
-        if (wraps_again or _may_share(run, call)) and _touches(call, parts):
+        if (wraps_again or _may_share(run, call, parts)) and _touches(call, parts):
             return False
     passes = [each.call for each in backward_passes(run)]
     if not passes:

@@ -10,7 +10,7 @@ import libcst as cst
 from raylint.analysis.divergence import lanes_reaching
 from raylint.analysis.logic import RANDOM, RANK, RANK_TRACE
 from raylint.analysis.machine.attributes import class_member
-from raylint.analysis.scopes import parameters_of
+from raylint.analysis.scopes import parameters_of, words_in
 from raylint.analysis.trace import Call, Run
 from raylint.analysis.training import calls_before, ingredients, steps_after
 from raylint.analysis.values import NONE, YES, Function, Obj, Seq, Value, fixed, is_none
@@ -154,7 +154,7 @@ def _is_own(run: Run, part: Value) -> bool:
 
 def _uses_rank(function: Function) -> bool:
     """For a function that only a library calls, so that the trace does not show what it does."""
-    words = {node.value for node in walk(function.node.body) if type(node) is cst.Name}
+    words = words_in(function.node.body)
     enclosed = filter(None, map(function.scope.slots.get, words))
     asks = any(name.rpartition(".")[2] in words for name in RANK_CALLS if "get_" in name)
     return asks or any(each.variance & (RANK | RANK_TRACE) for each in enclosed)
@@ -163,4 +163,4 @@ def _uses_rank(function: Function) -> bool:
 def _ignores_index(getter: Function) -> bool:
     """Such a dataset makes up each row as it is asked for one."""
     indices = {each.name.value for each in parameters_of(getter.node)[1:]}
-    return not any(dotted_name(node) in indices for node in walk(getter.node.body))
+    return indices.isdisjoint(words_in(getter.node.body))

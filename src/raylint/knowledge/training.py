@@ -27,6 +27,8 @@ SHARES_TENSORS = (
     "torch.nn.DistributedDataParallel().__init__",
 )
 """How the names begin of the calls that can carry a tensor to another rank, or arrange to."""
+ONLY_SAVES = frozenset({"save", "async_save", "get_state_dict", "get_model_state_dict"})
+"""The last names of those among them that change no rank's weights."""
 GRADIENT_HOOKS = frozenset(
     {"register_hook", "register_post_accumulate_grad_hook", "register_full_backward_hook"}
 )

@@ -2,9 +2,9 @@ from proofs.harness import Error, Fix, Proof
 
 PROOFS = [
     Proof(
-        "two_loader_workers.py",
+        "several_loader_workers.py",
         Error("DataLoader worker"),
         Fix.UNSAFE,
-        cured=lambda run: run.values("rows") == 2 * [list(range(8))],
+        cured=lambda run: sorted(run.values("rows")) == [list(range(r, 48, 2)) for r in (0, 1)],
     )
 ]

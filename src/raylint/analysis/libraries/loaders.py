@@ -24,7 +24,7 @@ from raylint.analysis.values import (
     options_of,
 )
 from raylint.knowledge.names import under
-from raylint.knowledge.training import DEFAULT_SAMPLER, SEQUENTIAL_SAMPLER
+from raylint.knowledge.training import DEFAULT_SAMPLER, RANDOM_SPLIT, SEQUENTIAL_SAMPLER
 from raylint.source.parsing import Site
 
 LOADER = "torch.utils.data.DataLoader()"
@@ -40,6 +40,7 @@ SOURCE = "<source>"
 _BATCH_DEVICE = "<batch device>"
 _IS_SPLIT = "<is split>"
 _SHUFFLE = "<shuffle>"
+_PARTS_OR_JOINS = {RANDOM_SPLIT, *under("torch.utils.data", "Subset ConcatDataset")}
 
 
 @models(LOADER_CALLS)
@@ -64,6 +65,11 @@ def _loader(m: Machine, call: Call) -> Value:
 
 def _gives_cpu_tensors(dataset: Value) -> bool:
     call = dataset.made_by
+    if type(dataset) is Unknown and dataset.how == "[]":
+        call = made_by(dataset.inputs[0], RANDOM_SPLIT)
+    if call is not None and call.name in _PARTS_OR_JOINS:
+        sources = exact_items(call.args.first) or [call.args.first or NONE]
+        return all(map(_gives_cpu_tensors, sources))
     if call is not None and call.name == "torch.utils.data.TensorDataset":
         devices = [each.device if type(each) is Unknown else None for each in call.args.values]
         return all(device is not None and device.place is Place.CPU for device in devices)

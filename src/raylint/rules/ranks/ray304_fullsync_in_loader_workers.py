@@ -2,7 +2,8 @@
 
 `fullsync()` makes a collective call for each item, so that all ranks stop together. Each of a
 `DataLoader`'s worker processes gets a copy of the pipe, and each copy joins the process group under
-the rank of its parent. With two or more of them the job hangs or fails in gloo.
+the rank of its parent. With two or more of them it is a race which copies connect, and the job
+hangs or fails in gloo unless they happen to pair up.
 
 ## Bad
 
@@ -73,7 +74,7 @@ class FullsyncInLoaderWorkers(Rule):
                 self.report(
                     loader.site,
                     f"each of this loader's {min(counts)} processes runs fullsync() under the same "
-                    "rank, so the job hangs or fails; set num_workers to 0 or 1",
+                    "rank, so the job can hang or fail; set num_workers to 0 or 1",
                     causes=[(fullsync.site, "this makes a collective call for each item")],
                     fix=partial(
                         use_one_loader_worker, argument=loader.argument_node("num_workers", 5)

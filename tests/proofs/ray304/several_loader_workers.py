@@ -7,8 +7,8 @@ def train_func():
     # Importing torchdata is what adds fullsync() to pipes, so the worker must do it.
     from torchdata.datapipes.iter import IterableWrapper
 
-    pipe = IterableWrapper(range(8)).sharding_filter().fullsync(timeout=10)
-    print("rows:", sorted(DataLoader(pipe, batch_size=None, num_workers=2)))
+    pipe = IterableWrapper(range(48)).sharding_filter().fullsync(timeout=10)
+    print("rows:", sorted(DataLoader(pipe, batch_size=None, num_workers=6)))
 
 
 TorchTrainer(
