@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+import libcst as cst
+
 from raylint.analysis.program import Program, with_jobs
+from raylint.analysis.reach import is_unavoidable
 from raylint.analysis.signatures import call_in_place_of_function, function_behind
 from raylint.analysis.trace import Call, Frame, Run, Side, Step
+from raylint.analysis.values import Function
 from raylint.knowledge.hooks import LIGHTNING_LOOPS, TRANSFORMERS_LOOPS
-from raylint.knowledge.worker_api import OUTSIDE_WORKER_ERRORS
+from raylint.knowledge.worker_api import LEGACY_RUN, OUTSIDE_WORKER_ERRORS
+from raylint.source.tree import walk
 
 
 class DriverCall(NamedTuple):
@@ -18,10 +23,10 @@ class DriverCall(NamedTuple):
 
 
 def is_driver_code(program: Program, run: Run) -> bool:
-    """A function that nothing calls, or a module's top level, may just as well run in a worker."""
+    """A function that nothing calls, or the top level of a helper module, may run in a worker."""
     if run.jobs:
         return True
-    return run.side is Side.DRIVER and run.root is None and program.is_script
+    return run is program.runs[0] and (program.is_script or any(each.jobs for each in program.runs))
 
 
 def driver_call(program: Program, run: Run, call: Call) -> DriverCall | None:
@@ -31,14 +36,37 @@ def driver_call(program: Program, run: Run, call: Call) -> DriverCall | None:
     loops = {each.site for each in run.calls(*LIGHTNING_LOOPS, *TRANSFORMERS_LOOPS)}
     if call.context.handles(*OUTSIDE_WORKER_ERRORS) or any(step.site in loops for step in stack):
         return None
-    jobs = [job for start in program.runs for each in with_jobs(start) for job in each.jobs]
-    functions = {function_behind(job.function) for job in jobs if not job.is_tuning}
+    if any(map(_may_not_run, stack)):
+        return None
+    functions = _train_functions(program)
     mistaken = {call_in_place_of_function(run, job) for job in run.jobs}
     training = next((s for s in reversed(stack) if s.callee in functions or s in mistaken), None)
     own_frames = _frames_that_build_jobs(run)
     entry = training or next((step for step in stack if step.frame in own_frames), stack[-1])
-    is_made = run.logic.implies(entry.path, call.path) and (training or _is_on_the_way(run, entry))
+    is_made = is_unavoidable(run, call, entry) and (training or _is_on_the_way(run, entry))
     return DriverCall(call, training) if is_made else None
+
+
+def _may_not_run(call: Call) -> bool:
+    """Whether it is part of a generator, or stands behind a test for a process group."""
+    file, node = call.site
+    return call.result.type_name == "generator" or any(
+        isinstance(each, cst.GeneratorExp)
+        or (isinstance(each, cst.If | cst.IfExp) and _asks_for_process_group(call, each.test))
+        for each in file.ancestors(node)
+    )
+
+
+def _asks_for_process_group(call: Call, test: cst.CSTNode) -> bool:
+    values = (call.frame.values.get(node) for node in walk(test))
+    return any(each and each.type_name == "torch.distributed.is_initialized" for each in values)
+
+
+def _train_functions(program: Program) -> set[Function | None]:
+    runs = [run for start in program.runs for run in with_jobs(start)]
+    given = [job.function for run in runs for job in run.jobs if not job.is_tuning]
+    given += [call.args.first for run in runs for call in run.calls(LEGACY_RUN)]
+    return set(map(function_behind, given))
 
 
 def _frames_that_build_jobs(run: Run) -> set[Frame]:

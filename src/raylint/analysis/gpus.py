@@ -11,14 +11,17 @@ from raylint.analysis.libraries.devices import MOVES, destination, device_named,
 from raylint.analysis.libraries.launching import SCALING_CONFIGS
 from raylint.analysis.libraries.loaders import PREPARE_LOADER
 from raylint.analysis.libraries.networks import PREPARE_MODEL
-from raylint.analysis.logic import FALSE, LANES, RANK
+from raylint.analysis.logic import FALSE, LANES, RANK, Formula
+from raylint.analysis.machine.state import kind_of
 from raylint.analysis.reach import is_unavoidable
 from raylint.analysis.trace import Call, Job, Run
 from raylint.analysis.values import (
+    NONE,
     YES,
     Choice,
     Device,
     Dict,
+    Kind,
     Obj,
     Place,
     Text,
@@ -125,10 +128,24 @@ def uses_nccl(job: Job) -> bool:
     return is_none(backend) or known.is_nccl(str(fixed(backend)))
 
 
+def cuda_is_available(worker: Run) -> Formula:
+    return worker.logic.fact(("CUDA is available", True))
+
+
 def unconditional_cuda_use(run: Run) -> Call | None:
     """The first call that needs a GPU whatever the worker's settings and surroundings are."""
+    if _gives_up_without_cuda(run):
+        return None
     uses = (call for call in run.calls() if _needs_cuda(call) and is_unavoidable(run, call))
     return next((c for c in uses if not c.context.handles("RuntimeError", "AssertionError")), None)
+
+
+def _gives_up_without_cuda(run: Run) -> bool:
+    """Whether the worker tests for a GPU, and raises or exits if there is none."""
+    logic = run.logic
+    without_cuda = logic.without(run.base, cuda_is_available(run))
+    failures = (frame.failed for frame in run.frames if frame.failed != run.base)
+    return any(logic.implies(without_cuda, failure) for failure in failures)
 
 
 def _needs_cuda(call: Call) -> bool:
@@ -139,7 +156,10 @@ def _needs_cuda(call: Call) -> bool:
         return True
     device: Device | None = None
     if call.method in MOVES:
-        device = destination(call) if is_move(call) else None
+        # Other things have a `to` method, for which a number is no GPU.
+        is_by_number = call.method == "to" and kind_of(call.args.first or NONE) is Kind.NUMBER
+        is_torch = kind_of(call.result) is Kind.TENSOR or type(call.result) is Obj
+        device = destination(call) if is_move(call) and (is_torch or not is_by_number) else None
     elif call.name == "torch.load":
         device = device_named(call.args.get("map_location", 1))
     elif call.name.startswith("torch.") and not call.name.startswith(known.ONLY_NAMES_A_DEVICE):

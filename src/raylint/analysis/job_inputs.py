@@ -14,6 +14,7 @@ from raylint.analysis.trace import Call, Job, MissingKey, Read, Run
 from raylint.analysis.values import Dict, Obj, Value, fixed, history, is_none, options_of
 from raylint.knowledge.worker_api import SHARD_GETTERS
 from raylint.source.parsing import Site
+from raylint.source.tree import walk
 
 _LOOKUP_ERRORS = ("KeyError", "LookupError")
 
@@ -34,7 +35,9 @@ def _is_fully_known(value: Value | None) -> bool:
 
 def missing_config_keys(driver: Run, job: Job) -> Iterator[MissingKey]:
     """The subscripts that ask the config, a dict in it or a copy of either for a key it lacks."""
-    steps = job.run.steps if job.run is not None else []
+    if job.run is None:
+        return
+    steps = job.run.steps
     misses = [step for step in steps if type(step) is MissingKey]
     if not misses or _may_be_changed(driver, job) or not _is_fully_known(job.config):
         return
@@ -47,6 +50,8 @@ def missing_config_keys(driver: Run, job: Job) -> Iterator[MissingKey]:
         node = miss.site.node
         if not isinstance(node, cst.Subscript) or miss.context.handles(*_LOOKUP_ERRORS):
             continue
+        if _is_named_in_a_test(miss) and not is_unavoidable(job.run, miss):
+            continue
         is_config = any(_is_made_from(miss.dictionary, part) for part in parts)
         if (
             is_config
@@ -54,6 +59,18 @@ def missing_config_keys(driver: Run, job: Job) -> Iterator[MissingKey]:
             and _is_fully_known(miss.frame.values.get(node.value))
         ):
             yield miss
+
+
+def _is_named_in_a_test(miss: MissingKey) -> bool:
+    """As in `if {"a", "b"} <= config.keys():` or a `case`, whose outcome is not worked out."""
+    file, node = miss.site
+    tests = (getattr(each, "test", getattr(each, "pattern", None)) for each in file.ancestors(node))
+    return any(
+        isinstance(part, cst.SimpleString) and part.raw_value == miss.key
+        for test in tests
+        if test is not None and node not in walk(test)
+        for part in walk(test)
+    )
 
 
 def _is_made_from(dictionary: Dict, original: Dict) -> bool:

@@ -171,6 +171,8 @@ def _whole_read(load: Load, chain: list[_Access], holder: Value) -> Site | None:
 def _is_handed_on(load: Load, site: Site) -> bool:
     """To another name, a project's function or Ray. Any read that follows is a step of its own."""
     parent = site.file.parent(site.node)
+    if isinstance(parent, cst.Element | cst.DictElement) and (display := site.file.parent(parent)):
+        return _is_handed_on(load, site.at(display))
     if isinstance(parent, cst.Assign | cst.AnnAssign):
         return True
     call = site.file.parent(parent) if isinstance(parent, cst.Arg) else None

@@ -21,4 +21,4 @@ def move_operands(editor: Editor, mismatch: Mismatch) -> Fix:
             raise CannotFix
         editor.only_for(Side.WORKER, node)
         editor.append_call(node, f".to({name_for(editor, GET_DEVICE, node)}())")
-    return editor.safe("move it to `get_device()`")
+    return editor.safe("move it to get_device()")

@@ -8,6 +8,7 @@ import libcst as cst
 
 from raylint.analysis.gpus import GpuEntry, Misspelling, misspelled_resources
 from raylint.analysis.libraries.launching import SCALING_CONFIGS
+from raylint.analysis.scopes import parameters_of
 from raylint.analysis.trace import Job
 from raylint.analysis.values import Obj, made_by
 from raylint.findings import Fix
@@ -108,13 +109,48 @@ def _variable_given(editor: Editor, value: cst.CSTNode) -> str | None:
     return targets[0].value if len(targets) == 1 and isinstance(targets[0], cst.Name) else None
 
 
+def _parameter_given(editor: Editor, argument: cst.Arg) -> cst.Param | None:
+    """The parameter that the argument fills, in a call of a plain function of this file."""
+    call = editor.file.parent(argument)
+    if not isinstance(call, cst.Call) or not isinstance(call.func, cst.Name):
+        return None
+    bindings = editor.names.bindings(call.func.value, call)
+    function = bindings[0] if len(bindings) == 1 else None
+    if not isinstance(function, cst.FunctionDef) or function.decorators:
+        return None
+    if argument.keyword is not None:
+        name = argument.keyword.value
+        return next((each for each in parameters_of(function) if each.name.value == name), None)
+    position, ordered = (
+        call.args.index(argument),
+        [*function.params.posonly_params, *function.params.params],
+    )
+    is_plain = not any(each.star for each in call.args[: position + 1])
+    return ordered[position] if is_plain and position < len(ordered) else None
+
+
+def _parameter_only_reserves(editor: Editor, parameter: cst.Param, depth: int) -> bool:
+    function = editor.file.enclosing(parameter, cst.FunctionDef)
+    if function is None or parameter not in parameters_of(function) or not depth:
+        return False
+    uses = editor.names.uses(parameter.name.value, function)
+    return all(_only_reserves(editor, use, depth - 1) for use in uses)
+
+
 def _only_reserves(editor: Editor, node: cst.CSTNode, depth: int = 3) -> bool:
     """Whether the dict goes into `resources_per_worker` and is read by nothing else."""
     parent = editor.file.parent(node)
     if isinstance(parent, cst.IfExp) and node is not parent.test:
         return _only_reserves(editor, parent, depth)
+    if isinstance(parent, cst.BooleanOperation):
+        return _only_reserves(editor, parent, depth)
     if isinstance(parent, cst.Arg):
+        parameter = _parameter_given(editor, parent)
+        if parameter is not None:
+            return _parameter_only_reserves(editor, parameter, depth)
         return parent.keyword is not None and parent.keyword.value == "resources_per_worker"
+    if isinstance(parent, cst.Param):
+        return _parameter_only_reserves(editor, parent, depth)
     if isinstance(parent, cst.DictElement):
         return editor.source(parent.key)[1:-1] == "resources_per_worker"
     if isinstance(parent, cst.Subscript):

@@ -11,7 +11,7 @@ MULTI_GPU_CALLS = (
     under("ray", "get_gpu_ids train.torch.get_devices get_runtime_context().get_accelerator_ids")
     | under("torch.nn", "DataParallel data_parallel replicate parallel_apply")
     | under("accelerate", "dispatch_model load_checkpoint_and_dispatch infer_auto_device_map")
-    | {"torch.cuda.device_count", "torch.distributed.pipeline.sync.Pipe", "vllm.LLM"}
+    | {"torch.distributed.pipeline.sync.Pipe", "vllm.LLM"}
 )
 """A worker that makes one of these calls may be using all of its GPUs."""
 MULTI_GPU_KEYWORDS = ("device_map", "tensor_parallel_size", "devices")

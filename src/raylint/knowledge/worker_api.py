@@ -14,6 +14,8 @@ SHARD_GETTERS = frozenset({"ray.train.get_dataset_shard", "ray.air.session.get_d
 
 WORKER_API = PREPARATIONS | DEVICE_GETTERS | REPLACED_IN_TUNE | {"ray.train.get_dataset_shard"}
 OUTSIDE_WORKER_ERRORS = ("RuntimeError", "SessionMisuseError")
+LEGACY_RUN = "ray.train.Trainer().run"
+"""How a train function was launched before Ray 2."""
 
 
 def raising_on_driver(target: Target) -> frozenset[str]:

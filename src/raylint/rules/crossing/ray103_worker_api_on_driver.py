@@ -76,16 +76,15 @@ class WorkerApiOnDriver(Rule):
     def _report_call(self, call: Call, training: Call | None) -> None:
         api = call.name.rpartition(".")[2]
         function = function_behind(training.callee) if training is not None else None
+        error = "RuntimeError" if self.target.v2 else "SessionMisuseError"
         if function is not None:
             message = (
-                f"the driver runs {function.name}() itself, and its {api}() raises outside a "
-                "worker; run it only through the trainer's fit()"
+                f"the driver runs {function.name}() itself, so its {api}() raises {error}; "
+                "run it only through the trainer's fit()"
             )
             cause = call.site, "this needs a worker"
         else:
-            message = (
-                f"{api}() runs on the driver here, where it raises; call it in the train function"
-            )
+            message = f"{api}() runs on the driver here, so it raises {error}; call it in a worker"
             *_, outermost = call.stack()
             cause = outermost.site, "the driver comes to it from here"
         site = (training or call).site

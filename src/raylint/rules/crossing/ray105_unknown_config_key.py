@@ -50,9 +50,13 @@ class UnknownConfigKey(Rule):
     def check_launch(self, job: Job) -> None:
         for miss in missing_config_keys(self.run, job):
             close = nearest(str(miss.key), (str(key) for key in miss.keys if key != miss.key))
-            lack = "the job has no train_loop_config" if is_none(job.config) else None
+            lack = (
+                f'the job has no train_loop_config to hold "{miss.key}"'
+                if is_none(job.config)
+                else None
+            )
             lack = lack or f'train_loop_config has no "{miss.key}"'
-            remedy = f'did you mean "{close}"?' if close else f'give it "{miss.key}", or use .get()'
+            remedy = f'did you mean "{close}"?' if close else "add it there, or use .get()"
             self.report(
                 miss.site,
                 f"{lack}, so this raises KeyError in the worker; {remedy}",

@@ -67,21 +67,22 @@ class GpuNotRequested(Rule):
         entry = next((each for each in gpu_entries(job) if each.is_fixed and each.gpus > 0), None)
         cause: Cause
         if entry is not None:
-            problem = f'resources_per_worker has "GPU": {entry.gpus:g}, so ScalingConfig raises'
+            problem = f'resources_per_worker has "GPU": {entry.gpus:g}'
+            outcome = "ScalingConfig raises ValueError"
             cause = entry.site, "this asks for a GPU"
         elif (use := unconditional_cuda_use(self.run)) is not None:
-            is_hidden = hides_unreserved_gpus(self.target)
-            outcome = (
-                "crash" if is_hidden else "take GPU 0 unreserved, or crash on a node with none"
-            )
-            problem = f"the workers use CUDA, so on {self.target.release} they {outcome}"
+            problem = "the workers use CUDA"
+            if hides_unreserved_gpus(self.target):
+                outcome = f"on {self.target.release} they see no GPU and crash"
+            else:
+                outcome = "they take GPU 0 without reserving it, or crash on a node with none"
             cause = use.site, "this needs a GPU"
         else:
             self.leave_alone(site)
             return
         self.report(
             site,
-            f"use_gpu is off but {problem}; set use_gpu=True",
+            f"use_gpu is off but {problem}, so {outcome}; set use_gpu=True",
             causes=[cause],
             fix=partial(request_gpus, job=job, has_gpu_entry=entry is not None),
             mistake=job,

@@ -74,8 +74,8 @@ class MisspelledResource(Rule):
             if not self._is_declared(mistake.written):
                 self.report(
                     mistake.key,
-                    f'Ray takes "{mistake.written}" for a custom resource and waits for ever for '
-                    f'a node that has it; write "{mistake.meant}"',
+                    f'"{mistake.written}" names a custom resource that no node has, so the job '
+                    f'waits for ever; write "{mistake.meant}"',
                     fix=partial(respell_resource, mistake=mistake),
                 )
 
