@@ -1,0 +1,10 @@
+from proofs.harness import Error, Proof
+
+PROOFS = [
+    Proof(script, Error(text), "made_in_worker.py", cured=lambda run: run.value("trained"))
+    for script, text in (
+        ("captured_lock.py", "Could not serialize"),
+        ("file_in_config.py", "Cannot pickle files that are not opened for reading"),
+        ("writer_on_self.py", "Queue objects should only be shared"),
+    )
+]

@@ -1,0 +1,17 @@
+from proofs.harness import Error, Fix, Proof, StandIn
+
+META = StandIn("the GPU, with a logical one and torch's `meta` device", patch="meta_device.py")
+
+
+def computes_on(device):
+    return lambda run: run.value("loss is on") == device
+
+
+PROOFS = [
+    Proof(script, Error(text), Fix.SAFE, cured=computes_on(device), **tier)
+    for script in ("targets_on_cpu.py", "inputs_on_cpu.py")
+    for tier, device, text in (
+        ({"stand_in": META}, "meta", "is not on the expected device"),
+        ({"gpus": 1}, "cuda", "Expected all tensors to be on the same device"),
+    )
+]

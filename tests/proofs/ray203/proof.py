@@ -1,0 +1,22 @@
+from proofs.harness import FAKE_CUDA, RAY_2_44_V2, Error, Fix, Observed, Proof
+
+REFUSED = Error("`use_gpu` is False but `GPU` was found")
+UNRESERVED = Observed(
+    "The worker has reserved no GPU, and puts its tensor on GPU 0",
+    lambda run: (run.value("reserved"), run.value("used")) == (0, "cuda:0"),
+)
+HIDDEN = Observed("The worker sees no GPU", lambda run: not run.value("sees a GPU"))
+CRASH = Error("No CUDA GPUs are available")
+
+
+def has_a_gpu(run):
+    return run.value("reserved") == 1
+
+
+PROOFS = [
+    Proof("gpu_entry_alone.py", REFUSED, Fix.SAFE, cured=has_a_gpu),
+    Proof("bare_cuda.py", UNRESERVED, Fix.UNSAFE, cured=has_a_gpu, stand_in=FAKE_CUDA),
+    Proof("bare_cuda.py", UNRESERVED, Fix.UNSAFE, cured=has_a_gpu, gpus=1),
+    Proof("bare_cuda.py", HIDDEN, Fix.UNSAFE, [RAY_2_44_V2], has_a_gpu, stand_in=FAKE_CUDA),
+    Proof("bare_cuda.py", CRASH, Fix.UNSAFE, [RAY_2_44_V2], has_a_gpu, gpus=1),
+]
