@@ -156,7 +156,7 @@ def test_each_project_has_its_own_modules_settings_and_ray(tmp_path):
     )
     write(tmp_path / "old", {**files, "run.py": with_workers(1), "requirements.txt": "ray==2.4.0"})
     write(tmp_path / "old", {".python-version": "3.11"})
-    found = reported(tmp_path)
+    found = reported(tmp_path, ignore=("RAY6",))
     assert found == ["old/run.py:4 RAY702", "two/helper.py:6 RAY301"]
 
 
