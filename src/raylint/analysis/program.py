@@ -53,7 +53,9 @@ def answers_for(run: Run, side: Side) -> bool:
 
     Being called by a driver that builds no job does not stop a function from being a worker's.
     """
-    return side is Side.DRIVER or run.side is Side.WORKER or bool(run.jobs)
+    if run.jobs:
+        return True
+    return not run.is_cut_short and (side is Side.DRIVER or run.side is Side.WORKER)
 
 
 def analyse(
@@ -65,6 +67,8 @@ def analyse(
     scope = module_scope(file, "" if skips_main else "__main__")
     m = Interpreter(scope, Modules(inquiry, parse, scope))
     m.reporters = entry.reporters
+    if not entry.only_leads_to_ray:
+        m.budget.grant_in_full()
     top_level = _complete(m, m.run, lambda: _run_top_level(m, file))
     m.is_script = bool(top_level.jobs or guard) or is_notebook(file.path)
     program = Program(file, inquiry.target(file.path), m.is_script, [top_level])
@@ -76,6 +80,10 @@ def analyse(
         run = Run(side, m.logic, job, root=function)
         if job is not None:
             job.run = run
+        if side is Side.DRIVER and not entry.only_leads_to_ray:
+            m.budget.grant_a_try()
+        elif not entry.only_leads_to_ray:
+            m.budget.grant_in_full()
         program.runs.append(_complete(m, run, lambda: _call_root(m, function)))  # noqa: B023
         roots.note(run)
     return program
@@ -180,7 +188,8 @@ class _Roots:
 
     def note(self, run: Run) -> None:
         for side, settled in self._settled.items():
-            if answers_for(run, side):
+            # Within one entry the budget is shared, so a second try would get no further.
+            if answers_for(run, side) or run.side is side:
                 settled.update(function.node for function in run.reached)
 
     def take_next(self) -> tuple[Function, Side] | None:

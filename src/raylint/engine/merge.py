@@ -93,9 +93,12 @@ class _Objections:
             for _, run in self._runs
         ):
             return True
-        if not claim.fix_sides and not claim.fix_forbids:
+        unchecked = {path for path, result in self._results.items() if result.internal_error}
+        if not (claim.fix_sides or claim.fix_forbids or unchecked):
             return False
         for path, text in self._importers(claim.finding.span.path):
+            if path in unchecked:
+                return True
             for pattern, allowed in claim.fix_forbids:
                 if re.search(pattern, re.sub(allowed, "", text) if allowed else text):
                     return True

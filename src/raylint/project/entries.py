@@ -30,11 +30,13 @@ class Entry(NamedTuple):
     launchers: tuple[str, ...] = ()
     reporters: tuple[str, ...] = ()
     only_dataclasses: bool = False
+    only_leads_to_ray: bool = False
+    """True if it does not use Ray itself."""
 
     @staticmethod
     def from_json(data: list[Any]) -> Entry:
-        path, launchers, reporters, only_dataclasses = data
-        return Entry(path, tuple(launchers), tuple(reporters), only_dataclasses)
+        path, launchers, reporters, *flags = data
+        return Entry(path, tuple(launchers), tuple(reporters), *flags)
 
 
 def find_entries(
@@ -48,7 +50,7 @@ def find_entries(
     for path, summary in sorted(summaries.items()):
         if summary.uses_ray or path in launchers or path in reporters:
             leads = (tuple(sorted(each.get(path, ()))) for each in (launchers, reporters))
-            entries.append(Entry(path, next(leads), next(leads)))
+            entries.append(Entry(path, next(leads), next(leads), False, not summary.uses_ray))
         elif summary.has_dataclass:
             entries.append(Entry(path, only_dataclasses=True))
     return entries

@@ -64,6 +64,7 @@ def _new_job(m: Machine, call: Call, trainer: Value, function: Value | None, pat
     builder, script = (trainer.site or call.site).file.path, m.modules.main.file.path
     target = m.modules.inquiry.target(builder).launched_by(m.modules.inquiry.target(script))
     job = Job(call, target, function, trainer, path=path)
+    m.budget.grant_in_full()
     if m.is_recording:
         m.run.jobs.append(job)
     return job

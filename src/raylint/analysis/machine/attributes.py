@@ -129,7 +129,7 @@ def _from_super(m: Machine, proxy: Obj, name: str, site: Site) -> Value:
 
 
 def as_dict(m: Machine, holder: Holder, fields_only: bool = False) -> Dict:
-    """As `vars`. Where an outside class may have set attributes too, it is a copy and not closed."""
+    """As `vars`. If an outside class may have set attributes too, it is an open copy."""
     cls = holder.cls if type(holder) is Obj else None
     is_plain = holder.type_name == NAMESPACE or (cls is not None and not cls.outside_bases)
     if is_plain and not fields_only:

@@ -93,8 +93,11 @@ def invoke(
 ) -> Value:
     """Runs the function's body. With no `call`, it is the first frame of a run."""
     account = (function.node, m.run, m.is_recording)
-    m.mark_reached(function)
-    if call is not None and (reason := _reason_to_skip(m, function, call, account)):
+    reason = _reason_to_skip(m, function, call, account) if call is not None else None
+    # A launcher that is skipped must still get a run of its own.
+    if reason is None or m.run.side is not Side.DRIVER:
+        m.mark_reached(function)
+    if call is not None and reason is not None:
         return _skip(m, call, reason)
     scope = Scope(file=function.scope.file, parent=function.scope, birth=m.path)
     scope.slots.update(_bound_parameters(m, function, args))

@@ -80,10 +80,14 @@ def globals_of(m: Machine, module: Module) -> Scope | None:
     if path is None:
         return None
     if path not in scopes:
+        if m.budget.is_spent:
+            m.run.is_cut_short = True
+            return None
         file = m.modules.parse(path)
         name = os.path.splitext(os.path.basename(path))[0]
         scope = scopes[path] = module_scope(file, name) if file is not None else None
         if scope is not None:
+            m.budget.charge_for_parsing(scope.file.text)
             _run_imported(m, scope)
     return scopes[path]
 

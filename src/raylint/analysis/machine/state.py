@@ -77,8 +77,7 @@ class Machine(ABC):
     def __init__(self, scope: Scope, modules: Modules) -> None:
         self.modules = modules
         self.logic = Logic()
-        self.budget = Budget()
-        self.budget.allow_for(scope.file.text)
+        self.budget = Budget(scope.file.text)
         self.run = Run(Side.DRIVER, self.logic)
         self.path: Formula = TRUE
         """The condition under which the present code runs."""
