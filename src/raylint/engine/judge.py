@@ -69,7 +69,8 @@ def judge(
                 {_place_key(*veto): None for run in runs for veto in verdicts[run].vetoes}
             ),
             jobs=tuple(describe_job(job) for job in jobs) if shows_jobs else (),
-            is_cut_short=any(run.is_cut_short for run in runs) and (bool(jobs) or not (start.root or entry.only_leads_to_ray)),
+            is_cut_short=any(run.is_cut_short for run in runs)
+            and (bool(jobs) or not (start.root or entry.only_leads_to_ray)),
             assumed=next((each.release for each in targets if each and not each.stated), None),
         )
 
