@@ -82,7 +82,7 @@ def move_imports(editor: Editor, moves: Mapping[Import, str]) -> None:
     for group in by_statement.values():
         homeless: dict[str, list[str]] = defaultdict(list)
         for imported in group:
-            host = _host(editor, imported, moves[imported], avoided=set(by_statement))
+            host = import_to_join(editor, imported, moves[imported], avoided=set(by_statement))
             if host is None:
                 homeless[moves[imported]].append(editor.source(imported.alias))
             elif not _already_has(editor, host, imported):
@@ -92,7 +92,7 @@ def move_imports(editor: Editor, moves: Mapping[Import, str]) -> None:
         add_to(editor, statement, members)
 
 
-def _host(
+def import_to_join(
     editor: Editor, imported: Import, module: str, avoided: set[cst.CSTNode]
 ) -> cst.ImportFrom | None:
     """An import from the module that runs whenever this one does, and before any other code."""

@@ -1,15 +1,18 @@
-"""Removes the imports whose last use a fix has taken away."""
+"""Removes the imports whose last use a fix has taken away, and those that two fixes both made."""
 
 from __future__ import annotations
 
 import os
 import re
+from collections import defaultdict
+from contextlib import suppress
 
 import libcst as cst
 
 from raylint.analysis.lexical import FileNames, Import
 from raylint.findings import Edit
 from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.moved_names import import_to_join, move_imports
 from raylint.source.syntax import strings_and_comments
 from raylint.source.tree import dotted_name
 
@@ -31,7 +34,28 @@ def _is_used(names: FileNames, imported: Import) -> bool:
 
 
 def removal_of_one(names: FileNames, used_before: set[tuple[str, str]]) -> tuple[Edit, ...]:
-    """The edits that remove one import that was used and no longer is; none if there is none."""
+    """The edits that remove one import that the fixes have made needless; none if there is none."""
+    return _unused(names, used_before) or _repeated(names, used_before)
+
+
+def _repeated(names: FileNames, used_before: set[tuple[str, str]]) -> tuple[Edit, ...]:
+    """Merges a new `from` import into another from the same module."""
+    by_statement: dict[cst.CSTNode, list[Import]] = defaultdict(list)
+    for each in names.imports.values():
+        if isinstance(each.statement, cst.ImportFrom):
+            by_statement[each.statement].append(each)
+    for statement, group in reversed(by_statement.items()):
+        if any((e.name, e.loaded) in used_before or not _is_used(names, e) for e in group):
+            continue
+        editor, module = Editor(names), group[0].loaded.rpartition(".")[0]
+        if import_to_join(editor, group[0], module, avoided={statement}) is not None:
+            with suppress(CannotFix):
+                move_imports(editor, dict.fromkeys(group, module))
+                return editor.safe("").edits
+    return ()
+
+
+def _unused(names: FileNames, used_before: set[tuple[str, str]]) -> tuple[Edit, ...]:
     if os.path.basename(names.file.path) == "__init__.py":
         return ()
     # `__all__` and annotations name things in strings.
