@@ -39,7 +39,8 @@ TorchTrainer(train_func).fit()
 ## Limits
 
 The rule is silent inside a `try` that handles the error, and where a helper makes the call under a
-condition that raylint cannot settle, since that may be how it tells a worker from the driver.
+condition that raylint cannot settle, since that may be how it tells a worker from the driver. The
+top level of a module that builds no job is not checked, since only workers may import it.
 """
 
 from functools import cached_property
