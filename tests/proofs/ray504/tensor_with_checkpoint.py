@@ -11,4 +11,4 @@ def train_func():
     train.report({"loss": loss}, checkpoint=train.Checkpoint.from_directory(tempfile.mkdtemp()))
 
 
-TorchTrainer(train_func).fit()
+TorchTrainer(train_func, scaling_config=train.ScalingConfig(num_workers=1)).fit()
