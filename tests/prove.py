@@ -101,3 +101,5 @@ if __name__ == "__main__":
         sys.exit(main())
     except CannotIsolate as error:
         sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit("interrupted")

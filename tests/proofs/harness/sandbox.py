@@ -171,14 +171,13 @@ class CannotIsolate(Exception):
 @cache
 def isolation_command() -> list[str]:
     command = ["unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
-    if os.geteuid() != 0:
-        command.append("--map-root-user")
     if not shutil.which("unshare"):
         raise CannotIsolate("the proofs need Linux and `unshare`, to keep Ray off the network")
-    trial = subprocess.run([*command, "true"], capture_output=True, text=True)
-    if trial.returncode:
-        raise CannotIsolate(f"cannot keep Ray off the network: {trial.stderr.strip()}")
-    return command
+    for candidate in (command, [*command, "--map-root-user"]):  # The second needs no privilege.
+        trial = subprocess.run([*candidate, "true"], capture_output=True, text=True)
+        if trial.returncode == 0:
+            return candidate
+    raise CannotIsolate(f"cannot keep Ray off the network: {trial.stderr.strip()}")
 
 
 @contextmanager
@@ -186,7 +185,11 @@ def _only_ray_on_this_machine() -> Iterator[None]:
     """Two at once would starve each other into false timeouts."""
     lock = os.open("/tmp/raylint-proofs.lock", os.O_RDONLY | os.O_CREAT, 0o644)
     try:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            print("waiting for another run of the proofs to finish", file=sys.stderr, flush=True)
+            fcntl.flock(lock, fcntl.LOCK_EX)
         yield
     finally:
         os.close(lock)

@@ -1,8 +1,9 @@
 import os
 
+import ray.train.torch
 import torch
 from ray.train import ScalingConfig
-from ray.train.torch import TorchTrainer, prepare_data_loader, prepare_model
+from ray.train.torch import TorchTrainer, prepare_model
 from torch.serialization import location_tag
 from torch.utils.data import DataLoader, TensorDataset
 
@@ -14,7 +15,9 @@ def train_func():
     model = prepare_model(torch.nn.Linear(4, 1))
     optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
     dataset = TensorDataset(torch.ones(8, 4), torch.ones(8, 1))
-    for inputs, targets in prepare_data_loader(DataLoader(dataset, batch_size=4)):
+    # Imported by name, this function cannot be unpickled under Ray 2.44's V2: a circular import.
+    loader = ray.train.torch.prepare_data_loader(DataLoader(dataset, batch_size=4))
+    for inputs, targets in loader:
         optimizer.zero_grad()
         torch.nn.functional.mse_loss(model(inputs), targets).backward()
         optimizer.step()

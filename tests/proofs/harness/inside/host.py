@@ -17,8 +17,7 @@ SIOCSIFFLAGS, IFF_UP = 0x8914, 0x1
 
 
 def bring_loopback_up():
-    interfaces = [name for _, name in socket.if_nameindex()]
-    assert os.getpid() == 1 and "lo" in interfaces, "not in a sandbox"
+    assert os.getpid() == 1, "not in a sandbox"
     with socket.socket() as handle:
         fcntl.ioctl(handle, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
 
