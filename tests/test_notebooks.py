@@ -224,14 +224,19 @@ def test_a_new_import_goes_below_a_cell_magic(tmp_path):
 def test_a_magic_inside_fixed_code_survives(tmp_path):
     function = TRAIN_FUNC + "        !echo saved\n        %time print(1)\n"
     after = fixed_cells(tmp_path, IMPORTS, function, LAUNCH)
-    assert (
-        after[1].endswith("        !echo saved\n        %time print(1)")
-        or "!echo saved" in after[1]
-    )
-    assert after[1].count("%time print(1)") == 1
+    assert after[1] == function + '    else:\n        ray.train.report({"loss": 0.5})'
 
 
-def test_an_import_that_only_a_magic_uses_is_not_removed(tmp_path):
-    cells = ["from ray.air import RunConfig", "%timeit RunConfig()", "RunConfig(name='a')"]
-    after = fixed_cells(tmp_path, *cells) or cells
-    assert "import RunConfig" in after[0]
+@pytest.mark.parametrize(
+    ("cell", "is_kept"),
+    [
+        ("%timeit session.get_world_rank()", True),
+        ("%%prun\nprint(session)", True),
+        ("!echo session over", False),
+    ],
+)
+def test_a_fix_keeps_an_import_that_a_magic_uses(cell, is_kept, tmp_path):
+    function = "def train_func():\n    session.report({})"
+    after = fixed_cells(tmp_path, f"{IMPORTS}from ray.air import session", function, cell, LAUNCH)
+    assert "session" not in after[1]
+    assert ("import session" in after[0]) == is_kept

@@ -13,6 +13,7 @@ from raylint.analysis.lexical import FileNames, Import
 from raylint.findings import Edit
 from raylint.fixing.editor import CannotFix, Editor
 from raylint.fixing.moved_names import import_to_join, move_imports
+from raylint.source.magics import is_used_under_mask
 from raylint.source.syntax import strings_and_comments
 from raylint.source.tree import dotted_name
 
@@ -60,10 +61,13 @@ def _unused(names: FileNames, used_before: set[tuple[str, str]]) -> tuple[Edit, 
         return ()
     # `__all__` and annotations name things in strings.
     quoted = " ".join(m[0] for m in strings_and_comments(names.file.text) if m[0][0] != "#")
+    written = "\n".join(cell.source for cell in names.file.document.cells)
     for each in names.imports.values():
         if (each.name, each.loaded) not in used_before or _is_used(names, each):
             continue
         if re.search(rf"""['"\[]{each.name}['"\].]""", quoted) and each.meaning == each.loaded:
+            continue
+        if is_used_under_mask(each.name, written, names.file.text):
             continue
         editor, aliases = Editor(names), each.statement.names
         try:

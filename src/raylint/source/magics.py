@@ -32,6 +32,12 @@ def as_python(source: str) -> str:
     return masked if is_valid_python(masked) else _blank(source)
 
 
+def is_used_under_mask(name: str, source: str, masked: str) -> bool:
+    """Whether a magic, or a cell that was skipped, seems to read the variable."""
+    uses = re.finditer(rf"(?<![\w./-]){re.escape(name)}(?=[.,()\[\]}}])", source)
+    return any(not masked.startswith(name, use.start()) for use in uses)
+
+
 def _blank(source: str) -> str:
     return re.sub(r"[^\r\n]", " ", source)
 
