@@ -70,7 +70,7 @@ class UnavailableName(FileRule):
             wanted = bad.imports[0].loaded if bad.imports else bad.absence.name
             self.report(
                 self.site(bad.node),
-                _message(bad.absence, wanted, target),
+                _message(bad.absence, wanted, target, "ImportError"),
                 causes=[(self.site(bad.call) if bad.call else None, "this call raises")],
                 fix=partial(mend_import, bad=bad, release=release),
                 only_on=target,
@@ -106,11 +106,12 @@ class UnavailableCallee(Rule):
         absence = absent_method(call, self.run.side, release)
         absence = absence or absent_through_alias(call, node, release)
         if absence is not None and not is_excused_call(call, self.target):
-            message = _message(absence, absence.name, self.target)
+            error = "NameError" if isinstance(node.func, cst.Name) else "AttributeError"
+            message = _message(absence, absence.name, self.target, error)
             self.report(call.site.at(node.func), message, only_on=self.target)
 
 
-def _message(absence: Absence, wanted: str, target: Target) -> str:
+def _message(absence: Absence, wanted: str, target: Target, error: str = "AttributeError") -> str:
     """`wanted` is the whole name that is written, of which the absent one is a leading part."""
     release, name = timeline.release_of(target), absence.name
     working = [each for each in timeline.releases() if not migration.absence(name, each)]
@@ -133,7 +134,7 @@ def _message(absence: Absence, wanted: str, target: Target) -> str:
         advice = next(filter(None, map(migration.instead_of, longest_first)), None)
         remedy = advice or _going_back(working, release)
     state = "is retired" if absence.raises else "does not exist"
-    effect = "it raises DeprecationWarning" if absence.raises else "this fails"
+    effect = "it raises DeprecationWarning" if absence.raises else f"this raises {error}"
     return f"{name} {state} on {ray_and_mode(target)}, so {effect}; {remedy}"
 
 

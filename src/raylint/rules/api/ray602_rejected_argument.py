@@ -53,7 +53,13 @@ import libcst as cst
 
 from raylint.analysis.configs import all_configs
 from raylint.analysis.fallbacks import is_excused_call
-from raylint.analysis.rejections import Rejection, positional_limit, rejections, written_callee
+from raylint.analysis.rejections import (
+    Rejection,
+    is_unknown_keyword,
+    positional_limit,
+    rejections,
+    written_callee,
+)
 from raylint.analysis.trace import Call, Side
 from raylint.errors import nearest
 from raylint.findings import Fix
@@ -61,7 +67,7 @@ from raylint.fixing.config_classes import use_right_class
 from raylint.fixing.editor import CannotFix, Editor
 from raylint.fixing.keywords import gather_metrics, keyword_argument, mend_keywords
 from raylint.knowledge import migration, timeline
-from raylint.rules.api.shared import is_checked, is_suppressed, ray_and_mode
+from raylint.rules.api.shared import is_checked, is_suppressed, listed, ray_and_mode
 from raylint.rules.base import Fixer, Rule
 from raylint.rules.wording import counted
 
@@ -86,18 +92,24 @@ class RejectedArgument(Rule):
         if not (found or has_too_many) or is_excused_call(call, self.target):
             return
         if found:
-            problem = _listed([each.problem or f"{each.keyword}=" for each in found])
+            problem = listed([each.problem or f"{each.keyword}=" for each in found])
             remedy, fix = self._remedy(call, node, name, found)
         else:
             problem = f"more than {counted(limit or 0, 'positional argument')}"
             remedy, fix = "pass the others by keyword", None
-        callee = name.rpartition(".")[2]
+        callee, error = name.rpartition(".")[2], self._error(name, found)
         self.report(
             call.site,
-            f"{callee}() rejects {problem} on {ray_and_mode(self.target)}, so it raises; {remedy}",
+            f"{callee}() rejects {problem} on {ray_and_mode(self.target)}, "
+            f"so it raises {error}; {remedy}",
             fix=fix,
             only_on=self.target,
         )
+
+    def _error(self, name: str, found: list[Rejection]) -> str:
+        if not found or any(is_unknown_keyword(name, e.keyword, self.target) for e in found):
+            return "TypeError"
+        return "an error" if any(each.problem for each in found) else "DeprecationWarning"
 
     def _remedy(
         self, call: Call, node: cst.Call, name: str, found: list[Rejection]
@@ -119,7 +131,7 @@ class RejectedArgument(Rule):
             return f"give the Tuner a {uses[0].right_class}", fix
         advice = {each.keyword: each.remedy or self._instead(name, each.keyword) for each in found}
         needless = [keyword for keyword, instead in advice.items() if instead is None]
-        removal = [f"remove {_listed(needless)}"] if needless else []
+        removal = [f"remove {listed(needless)}"] if needless else []
         remedy = ", and ".join(dict.fromkeys([*removal, *filter(None, advice.values())]))
         if any(each.problem for each in found):
             return remedy, None
@@ -129,7 +141,7 @@ class RejectedArgument(Rule):
         release = timeline.release_of(self.target)
         accepted = timeline.words(name, "takes", release)
         if (new := migration.RENAMED_KEYWORDS.get(keyword)) in accepted:
-            return f"give {keyword} as {new}"
+            return f"rename {keyword} to {new}"
         having = [e for e in timeline.releases() if keyword in timeline.words(name, "takes", e)]
         if having and keyword not in accepted and all(each > release for each in having):
             mode = " with Train V2" if all(each.v2 for each in having) else ""
@@ -147,7 +159,3 @@ def _gather(call: Call, metrics: list[str], editor: Editor) -> Fix:
     if not isinstance(node, cst.Call) or not all(keyword_argument(node, k) for k in others):
         raise CannotFix
     return gather_metrics(editor, node, metrics)
-
-
-def _listed(items: list[str]) -> str:
-    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"

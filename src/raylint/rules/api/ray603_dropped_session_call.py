@@ -79,7 +79,7 @@ class DroppedSessionCall(Rule):
             outcome = _OUTCOMES.get(old.rpartition(".")[2], "this is always None")
             self.report(
                 call.site,
-                f"{old}() does not reach Train V2, so {outcome}; "
+                f"Train V2 ignores {old}(), so {outcome}; "
                 + (f"use {new}()" if new else "pass what you need in train_loop_config"),
                 causes=[(self.job.site, "this trainer runs it in a worker")],
                 fix=partial(self._use_train, call.site),

@@ -75,11 +75,12 @@ class WrongConfigClass(Rule):
 
     def _report(self, use: ConfigUse) -> None:
         taker = "Tuner" if use.job.is_tuning else "trainer"
+        effect = "fit() fails" if use.job.is_tuning else "it raises ValueError"
         blocking = " or ".join(f"{keyword}=" for keyword in unmendable_keywords(use))
         hidden = partial(is_suppressed, code=self.code)
         self.report(
             use.call.site,
-            f"under Train V2 a {taker} does not take {use.call.name}, so it raises; "
+            f"under Train V2 a {taker} does not take {use.call.name}, so {effect}; "
             f"use {use.right_class}{blocking and f', which takes no {blocking}'}",
             causes=[(use.job.site, f"it goes to this {taker}")],
             fix=partial(use_right_class, program=self.program, use=use, is_suppressed=hidden),

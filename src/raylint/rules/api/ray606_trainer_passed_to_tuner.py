@@ -69,7 +69,7 @@ class TrainerPassedToTuner(Rule):
         if trainer is not None and not is_excused_call(call, self.target):
             self.report(
                 call.site,
-                "under Train V2 a trainer is not a trainable, so the Tuner raises; "
+                "under Train V2 a trainer is not a trainable, so the Tuner raises TuneError; "
                 "tune a function that builds the trainer and fits it",
                 causes=[(trainer.site, "the trainer is built here")],
                 only_on=self.target,

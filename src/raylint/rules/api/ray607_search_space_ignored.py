@@ -40,7 +40,7 @@ read. It does not look at `Trainable` classes, or at a space that a search algor
 
 from raylint.analysis.search_space import config_parameter, is_read, sampled_entries
 from raylint.analysis.trace import Side
-from raylint.rules.api.shared import is_checked
+from raylint.rules.api.shared import is_checked, listed
 from raylint.rules.base import Rule
 from raylint.source.parsing import Site
 
@@ -59,14 +59,13 @@ class SearchSpaceIgnored(Rule):
         if found is None or not sampled or is_read(*found):
             return
         function, parameter = found
-        keys = [
-            *(f"`{key}`" for key in list(sampled)[:_MOST_KEYS_NAMED]),
-            *(["..."] * (len(sampled) > _MOST_KEYS_NAMED)),
-        ]
+        keys = [f"`{key}`" for key in sampled]
+        if len(keys) > _MOST_KEYS_NAMED:
+            keys[_MOST_KEYS_NAMED - 1 :] = ["the rest"]
         name = parameter.name.value
         self.report(
             Site(function.scope.file, function.node),
-            f"`{function.name}()` never reads `{name}`, so every trial is the same whatever is "
-            f"sampled for {', '.join(keys)}; take those values from `{name}`",
+            f"{function.name}() never reads `{name}`, so every trial is the same whatever is "
+            f"sampled for {listed(keys)}; take those values from `{name}`",
             causes=[(next(iter(sampled.values())).site, "this is sampled")],
         )
