@@ -58,6 +58,13 @@ def is_public(module: str) -> bool:
     return ".".join(parts[:2]) in LIBRARIES and not is_hidden
 
 
+def is_offered(name: str, statement: ast.stmt) -> bool:
+    """A function, class, constant or alias; not an import, or a variable such as `logger`."""
+    if isinstance(statement, ast.Assign | ast.AnnAssign):
+        return not name.islower()
+    return not isinstance(statement, ast.Import)
+
+
 class Survey:
     """Gathers facts from each release, and notes which of them are worth keeping."""
 
@@ -84,12 +91,11 @@ class Survey:
         if "__getattr__" in ray.names(module):
             yield Fact(module, "open")
         for name, binding in ray.names(module).items():
-            if name[0] == "_" or name == "logger":
+            if name[0] == "_":
                 continue
             yield (fact := Fact(module, "has", name))
             is_export = ray.wheel.is_package(module) and binding.module.startswith(LIBRARIES)
-            is_import = isinstance(binding, Reference) or isinstance(binding.node, ast.Import)
-            if not is_import or (is_export and isinstance(binding, Reference)):
+            if is_export if isinstance(binding, Reference) else is_offered(name, binding.node):
                 self.offered.add(fact)
                 if (definition := ray.definition(module, name)) is not None:
                     if is_export or "PublicAPI" in callables.decorators(definition.node):

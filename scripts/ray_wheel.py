@@ -74,6 +74,8 @@ class Ray:
         if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
             inner = self.truth(test.operand)
             return None if inner is None else not inner
+        if isinstance(test, ast.Compare) and last_name(test.left) == "__name__":
+            return False
         name = last_name(test.func if isinstance(test, ast.Call) else test)
         return {"TYPE_CHECKING": False, "is_v2_enabled": self.v2, "log_once": True}.get(name)
 

@@ -1,0 +1,3 @@
+from ray import tune
+
+print(tune.RunConfig(name="search").name)

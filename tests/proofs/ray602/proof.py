@@ -1,0 +1,23 @@
+from proofs.harness import NEWEST, RAY_2_44_V1, RAY_2_44_V2, Error, Fix, Proof
+
+PROOFS = [
+    Proof(
+        "verbose.py",
+        Error("`RunConfig(verbose)` is deprecated"),
+        Fix.SAFE,
+        needs_cluster=False,
+    ),
+    Proof(
+        "local_dir.py",
+        Error("unexpected keyword argument 'local_dir'"),
+        Fix.SAFE,
+        needs_cluster=False,
+    ),
+    Proof(
+        "tune_callback.py",
+        Error("must be instances of `ray.train.UserCallback`"),
+        "user_callback.py",
+        needs_cluster=False,
+    ),
+    Proof("report_keywords.py", Error("unexpected keyword argument 'loss'"), Fix.SAFE),
+]

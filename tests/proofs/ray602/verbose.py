@@ -1,0 +1,3 @@
+from ray.train import RunConfig
+
+print(RunConfig(name="demo", verbose=1).name)

@@ -1,0 +1,4 @@
+import ray
+
+ray.init()
+print(ray.train.ScalingConfig(num_workers=2).num_workers)

@@ -1,0 +1,3 @@
+import ray.train
+
+print(ray.train.torch.TorchConfig(backend="gloo"))
