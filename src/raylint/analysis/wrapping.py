@@ -95,14 +95,13 @@ def is_unguarded(run: Run, read: Read) -> bool:
     logic, path = run.logic, read.path
     if _is_tried(read) or logic.variance(path) & WORLD_SIZE or _is_under_a_test(read):
         return False
-    for call in run.calls("builtins.isinstance", "builtins.hasattr", "builtins.type"):
-        # A test that the analysis could not decide is taken to be there for this purpose.
-        is_decided = (
-            logic.by_default(_may_hold(run, call.result)) == TRUE and read.name != "set_epoch"
-        )
-        is_about_it = read.receiver in options_of(call.args.first)
-        if is_about_it and (call.name == "builtins.type" or not is_decided):
-            path = logic.without(path, logic.both(call.path, _may_hold(run, call.result)))
+    for test in run.calls("builtins.isinstance", "builtins.hasattr", "builtins.type"):
+        if read.receiver not in options_of(test.args.first):
+            continue
+        # Such a test is taken to be the guard, unless it is simply true of the model.
+        holds = _may_hold(run, test.result)
+        if fixed(test.result) is not True or read.name == "set_epoch":
+            path = logic.without(path, logic.both(test.path, holds))
     return logic.on_lane(logic.by_default(path), 0) != FALSE
 
 

@@ -8,7 +8,12 @@ def train_func():
     from torchdata.datapipes.iter import IterableWrapper
 
     pipe = IterableWrapper(range(48)).sharding_filter().fullsync(timeout=10)
-    print("rows:", sorted(DataLoader(pipe, batch_size=None, num_workers=6)))
+    loader = DataLoader(pipe, batch_size=None, num_workers=6, timeout=20)
+    try:
+        print("rows:", sorted(loader))
+    except Exception as error:
+        # The race ends in a different error each time, so give them all one name.
+        raise RuntimeError(f"a pass over the loader failed with {type(error).__name__}") from None
 
 
 TorchTrainer(

@@ -2,8 +2,8 @@
 
 `fullsync()` makes a collective call for each item, so that all ranks stop together. Each of a
 `DataLoader`'s worker processes gets a copy of the pipe, and each copy joins the process group under
-the rank of its parent. With two or more of them it is a race which copies connect, and the job
-hangs or fails in gloo unless they happen to pair up.
+the rank of its parent. With two or more of them they race, over one connection to the group's
+store: the job fails in gloo or hangs, unless the copies happen to pair up.
 
 ## Bad
 
