@@ -13,14 +13,24 @@ from raylint.analysis.lexical import FileNames, Import
 from raylint.findings import Edit
 from raylint.fixing.editor import CannotFix, Editor
 from raylint.fixing.moved_names import import_to_join, move_imports
+from raylint.knowledge.libraries import STANDARD_LIBRARY
 from raylint.source.magics import is_used_under_mask
 from raylint.source.syntax import strings_and_comments
 from raylint.source.tree import dotted_name
 
+Usage = dict[tuple[str, str], bool]
+"""By an import's name and source, whether it is read: in every scope that has it, if several do."""
 
-def used_imports(names: FileNames) -> set[tuple[str, str]]:
-    """The name and source of each import that something reads."""
-    return {(each.name, each.loaded) for each in names.imports.values() if _is_used(names, each)}
+_REMOVABLE = STANDARD_LIBRARY | {"ray"}
+"""Importing any other package may have effects that the program relies on."""
+
+
+def used_imports(names: FileNames) -> Usage:
+    usage: Usage = {}
+    for each in names.imports.values():
+        key = each.name, each.loaded
+        usage[key] = usage.get(key, True) and _is_used(names, each)
+    return usage
 
 
 def _is_used(names: FileNames, imported: Import) -> bool:
@@ -34,12 +44,12 @@ def _is_used(names: FileNames, imported: Import) -> bool:
     return any(is_alone or f"{chain}.".startswith(f"{imported.loaded}.") for chain in chains)
 
 
-def removal_of_one(names: FileNames, used_before: set[tuple[str, str]]) -> tuple[Edit, ...]:
+def removal_of_one(names: FileNames, used_before: Usage) -> tuple[Edit, ...]:
     """The edits that remove one import that the fixes have made needless; none if there is none."""
     return _unused(names, used_before) or _repeated(names, used_before)
 
 
-def _repeated(names: FileNames, used_before: set[tuple[str, str]]) -> tuple[Edit, ...]:
+def _repeated(names: FileNames, used_before: Usage) -> tuple[Edit, ...]:
     """Merges a new `from` import into another from the same module."""
     by_statement: dict[cst.CSTNode, list[Import]] = defaultdict(list)
     for each in names.imports.values():
@@ -56,14 +66,16 @@ def _repeated(names: FileNames, used_before: set[tuple[str, str]]) -> tuple[Edit
     return ()
 
 
-def _unused(names: FileNames, used_before: set[tuple[str, str]]) -> tuple[Edit, ...]:
+def _unused(names: FileNames, used_before: Usage) -> tuple[Edit, ...]:
     if os.path.basename(names.file.path) == "__init__.py":
         return ()
     # `__all__` and annotations name things in strings.
     quoted = " ".join(m[0] for m in strings_and_comments(names.file.text) if m[0][0] != "#")
     written = "\n".join(cell.source for cell in names.file.document.cells)
     for each in names.imports.values():
-        if (each.name, each.loaded) not in used_before or _is_used(names, each):
+        if each.loaded.partition(".")[0] not in _REMOVABLE:
+            continue
+        if not used_before.get((each.name, each.loaded)) or _is_used(names, each):
             continue
         if re.search(rf"""['"\[]{each.name}['"\].]""", quoted) and each.meaning == each.loaded:
             continue
