@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -48,6 +49,7 @@ def run() -> None:
         traceback.print_exc()
         _error("this is a bug in raylint")
         status = ERROR
+    gc.freeze()  # Spares the search for cycles among syntax trees that Python makes as it exits.
     sys.exit(status)
 
 

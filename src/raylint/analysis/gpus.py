@@ -7,11 +7,17 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from raylint.analysis.libraries.devices import MOVES, destination, device_named, is_move
+from raylint.analysis.libraries.devices import (
+    MOVES,
+    cuda_is_available,
+    destination,
+    device_named,
+    is_move,
+)
 from raylint.analysis.libraries.launching import SCALING_CONFIGS
 from raylint.analysis.libraries.loaders import PREPARE_LOADER
 from raylint.analysis.libraries.networks import PREPARE_MODEL
-from raylint.analysis.logic import FALSE, LANES, RANK, Formula
+from raylint.analysis.logic import FALSE, LANES, RANK
 from raylint.analysis.machine.state import kind_of
 from raylint.analysis.reach import is_unavoidable
 from raylint.analysis.trace import Call, Job, Run
@@ -126,10 +132,6 @@ def uses_nccl(job: Job) -> bool:
         return is_none(config)
     backend = config.slots.get("backend") or call.args.get("backend", 0)
     return is_none(backend) or known.is_nccl(str(fixed(backend)))
-
-
-def cuda_is_available(worker: Run) -> Formula:
-    return worker.logic.fact(("CUDA is available", True))
 
 
 def unconditional_cuda_use(run: Run) -> Call | None:

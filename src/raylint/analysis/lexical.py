@@ -67,7 +67,7 @@ class FileNames:
 
     @cached_property
     def _import_statements(self) -> list[cst.Import | cst.ImportFrom]:
-        nodes = walk(self.file.module)
+        nodes = self.file.nodes
         return [node for node in nodes if type(node) is cst.Import or type(node) is cst.ImportFrom]
 
     @cached_property
@@ -178,7 +178,7 @@ class FileNames:
     @cached_property
     def words(self) -> frozenset[str]:
         """Every identifier in the file."""
-        return frozenset(node.value for node in walk(self.file.module) if type(node) is cst.Name)
+        return frozenset(node.value for node in self.file.nodes if type(node) is cst.Name)
 
     @cached_property
     def variables(self) -> frozenset[str]:

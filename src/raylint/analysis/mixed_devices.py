@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from raylint.analysis.gpus import cuda_is_available
-from raylint.analysis.libraries.devices import MOVES
+from raylint.analysis.libraries.devices import MOVES, cuda_is_available
 from raylint.analysis.libraries.networks import DDP, PREPARE_MODEL, WRAPPED, submodules
 from raylint.analysis.machine.attributes import own_method
 from raylint.analysis.operands import (

@@ -14,7 +14,6 @@ from raylint.analysis.program import Program
 from raylint.analysis.trace import Run
 from raylint.rules.base import FileRule, Rule, Verdicts
 from raylint.rules.catalog import catalog
-from raylint.source.tree import walk
 
 Visits = dict[str, list[tuple[Rule, Callable[[cst.CSTNode], object]]]]
 
@@ -71,7 +70,7 @@ def visit_file(program: Program, names: FileNames, verdicts: Verdicts) -> None:
     )
     rules = [rule for rule in candidates if rule.applies()]
     visits = _visits(rules)
-    for node in walk(program.file.module) if visits else ():
+    for node in program.file.nodes if visits else ():
         for _, visit in visits.get(type(node).__name__, ()):
             visit(node)
     for rule in rules:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import count
 from typing import NamedTuple, TypeVar
 
 import libcst as cst
@@ -29,6 +30,11 @@ class ParsedFile:
         self.module = _parse(document)
 
     @cached_property
+    def nodes(self) -> list[cst.CSTNode]:
+        """All of them, in the order of the text, for the several passes that need each one."""
+        return list(walk(self.module))
+
+    @cached_property
     def _parents(self) -> dict[cst.CSTNode, cst.CSTNode]:
         parents = {}
         pending: list[cst.CSTNode] = [self.module]
@@ -41,7 +47,7 @@ class ParsedFile:
 
     @cached_property
     def _numbers(self) -> dict[cst.CSTNode, int]:
-        return {node: number for number, node in enumerate(walk(self.module))}
+        return dict(zip(self.nodes, count(), strict=False))
 
     def key(self, node: cst.CSTNode) -> str:
         """Names a node across processes, without the cost of working out its position."""

@@ -12,7 +12,7 @@ _STACK_BYTES = 256 * 1024 * 1024 - 4096  # Windows refuses 256 MiB and more.
 _RECURSION_LIMIT = 40_000
 # Syntax trees are many small objects that live long; at the default, a third of a run is spent
 # looking for cycles among them.
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 1_000_000
 
 Result = TypeVar("Result")
 
@@ -35,7 +35,7 @@ def on_deep_stack(work: Callable[[], Result]) -> Result:
 
     limit, thresholds = sys.getrecursionlimit(), gc.get_threshold()
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS, 3, 3)
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS, 1, 1)
     # A daemon, so that Ctrl-C in the waiting thread ends the process.
     thread = _DeepThread(target=run, daemon=True)
     previous_size = threading.stack_size(_STACK_BYTES)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from raylint.analysis.logic import RANK_TRACE
+from raylint.analysis.logic import RANK_TRACE, Formula
 from raylint.analysis.machine.operators import known_text, leading_text
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.trace import Call, Side
+from raylint.analysis.trace import Call, Run, Side
 from raylint.analysis.values import (
     DEVICE,
     Device,
@@ -22,6 +22,11 @@ from raylint.analysis.values import (
 )
 
 MOVES = frozenset({"to", "cuda", "cpu"})
+
+
+def cuda_is_available(run: Run) -> Formula:
+    """The driver's answer need not be the workers'."""
+    return run.logic.fact(("CUDA is available", run.side is Side.WORKER))
 
 
 def device_named(value: Value | None) -> Device | None:

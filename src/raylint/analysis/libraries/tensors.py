@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
-from raylint.analysis.libraries.devices import MOVES, destination, device_named, is_move, placed_by
+from raylint.analysis.libraries.devices import (
+    MOVES,
+    cuda_is_available,
+    destination,
+    device_named,
+    is_move,
+    placed_by,
+)
 from raylint.analysis.libraries.networks import is_reduced, note_backward
 from raylint.analysis.libraries.registry import (
     ATTRIBUTES,
@@ -147,7 +154,7 @@ def _device(m: Machine, call: Call) -> Value:
 
 @models("torch.cuda.is_available")
 def _cuda_is_available(m: Machine, call: Call) -> Value:
-    return m.boolean(m.logic.fact(("CUDA is available", m.run.side is Side.WORKER)))
+    return m.boolean(cuda_is_available(m.run))
 
 
 @models("torch.set_default_device", "torch.set_default_tensor_type")
