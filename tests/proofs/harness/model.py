@@ -17,12 +17,16 @@ class Fix(enum.Enum):
 
 @dataclass(frozen=True)
 class StandIn:
-    """What takes the place of CUDA on a host that has none."""
+    """What takes the place of something that the host lacks, usually CUDA."""
 
     fakes: str
     """For the docs, to follow "The stand-in fakes"."""
     patch: str | None = None
     """A file to run first in the driver and in each worker, with that word as its `__name__`."""
+
+    @property
+    def replaces_gpu(self) -> bool:
+        return "CUDA" in self.fakes or "GPU" in self.fakes
 
 
 FAKE_CUDA = StandIn(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from proofs.harness.cases import Case, cases_of, proved_rules
-from proofs.harness.environments import REPOSITORY
+from proofs.harness.environments import ENVIRONMENTS, REPOSITORY
 from proofs.harness.model import Fix
 from proofs.harness.records import recorded
 from raylint.rules.catalog import catalog
@@ -44,9 +44,11 @@ def _overview(rules: dict[str, list[Case]]) -> str:
         if _passed(on_gpu):
             gpu = f"{len(_passed(on_gpu))} of {len(on_gpu)} cases passed"
         else:
-            gpu = "not yet run" if on_gpu or "stand-in" in ways else "not needed"
+            gpu = "not yet run" if on_gpu or _fakes_a_gpu(on_cpu) else "not needed"
         link = f"[{rule}](#{rule.lower()}-{catalog()[rule].name})"
-        lines.append(f"| {link} | {_rays(passed) or 'not yet run'} | {', '.join(ways)} | {gpu} |")
+        lines.append(
+            f"| {link} | {_releases(passed) or 'not yet run'} | {', '.join(ways)} | {gpu} |"
+        )
     return "\n".join(lines) + "\n"
 
 
@@ -60,9 +62,13 @@ def _summary(cases: list[Case]) -> str:
     for fakes in _unique(case.proof.stand_in.fakes for case in cases if case.proof.stand_in):
         items.append(_list_item(f"The stand-in fakes {fakes.rstrip('.')}."))
     on_cpu, on_gpu = _tiers(cases)
-    if not on_gpu and any(case.proof.stand_in for case in on_cpu):
+    if not on_gpu and _fakes_a_gpu(on_cpu):
         items.append("- It has not yet run on a GPU.")
     return "\n".join(items)
+
+
+def _fakes_a_gpu(cases: list[Case]) -> bool:
+    return any(case.proof.stand_in and case.proof.stand_in.replaces_gpu for case in cases)
 
 
 def _how(case: Case) -> str:
@@ -78,13 +84,25 @@ def _how(case: Case) -> str:
 def _repair(case: Case) -> str:
     proof = case.proof
     text = f"`raylint {proof.repair.value}`" if isinstance(proof.repair, Fix) else "the remedy"
+    if proof.repaired_on:
+        text += f", run on Ray {proof.repaired_on.label}"
     if proof.baseline:
         text += f", to give the results that the original gives on Ray {proof.baseline.on.label}"
     return text
 
 
 def _rays(cases: list[Case]) -> str:
-    return ", ".join(_unique(case.environment.label for case in cases))
+    """A variable can change what Ray does, so it is named with the release."""
+    groups = _grouped(cases, lambda case: " ".join(map("=".join, case.proof.variables.items())))
+    return "; ".join(
+        _releases(alike) + (f" with `{variables}`" if variables else "")
+        for variables, alike in groups.items()
+    )
+
+
+def _releases(cases: list[Case]) -> str:
+    used = {case.environment for case in cases}
+    return ", ".join(environment.label for environment in ENVIRONMENTS if environment in used)
 
 
 def _links(cases: list[Case]) -> str:
