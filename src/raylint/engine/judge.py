@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 
-from raylint.analysis.account import describe_job
 from raylint.analysis.lexical import FileNames
 from raylint.analysis.program import analyse, answers_for, with_jobs
+from raylint.analysis.questions.account import describe_job
 from raylint.analysis.trace import Run, Side
 from raylint.analysis.values import Function
 from raylint.engine.results import Claim, RunResult

@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 import libcst as cst
 
-from raylint.analysis.configs import ConfigUse, all_configs
 from raylint.analysis.program import Program
-from raylint.analysis.rejections import Rejection, rejections
+from raylint.analysis.questions.api.configs import ConfigUse, all_configs
+from raylint.analysis.questions.api.rejections import Rejection, rejections
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor
 from raylint.fixing.keywords import can_mend, mend_keywords

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 
 import libcst as cst
 
-from raylint.analysis.folders import file_writes, name_within, spelling
 from raylint.analysis.libraries.paths import start_of
 from raylint.analysis.program import Program, with_jobs
-from raylint.analysis.reports import ReportedFolder
+from raylint.analysis.questions.checkpoints.folders import file_writes, name_within, spelling
+from raylint.analysis.questions.checkpoints.reports import ReportedFolder
 from raylint.analysis.trace import Call, Run
 from raylint.analysis.values import Function, Text, Value, made_by, options_of
 from raylint.findings import Fix

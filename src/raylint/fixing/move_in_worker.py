@@ -8,7 +8,13 @@ import libcst as cst
 
 from raylint.analysis.libraries.networks import PREPARE_MODEL
 from raylint.analysis.libraries.ray_worker import GET_DEVICE
-from raylint.analysis.placement import Placement, Use, can_be_moved, is_computed_with, reads_of
+from raylint.analysis.questions.crossing.placement import (
+    Placement,
+    Use,
+    can_be_moved,
+    is_computed_with,
+    reads_of,
+)
 from raylint.analysis.scopes import free_names, names_in
 from raylint.analysis.trace import Call, Capture, Job, Run, Side
 from raylint.analysis.values import Function, Obj, Seq, Value

@@ -5,7 +5,7 @@ from __future__ import annotations
 import libcst as cst
 
 from raylint.analysis.libraries.ray_worker import GET_DEVICE
-from raylint.analysis.mixed_devices import Mismatch
+from raylint.analysis.questions.resources.mixed_devices import Mismatch
 from raylint.analysis.trace import Side
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import libcst as cst
 
-from raylint.analysis.cases import alternatives, evaluations
 from raylint.analysis.machine.state import kind_of
-from raylint.analysis.metrics import Refused, is_scalar, may_be_python_number
+from raylint.analysis.questions.cases import alternatives, evaluations
+from raylint.analysis.questions.checkpoints.metrics import Refused, is_scalar, may_be_python_number
 from raylint.analysis.trace import Run
 from raylint.analysis.values import REST, Dict, Kind, options_of
 from raylint.findings import Fix

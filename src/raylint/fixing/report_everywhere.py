@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from raylint.analysis.divergence import Divergence
 from raylint.analysis.logic import DATA, FALSE, MAY_DIFFER, RANK, RANK_TRACE, TRUE
+from raylint.analysis.questions.divergence import Divergence
 from raylint.analysis.scopes import bound_name, free_names, target_names
 from raylint.analysis.trace import Call, Frame, Run, Step, Sync
 from raylint.analysis.values import Choice, options_of

@@ -6,8 +6,8 @@ import re
 
 import libcst as cst
 
-from raylint.analysis.gpus import GpuEntry, Misspelling, misspelled_resources
 from raylint.analysis.libraries.launching import SCALING_CONFIGS
+from raylint.analysis.questions.resources.gpus import GpuEntry, Misspelling, misspelled_resources
 from raylint.analysis.scopes import parameters_of
 from raylint.analysis.trace import Job
 from raylint.analysis.values import Obj, made_by

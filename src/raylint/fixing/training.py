@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 import libcst as cst
 
-from raylint.analysis.feeding import RepeatedOrder
 from raylint.analysis.libraries.loaders import PREPARE_LOADER
+from raylint.analysis.questions.training.feeding import RepeatedOrder
 from raylint.analysis.trace import Call, Loop, Side, Step
 from raylint.analysis.values import Dict, Obj, Value, made_by, options_of
 from raylint.findings import Fix

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import libcst as cst
 
-from raylint.analysis.availability import BadImport, still_works
 from raylint.analysis.lexical import Import, Use
+from raylint.analysis.questions.api.availability import BadImport, still_works
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor
 from raylint.fixing.keywords import gather_metrics

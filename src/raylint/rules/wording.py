@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from raylint.analysis.divergence import Divergence, lanes_reaching
+from raylint.analysis.questions.divergence import Divergence, lanes_reaching
 from raylint.analysis.trace import Run
 from raylint.rules.base import Cause
 from raylint.source.parsing import Site

@@ -40,8 +40,13 @@ from functools import partial
 
 import libcst as cst
 
-from raylint.analysis.availability import absent_method, absent_through_alias, bad_imports, bad_uses
-from raylint.analysis.fallbacks import is_excused_call
+from raylint.analysis.questions.api.availability import (
+    absent_method,
+    absent_through_alias,
+    bad_imports,
+    bad_uses,
+)
+from raylint.analysis.questions.api.fallbacks import is_excused_call
 from raylint.analysis.trace import Call, Side
 from raylint.fixing.unavailable import mend_import, mend_use
 from raylint.knowledge import migration, timeline

@@ -51,9 +51,9 @@ from functools import partial
 
 import libcst as cst
 
-from raylint.analysis.configs import all_configs
-from raylint.analysis.fallbacks import is_excused_call
-from raylint.analysis.rejections import (
+from raylint.analysis.questions.api.configs import all_configs
+from raylint.analysis.questions.api.fallbacks import is_excused_call
+from raylint.analysis.questions.api.rejections import (
     Rejection,
     is_unknown_keyword,
     positional_limit,

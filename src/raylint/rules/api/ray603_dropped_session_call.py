@@ -49,8 +49,8 @@ not reported. Nor is a call that is a fallback for an older Ray.
 
 from functools import partial
 
-from raylint.analysis.fallbacks import is_for_other_ray
 from raylint.analysis.program import with_jobs
+from raylint.analysis.questions.api.fallbacks import is_for_other_ray
 from raylint.analysis.trace import Call, Run, Side, once_per_run
 from raylint.analysis.values import Api
 from raylint.findings import Fix

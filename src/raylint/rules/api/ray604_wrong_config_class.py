@@ -48,8 +48,8 @@ from code that raylint cannot read.
 
 from functools import partial
 
-from raylint.analysis.configs import ConfigUse, configs_of
-from raylint.analysis.fallbacks import is_excused_call
+from raylint.analysis.questions.api.configs import ConfigUse, configs_of
+from raylint.analysis.questions.api.fallbacks import is_excused_call
 from raylint.analysis.trace import Job, Side
 from raylint.fixing.config_classes import (
     may_serve_another_script,

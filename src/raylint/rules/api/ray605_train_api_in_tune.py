@@ -43,8 +43,8 @@ from functools import partial
 
 import libcst as cst
 
-from raylint.analysis.fallbacks import is_excused_call
 from raylint.analysis.program import with_jobs
+from raylint.analysis.questions.api.fallbacks import is_excused_call
 from raylint.analysis.trace import Call, Run, Side
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor

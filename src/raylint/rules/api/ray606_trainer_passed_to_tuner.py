@@ -46,8 +46,8 @@ The rule is silent on a trainer that comes from code which raylint cannot read.
 
 import libcst as cst
 
-from raylint.analysis.fallbacks import is_excused_call
 from raylint.analysis.libraries.launching import TRAINER_NAMES, TUNER
+from raylint.analysis.questions.api.fallbacks import is_excused_call
 from raylint.analysis.trace import Side
 from raylint.analysis.values import Obj, Value, options_of
 from raylint.rules.base import Rule

@@ -35,9 +35,13 @@ from functools import partial
 
 import libcst as cst
 
-from raylint.analysis.fallbacks import is_excused
 from raylint.analysis.lexical import Use
-from raylint.analysis.submodules import deepest_submodule, import_pattern, may_be_loaded
+from raylint.analysis.questions.api.fallbacks import is_excused
+from raylint.analysis.questions.api.submodules import (
+    deepest_submodule,
+    import_pattern,
+    may_be_loaded,
+)
 from raylint.findings import Fix
 from raylint.fixing.editor import Editor
 from raylint.fixing.imports import import_submodule

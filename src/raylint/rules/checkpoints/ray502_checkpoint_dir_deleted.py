@@ -61,8 +61,8 @@ function that holds it. Folders that are removed in other ways are not followed.
 
 from functools import partial
 
-from raylint.analysis.reports import reports_of, uploads_as
-from raylint.analysis.temporary import deleted_before, deleted_during_upload
+from raylint.analysis.questions.checkpoints.reports import reports_of, uploads_as
+from raylint.analysis.questions.checkpoints.temporary import deleted_before, deleted_during_upload
 from raylint.analysis.trace import Side
 from raylint.fixing.report_in_block import move_into_block
 from raylint.rules.base import Rule

@@ -48,9 +48,9 @@ from functools import partial
 
 import libcst as cst
 
-from raylint.analysis.cases import cases_of
-from raylint.analysis.folders import relative_text
 from raylint.analysis.machine.operators import known_text
+from raylint.analysis.questions.cases import cases_of
+from raylint.analysis.questions.checkpoints.folders import relative_text
 from raylint.analysis.trace import Call, Side
 from raylint.analysis.values import NONE, Obj, is_none
 from raylint.findings import Fix

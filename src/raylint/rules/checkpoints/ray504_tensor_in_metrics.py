@@ -56,7 +56,7 @@ from functools import partial
 
 from raylint.analysis.libraries.checkpoints import Report
 from raylint.analysis.logic import FALSE, LANES, Formula
-from raylint.analysis.metrics import (
+from raylint.analysis.questions.checkpoints.metrics import (
     Refused,
     as_numpy,
     as_torch,
@@ -64,7 +64,7 @@ from raylint.analysis.metrics import (
     refused_in,
     returned_by_train_function,
 )
-from raylint.analysis.reports import reported_folders, reports_of
+from raylint.analysis.questions.checkpoints.reports import reported_folders, reports_of
 from raylint.analysis.trace import Side
 from raylint.analysis.values import REST, Unknown
 from raylint.fixing.plain_metrics import convert_scalars

@@ -57,8 +57,12 @@ The rule is silent once any code looks into the state dict, since that may strip
 """
 
 from raylint.analysis.program import with_jobs
+from raylint.analysis.questions.checkpoints.weights import (
+    bare_loads,
+    prefixed_saves,
+    reads_what_is_saved,
+)
 from raylint.analysis.values import fixed
-from raylint.analysis.weights import bare_loads, prefixed_saves, reads_what_is_saved
 from raylint.rules.base import Rule
 
 

@@ -54,7 +54,7 @@ A top-level function of an imported module is sent by name, so that module's glo
 captured. A device that comes from a command-line option is not taken as evidence.
 """
 
-from raylint.analysis.placement import Placement, captured_placements
+from raylint.analysis.questions.crossing.placement import Placement, captured_placements
 from raylint.analysis.trace import Job, Side
 from raylint.fixing.move_in_worker import move_in_worker
 from raylint.knowledge.gpus import cuda_object_crashes

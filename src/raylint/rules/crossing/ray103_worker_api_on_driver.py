@@ -47,7 +47,7 @@ from functools import cached_property
 
 import libcst as cst
 
-from raylint.analysis.driver_calls import driver_call, is_driver_code
+from raylint.analysis.questions.crossing.driver_calls import driver_call, is_driver_code
 from raylint.analysis.signatures import function_behind
 from raylint.analysis.trace import Call, Side
 from raylint.knowledge.worker_api import PREPARATIONS, REPLACED_IN_TUNE, raising_on_driver

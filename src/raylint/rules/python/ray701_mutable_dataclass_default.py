@@ -47,7 +47,7 @@ from functools import partial
 
 import libcst as cst
 
-from raylint.analysis.mutability import declared_default, mutability_of
+from raylint.analysis.questions.mutability import declared_default, mutability_of
 from raylint.analysis.trace import Field, Side
 from raylint.fixing.default_factory import use_default_factory
 from raylint.knowledge.mutability import Mutability

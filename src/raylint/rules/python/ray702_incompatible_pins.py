@@ -57,7 +57,7 @@ environments, such as `requirements.txt` and `requirements-docs.txt`. Python's v
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from raylint.analysis.environment import confining_pins, reported_checkpoint, use_of
+from raylint.analysis.questions.environment import confining_pins, reported_checkpoint, use_of
 from raylint.analysis.trace import Job, Side
 from raylint.knowledge import compatibility as known
 from raylint.rules.base import Cause, Rule

@@ -52,8 +52,8 @@ function that reports, and that no job is known to reach, is taken to run on sev
 
 from functools import partial
 
-from raylint.analysis.divergence import divergences
 from raylint.analysis.logic import RANK
+from raylint.analysis.questions.divergence import divergences
 from raylint.analysis.trace import REPORT
 from raylint.fixing.report_everywhere import report_on_other_ranks
 from raylint.rules.base import Rule

@@ -49,8 +49,8 @@ Calls on a subgroup, `send` and `recv`, and Accelerate's `save_state` under plai
 points. To evaluate on one rank, call `model.module(x)`, which makes no collective.
 """
 
-from raylint.analysis.divergence import divergences
 from raylint.analysis.logic import RANK
+from raylint.analysis.questions.divergence import divergences
 from raylint.analysis.trace import REPORT
 from raylint.rules.base import Rule
 from raylint.rules.wording import divergence_causes, the_sync_point, who_reaches

@@ -60,8 +60,8 @@ dataset shard. A value that has passed through a call that raylint does not know
 same on all ranks.
 """
 
-from raylint.analysis.divergence import divergences
 from raylint.analysis.logic import DATA
+from raylint.analysis.questions.divergence import divergences
 from raylint.analysis.trace import REPORT
 from raylint.rules.base import Rule
 

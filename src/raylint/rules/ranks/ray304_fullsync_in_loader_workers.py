@@ -52,8 +52,8 @@ The number of loader workers must be fixed. `fullsync` is gone from torchdata 0.
 
 from functools import partial
 
-from raylint.analysis.feeding import fullsync_in, loader_constructions
-from raylint.analysis.training import with_several_workers
+from raylint.analysis.questions.training.feeding import fullsync_in, loader_constructions
+from raylint.analysis.questions.training.passes import with_several_workers
 from raylint.analysis.values import fixed, options_of
 from raylint.fixing.training import use_one_loader_worker
 from raylint.rules.base import Rule

@@ -51,8 +51,13 @@ raylint cannot tell.
 
 from functools import partial
 
-from raylint.analysis.gpus import GpuEntry, default_wrapping, gpu_entries, may_use_other_gpus
 from raylint.analysis.libraries.loaders import PREPARE_LOADER
+from raylint.analysis.questions.resources.gpus import (
+    GpuEntry,
+    default_wrapping,
+    gpu_entries,
+    may_use_other_gpus,
+)
 from raylint.analysis.trace import Call
 from raylint.analysis.values import default_of, fixed
 from raylint.fixing.resources import reserve_one_gpu

@@ -54,8 +54,8 @@ moved there, or a batch of an unprepared loader over tensors or a torchvision da
 
 from functools import partial
 
-from raylint.analysis.mixed_devices import mismatches
-from raylint.analysis.operands import Operand
+from raylint.analysis.questions.resources.mixed_devices import mismatches
+from raylint.analysis.questions.resources.operands import Operand
 from raylint.analysis.values import fixed
 from raylint.fixing.move_operands import move_operands
 from raylint.rules.base import Rule

@@ -49,7 +49,7 @@ a flag or a `try`.
 
 from functools import partial
 
-from raylint.analysis.gpus import gpu_entries, unconditional_cuda_use
+from raylint.analysis.questions.resources.gpus import gpu_entries, unconditional_cuda_use
 from raylint.analysis.values import fixed
 from raylint.fixing.resources import request_gpus
 from raylint.knowledge.gpus import hides_unreserved_gpus

@@ -49,8 +49,8 @@ from functools import partial
 
 import libcst as cst
 
-from raylint.analysis.gpus import misspelled_resources
 from raylint.analysis.libraries.launching import SCALING_CONFIGS
+from raylint.analysis.questions.resources.gpus import misspelled_resources
 from raylint.analysis.trace import Job, Side
 from raylint.analysis.values import Dict, Value, options_of
 from raylint.fixing.resources import respell_resource

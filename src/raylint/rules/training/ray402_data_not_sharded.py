@@ -67,7 +67,7 @@ parallelism.
 
 from functools import partial
 
-from raylint.analysis.feeding import loader_constructions, whole_passes
+from raylint.analysis.questions.training.feeding import loader_constructions, whole_passes
 from raylint.fixing.training import bind_result, prepare_loader
 from raylint.rules.base import Rule
 from raylint.rules.training.wording import each_worker, written_callee

@@ -68,8 +68,8 @@ is given.
 
 from functools import partial
 
-from raylint.analysis.feeding import epoch_loop, passes, repeated_orders
 from raylint.analysis.libraries.loaders import LOADER
+from raylint.analysis.questions.training.feeding import epoch_loop, passes, repeated_orders
 from raylint.fixing.training import call_set_epoch
 from raylint.rules.base import Rule
 

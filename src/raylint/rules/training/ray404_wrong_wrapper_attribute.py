@@ -54,9 +54,13 @@ from functools import partial
 import libcst as cst
 
 from raylint.analysis.logic import FALSE, TRUE
+from raylint.analysis.questions.training.wrapping import (
+    is_hidden_by_wrapper,
+    is_missing_with_one_worker,
+    is_unguarded,
+)
 from raylint.analysis.trace import Read
 from raylint.analysis.values import default_of, fixed
-from raylint.analysis.wrapping import is_hidden_by_wrapper, is_missing_with_one_worker, is_unguarded
 from raylint.fixing.training import work_at_any_count
 from raylint.rules.base import Rule
 

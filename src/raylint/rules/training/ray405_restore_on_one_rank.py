@@ -47,8 +47,8 @@ The rule is silent if the parameters are broadcast afterwards, under FSDP, and w
 by then, as when rank 0 loads the best weights to test them.
 """
 
-from raylint.analysis.divergence import lanes_reaching
-from raylint.analysis.replicas import lone_restores
+from raylint.analysis.questions.divergence import lanes_reaching
+from raylint.analysis.questions.training.replicas import lone_restores
 from raylint.rules.base import Rule
 
 

@@ -49,9 +49,9 @@ ranks draw equally often between the seed and the split.
 
 import libcst as cst
 
-from raylint.analysis import splits
+from raylint.analysis.questions.training import splits
+from raylint.analysis.questions.training.passes import several_ranks_reach
 from raylint.analysis.trace import Call
-from raylint.analysis.training import several_ranks_reach
 from raylint.analysis.values import is_none
 from raylint.rules.base import Rule
 from raylint.rules.training.wording import each_worker

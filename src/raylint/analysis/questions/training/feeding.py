@@ -18,10 +18,7 @@ from raylint.analysis.libraries.loaders import (
     unprepared,
 )
 from raylint.analysis.logic import RANK, RANK_TRACE
-from raylint.analysis.scopes import words_in
-from raylint.analysis.splits import is_own_data
-from raylint.analysis.trace import Call, Iteration, Loop, Run, once_per_run
-from raylint.analysis.training import (
+from raylint.analysis.questions.training.passes import (
     Backward,
     backward_passes,
     has_escaped,
@@ -30,6 +27,9 @@ from raylint.analysis.training import (
     training_sources,
     with_several_workers,
 )
+from raylint.analysis.questions.training.splits import is_own_data
+from raylint.analysis.scopes import words_in
+from raylint.analysis.trace import Call, Iteration, Loop, Run, once_per_run
 from raylint.analysis.values import (
     NONE,
     Const,

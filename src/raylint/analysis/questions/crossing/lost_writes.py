@@ -8,7 +8,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from raylint.analysis.machine.state import identity
-from raylint.analysis.reach import launch_index
+from raylint.analysis.questions.reach import launch_index
 from raylint.analysis.trace import Call, Job, Load, Run, Step, Write
 from raylint.analysis.values import (
     MISSING,

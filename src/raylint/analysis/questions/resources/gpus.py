@@ -19,7 +19,7 @@ from raylint.analysis.libraries.loaders import PREPARE_LOADER
 from raylint.analysis.libraries.networks import PREPARE_MODEL
 from raylint.analysis.logic import FALSE, LANES, RANK
 from raylint.analysis.machine.state import kind_of
-from raylint.analysis.reach import is_unavoidable
+from raylint.analysis.questions.reach import is_unavoidable
 from raylint.analysis.trace import Call, Job, Run
 from raylint.analysis.values import (
     NONE,

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from raylint.analysis.divergence import lanes_reaching
 from raylint.analysis.libraries.iteration import viewed
 from raylint.analysis.libraries.loaders import BATCHES, LOADER
 from raylint.analysis.logic import Formula
+from raylint.analysis.questions.divergence import lanes_reaching
 from raylint.analysis.trace import Call, Loop, Run, Step, once_per_run
 from raylint.analysis.values import Obj, Unknown, Value, history, inputs_of, options_of
 from raylint.knowledge.tensors import SHAPE_ATTRIBUTES, SHAPE_METHODS

@@ -13,8 +13,7 @@ from raylint.analysis.libraries.networks import (
     submodules,
 )
 from raylint.analysis.logic import LANES, RANK_TRACE, Formula
-from raylint.analysis.trace import Call, Run, Step, once_per_run
-from raylint.analysis.training import (
+from raylint.analysis.questions.training.passes import (
     backward_passes,
     has_escaped,
     ingredients,
@@ -22,6 +21,7 @@ from raylint.analysis.training import (
     steps_after,
     with_several_workers,
 )
+from raylint.analysis.trace import Call, Run, Step, once_per_run
 from raylint.analysis.values import Api, Obj, Unknown, Value, history, options_of
 from raylint.knowledge import training as known
 from raylint.knowledge.libraries import READERS

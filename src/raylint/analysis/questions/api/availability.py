@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from raylint.analysis.fallbacks import is_excused
 from raylint.analysis.lexical import FileNames, Import, Use, source_module
-from raylint.analysis.rejections import written_base, written_class
+from raylint.analysis.questions.api.fallbacks import is_excused
+from raylint.analysis.questions.api.rejections import written_base, written_class
 from raylint.analysis.trace import Call, Side
 from raylint.analysis.values import Api, Class
 from raylint.knowledge import migration, timeline

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from raylint.analysis.divergence import lanes_reaching
 from raylint.analysis.logic import RANDOM, RANK, RANK_TRACE
+from raylint.analysis.questions.divergence import lanes_reaching
+from raylint.analysis.questions.training.passes import (
+    calls_before,
+    ingredients,
+    several_ranks_reach,
+)
 from raylint.analysis.trace import Call, Run
-from raylint.analysis.training import calls_before, ingredients, several_ranks_reach
 from raylint.analysis.values import Value, fixed, made_by
 from raylint.knowledge.libraries import READERS
 from raylint.knowledge.sync import PROCESS_GROUP_BARRIERS

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from raylint.analysis.program import Program, with_jobs
-from raylint.analysis.reach import is_unavoidable
+from raylint.analysis.questions.reach import is_unavoidable
 from raylint.analysis.signatures import call_in_place_of_function, function_behind
 from raylint.analysis.trace import Call, Frame, Run, Side, Step
 from raylint.analysis.values import Function

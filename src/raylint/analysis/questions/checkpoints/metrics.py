@@ -7,10 +7,14 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from raylint.analysis.cases import alternatives, cases_of
 from raylint.analysis.logic import Formula
 from raylint.analysis.machine.state import kind_of
-from raylint.analysis.numpy_values import is_array, is_numpy_scalar, numpy_dtype
+from raylint.analysis.questions.cases import alternatives, cases_of
+from raylint.analysis.questions.checkpoints.numpy_values import (
+    is_array,
+    is_numpy_scalar,
+    numpy_dtype,
+)
 from raylint.analysis.trace import Frame, Run
 from raylint.analysis.values import (
     REST,

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from raylint.analysis.placement import reads_of
-from raylint.analysis.reach import is_unavoidable
+from raylint.analysis.questions.crossing.placement import reads_of
+from raylint.analysis.questions.reach import is_unavoidable
 from raylint.analysis.signatures import required_parameters
 from raylint.analysis.trace import Call, Job, MissingKey, Read, Run
 from raylint.analysis.values import Dict, Obj, Value, fixed, history, is_none, options_of

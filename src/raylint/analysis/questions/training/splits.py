@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from raylint.analysis.divergence import lanes_reaching
 from raylint.analysis.logic import RANDOM, RANK, RANK_TRACE
 from raylint.analysis.machine.attributes import class_member
+from raylint.analysis.questions.divergence import lanes_reaching
+from raylint.analysis.questions.training.passes import calls_before, ingredients, steps_after
 from raylint.analysis.scopes import parameters_of, words_in
 from raylint.analysis.trace import Call, Run
-from raylint.analysis.training import calls_before, ingredients, steps_after
 from raylint.analysis.values import NONE, YES, Function, Obj, Seq, Value, fixed, is_none
 from raylint.knowledge import libraries
 from raylint.knowledge import training as known

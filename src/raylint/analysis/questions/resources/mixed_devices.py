@@ -11,7 +11,7 @@ import libcst as cst
 from raylint.analysis.libraries.devices import MOVES, cuda_is_available
 from raylint.analysis.libraries.networks import DDP, PREPARE_MODEL, WRAPPED, submodules
 from raylint.analysis.machine.attributes import own_method
-from raylint.analysis.operands import (
+from raylint.analysis.questions.resources.operands import (
     Operand,
     computations,
     has_dimensions,

@@ -8,7 +8,7 @@ import libcst as cst
 
 from raylint.analysis.libraries.checkpoints import Report, closer_of, temporary_directories
 from raylint.analysis.machine.exceptions import CLOSED
-from raylint.analysis.reports import reported_folders
+from raylint.analysis.questions.checkpoints.reports import reported_folders
 from raylint.analysis.trace import Call, Frame, Run
 from raylint.analysis.values import Obj
 from raylint.knowledge.checkpoints import WAITS_FOR_UPLOADS

@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from raylint.analysis.cases import cases_of
 from raylint.analysis.libraries.iteration import RANGE
 from raylint.analysis.libraries.paths import RESOLVED_AGAINST, is_absolute_folder, start_of
 from raylint.analysis.logic import LOCAL, MAY_DIFFER, RANDOM, RANK_TRACE, Formula
-from raylint.analysis.reports import reports_of
+from raylint.analysis.questions.cases import cases_of
+from raylint.analysis.questions.checkpoints.reports import reports_of
 from raylint.analysis.trace import Call, Run, once_per_run
 from raylint.analysis.values import (
     Api,

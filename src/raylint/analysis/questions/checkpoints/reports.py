@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from raylint.analysis.cases import cases_of, evaluations
 from raylint.analysis.libraries.checkpoints import Report, folder_of
 from raylint.analysis.logic import Formula
+from raylint.analysis.questions.cases import cases_of, evaluations
 from raylint.analysis.scopes import words_in
 from raylint.analysis.trace import Call, Run, once_per_run
 from raylint.analysis.values import (

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from raylint.analysis.captures import has_custom_pickling
 from raylint.analysis.libraries.networks import PARTS
-from raylint.analysis.reach import launch_index
+from raylint.analysis.questions.reach import launch_index
 from raylint.analysis.trace import Call, Capture, Job, Run
 from raylint.analysis.values import Const, Obj, Seq, Value, fixed, history, options_of
 from raylint.knowledge import pickling

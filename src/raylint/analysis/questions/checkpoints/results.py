@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from raylint.analysis.cases import cases_of, evaluations
 from raylint.analysis.libraries.launching import RESULT
+from raylint.analysis.questions.cases import cases_of, evaluations
 from raylint.analysis.trace import Call, Frame, Job, Read, Run
 from raylint.analysis.values import Obj, Unknown, Value, exact_items, fixed, options_of
 from raylint.source.tree import dotted_name

@@ -8,8 +8,8 @@ from raylint.analysis.libraries.loaders import ORIGINAL, PREPARE_LOADER
 from raylint.analysis.libraries.networks import DDP, PREPARE_MODEL, WRAPPED
 from raylint.analysis.logic import FALSE, TRUE, WORLD_SIZE, Formula
 from raylint.analysis.machine.attributes import class_member
+from raylint.analysis.questions.training.passes import steps_after
 from raylint.analysis.trace import Call, Read, Run
-from raylint.analysis.training import steps_after
 from raylint.analysis.values import (
     Binding,
     Choice,

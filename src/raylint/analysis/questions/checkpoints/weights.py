@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from raylint.analysis.cases import alternatives, cases_of, evaluations
-from raylint.analysis.folders import name_within, opened_path, spelling
 from raylint.analysis.libraries.networks import DDP, WRAPPED
 from raylint.analysis.libraries.paths import start_of
 from raylint.analysis.logic import Formula
-from raylint.analysis.reports import reported_folders, reports_of
-from raylint.analysis.results import is_result_of
+from raylint.analysis.questions.cases import alternatives, cases_of, evaluations
+from raylint.analysis.questions.checkpoints.folders import name_within, opened_path, spelling
+from raylint.analysis.questions.checkpoints.reports import reported_folders, reports_of
+from raylint.analysis.questions.checkpoints.results import is_result_of
 from raylint.analysis.trace import Call, Job, Run, once_per_run
 from raylint.analysis.values import (
     REST,

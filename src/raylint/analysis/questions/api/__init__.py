@@ -1,0 +1,1 @@
+"""What the target Ray makes of the names and arguments that the code uses."""

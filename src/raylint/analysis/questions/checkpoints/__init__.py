@@ -1,0 +1,1 @@
+"""What a job reports and saves, and what the driver makes of it."""

@@ -1,0 +1,1 @@
+"""What a job reserves, and where its tensors lie."""
