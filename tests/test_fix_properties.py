@@ -31,6 +31,10 @@ class Dishevel(cst.CSTTransformer):
         end = cst.TrailingWhitespace(cst.SimpleWhitespace("  "), self.comment())
         return cst.ParenthesizedWhitespace(end, indent=True, last_line=cst.SimpleWhitespace("  "))
 
+    def visit_FormattedString(self, _):
+        """Before Python 3.12, an f-string can hold neither a comment nor a line break."""
+        return False
+
     def leave_Arg(self, _, node):
         if self.happens():
             return node.with_changes(comma=cst.Comma(whitespace_after=self.broken_line()))
