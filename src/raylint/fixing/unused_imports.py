@@ -72,10 +72,13 @@ def _unused(names: FileNames, used_before: Usage) -> tuple[Edit, ...]:
     # `__all__` and annotations name things in strings.
     quoted = " ".join(m[0] for m in strings_and_comments(names.file.text) if m[0][0] != "#")
     written = "\n".join(cell.source for cell in names.file.document.cells)
+    used_names = {name for (name, _), is_used in used_before.items() if is_used}
     for each in names.imports.values():
         if each.loaded.partition(".")[0] not in _REMOVABLE:
             continue
-        if not used_before.get((each.name, each.loaded)) or _is_used(names, each):
+        # One fix may move an import to another module while a second takes its uses away.
+        was_used = used_before.get((each.name, each.loaded), each.name in used_names)
+        if not was_used or _is_used(names, each):
             continue
         if re.search(rf"""['"\[]{each.name}['"\].]""", quoted) and each.meaning == each.loaded:
             continue
