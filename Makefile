@@ -6,7 +6,7 @@ TORCH ?= torch==2.13.0
 TORCHDATA := torchdata==0.9.0
 WHEELS := .proof-wheels
 
-.PHONY: demo test lint format docs bench timeline proofs gpu-proofs proof-docs proof-wheels
+.PHONY: demo test quick snapshots lint format docs bench timeline proofs gpu-proofs proof-docs proof-wheels
 
 demo: $(VENV)/.raylint
 	-$(BIN)/raylint --output-format full examples
@@ -14,6 +14,13 @@ demo: $(VENV)/.raylint
 
 test: $(VENV)/.dev $(VENV)/.proofs
 	$(BIN)/pytest
+
+# All tests but those on real Ray. It installs neither Ray nor torch.
+quick: $(VENV)/.dev
+	$(BIN)/pytest --numprocesses auto -m 'not ray'
+
+snapshots: $(VENV)/.dev
+	RAYLINT_WRITE_SNAPSHOTS=1 $(BIN)/pytest --quiet tests/test_snapshots.py
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
