@@ -8,7 +8,7 @@ import libcst as cst
 import pytest
 from fixture_cases import CASES, MARKER, check, checker_for, places
 
-from raylint.analysis.lexical import FileNames
+from raylint.analysis.syntax.lexical import FileNames
 from raylint.engine.repair import repair
 from raylint.rules.catalog import catalog
 from raylint.source.document import Document

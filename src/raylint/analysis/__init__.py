@@ -1,5 +1,5 @@
 """The model of each job.
 
-`machine/` runs the code abstractly, first as the driver and then as a worker, and leaves a trace.
-`libraries/` tells it what outside calls do. The other modules answer questions about the trace.
+`machine/` runs the code abstractly, as the driver and then as a worker, and leaves a `trace/`.
+`libraries/` tells it what outside calls do. Rules read the trace through `queries/`.
 """

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import libcst as cst
 
-from raylint.analysis.libraries import dispatch, iteration
+from raylint.analysis import dispatch
+from raylint.analysis.libraries.python import iteration
 from raylint.analysis.machine.attributes import get_attribute
 from raylint.analysis.machine.calls import call_value
 from raylint.analysis.machine.expressions import EVALUATORS
 from raylint.analysis.machine.loops import alike
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.machine.statements import execute_block
-from raylint.analysis.trace import Arguments, Call
-from raylint.analysis.values import MISSING, Const, Unknown, Value
+from raylint.analysis.trace.steps import Arguments, Call
+from raylint.analysis.trace.values import MISSING, Const, Unknown, Value
 from raylint.source.parsing import Site
 
 
@@ -45,6 +46,9 @@ class Interpreter(Machine):
 
     def outside_attribute(self, value: Value, name: str, site: Site) -> Value:
         return dispatch.outside_attribute(self, value, name, site)
+
+    def outside_decorator(self, name: str, args: Arguments, definition: Value) -> Value:
+        return dispatch.outside_decorator(name, args, definition)
 
     def outside_item(self, value: Value, key: Value, site: Site) -> Value:
         return dispatch.outside_item(self, value, key, site)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 
-from raylint.analysis.lexical import FileNames
-from raylint.analysis.program import analyse, answers_for, with_jobs
-from raylint.analysis.questions.account import describe_job
-from raylint.analysis.trace import Run, Side
-from raylint.analysis.values import Function
+from raylint.analysis.account import describe_job
+from raylint.analysis.entry import analyse, answers_for
+from raylint.analysis.syntax.lexical import FileNames
+from raylint.analysis.trace.runs import Run, Side, with_jobs
+from raylint.analysis.trace.values import Function
 from raylint.engine.results import Claim, RunResult
 from raylint.engine.trees import RecentTrees
 from raylint.engine.visit import visit_file, visit_run

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from raylint.analysis.lexical import FileNames
+from raylint.analysis.syntax.lexical import FileNames
 from raylint.errors import UnreadableFile
 from raylint.findings import Edit
 from raylint.fixing.unused_imports import removal_of_one, used_imports

@@ -9,9 +9,8 @@ from functools import cache
 
 import libcst as cst
 
-from raylint.analysis.lexical import FileNames
-from raylint.analysis.program import Program
-from raylint.analysis.trace import Run
+from raylint.analysis.syntax.lexical import FileNames
+from raylint.analysis.trace.runs import Program, Run
 from raylint.rules.base import FileRule, Rule, Verdicts
 from raylint.rules.catalog import catalog
 

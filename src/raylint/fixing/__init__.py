@@ -1,1 +1,1 @@
-"""What fixes are made of, and the fixes that take more than a line to build."""
+"""What every fix is made of. A rule's own fix lies with its family, in `fix_*.py`."""

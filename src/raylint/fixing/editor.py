@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import libcst as cst
 
-from raylint.analysis.lexical import FileNames
-from raylint.analysis.trace import Side
+from raylint.analysis.syntax.lexical import FileNames
+from raylint.analysis.trace.runs import Side
 from raylint.findings import Applicability, Edit, Fix
 from raylint.source.document import LINE_END
 from raylint.source.parsing import ParsedFile

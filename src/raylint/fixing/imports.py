@@ -9,9 +9,9 @@ from itertools import takewhile
 
 import libcst as cst
 
-from raylint.analysis.lexical import Import
+from raylint.analysis.syntax.lexical import Import
 from raylint.fixing.editor import CannotFix, Editor, is_preamble
-from raylint.knowledge.libraries import STANDARD_LIBRARY
+from raylint.knowledge.libraries.python import STANDARD_LIBRARY
 from raylint.source.tree import dotted_name
 
 _LOADED_WITH_PARENT = frozenset({"os.path"})

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
-from raylint.knowledge.names import under
+from raylint.knowledge.known import KNOWN
+from raylint.knowledge.library import Parameter, under
 
 CHECKPOINT_MAKERS = frozenset(
     f"{package}.Checkpoint{maker}"
@@ -49,11 +49,6 @@ FOLDER_VARIABLES = {"HOME": HOME, "TMPDIR": TEMP}
 WHOLE_FOLDERS = {TEMP: "temp", "/var/tmp": "temp", WORKING: "working", HOME: "home"}
 
 
-class Parameter(NamedTuple):
-    name: str
-    position: int
-
-
 WEIGHT_SAVERS = {
     "torch.save": (Parameter("obj", 0), Parameter("f", 1)),
     "safetensors.torch.save_file": (Parameter("tensors", 0), Parameter("filename", 1)),
@@ -72,8 +67,7 @@ FILE_WRITERS = {
     "torch.jit.save": Parameter("f", 1),
     "torch.onnx.export": Parameter("f", 2),
     "safetensors.torch.save_model": Parameter("filename", 1),
-    "xgboost.train().save_model": Parameter("fname", 0),
-    "lightgbm.train().save_model": Parameter("filename", 0),
+    **KNOWN.file_writers,
 }
 """These write on whichever rank calls them. A framework's own savers choose a rank, or a shard."""
 PATH_WRITERS = under("path", "write_text write_bytes")

@@ -4,16 +4,9 @@ from __future__ import annotations
 
 import re
 
-from raylint.knowledge.names import under
+from raylint.knowledge.library import under
 from raylint.knowledge.versions import Target
 
-MULTI_GPU_CALLS = (
-    under("ray", "get_gpu_ids train.torch.get_devices get_runtime_context().get_accelerator_ids")
-    | under("torch.nn", "DataParallel data_parallel replicate parallel_apply")
-    | under("accelerate", "dispatch_model load_checkpoint_and_dispatch infer_auto_device_map")
-    | {"torch.distributed.pipeline.sync.Pipe", "vllm.LLM"}
-)
-"""A worker that makes one of these calls may be using all of its GPUs."""
 MULTI_GPU_KEYWORDS = ("device_map", "tensor_parallel_size", "devices")
 
 NEEDS_CUDA = under(
@@ -24,8 +17,8 @@ NEEDS_CUDA = under(
 """These raise in a process that sees no GPU."""
 ONLY_NAMES_A_DEVICE = ("torch.amp.", "torch.cuda.amp.", "torch.autocast", "torch.device")
 """These take `device="cuda"` without using a GPU."""
-GPU_ACCELERATORS = ("gpu", "cuda")
-"""The values of Lightning's `accelerator` that demand a GPU."""
+GPU_NAMES = ("gpu", "cuda")
+"""The values of a framework's keyword that demand a GPU."""
 
 ELEMENTWISE = frozenset(
     {

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from raylint.knowledge import timeline
-from raylint.knowledge.names import under
+from raylint.knowledge.known import KNOWN
+from raylint.knowledge.library import under
 from raylint.knowledge.timeline import Absence, Release
 
 CONFIG_CLASSES = ("ScalingConfig", "RunConfig", "CheckpointConfig", "FailureConfig")
@@ -103,11 +104,7 @@ _INSTEAD = {
     "ray.train.rl*": "use RLlib directly",
     "ray.train.sklearn*": "fit the estimator in a Ray task or a Tune trainable",
     "*.DatasetConfig": "use ray.train.DataConfig",
-    "*.LightningTrainer": _IN_A_TORCH_TRAINER,
-    "*.LightningConfigBuilder": _IN_A_TORCH_TRAINER,
-    "*.TransformersTrainer": _IN_A_TORCH_TRAINER,
-    "*.HuggingFaceTrainer": _IN_A_TORCH_TRAINER,
-    "ray.train.huggingface.[aA]ccelerate*": _IN_A_TORCH_TRAINER,
+    **dict.fromkeys(sorted(KNOWN.legacy_trainers), _IN_A_TORCH_TRAINER),
     "ray.train.data_parallel_trainer.DataParallelTrainer": (
         "import it from ray.train.v2.api.data_parallel_trainer"
     ),

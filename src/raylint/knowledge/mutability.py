@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 
-from raylint.knowledge.names import under
+from raylint.knowledge.library import under
 
 
 class Mutability(enum.Enum):

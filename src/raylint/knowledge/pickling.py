@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from raylint.knowledge.names import under
+from raylint.knowledge.library import under
 
 _CONNECTIONS = (
     under("sqlite3", "connect Connection connect().cursor connect().execute")
@@ -43,11 +43,6 @@ WRITING_FILES = frozenset({"tempfile.NamedTemporaryFile", "tempfile.TemporaryFil
 MODULE_GENERATORS = frozenset({"parameters", "named_parameters"})
 """The methods of a torch module that give a generator."""
 
-PLAINLY_PICKLED_BASES = (
-    *("builtins.", "torch.", "pydantic.", "typing."),
-    *("lightning.LightningModule", "lightning.LightningDataModule", "lightning.Callback"),
-)
-"""The outside base classes that are known to keep their subclasses' attributes in a pickle."""
 
 CUSTOM_SERIALIZERS = ("ray.util.register_serializer", "copyreg.pickle")
 

@@ -26,7 +26,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from raylint.knowledge.gate import RAY_LIBRARIES
+from raylint.knowledge.libraries.ray import RAY_LIBRARIES
 from raylint.knowledge.versions import V2_AVAILABLE_FROM, Target
 
 Minor = tuple[int, ...]

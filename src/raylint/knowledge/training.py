@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from raylint.knowledge.names import under
+from raylint.knowledge.library import under
 
 DEFAULT_SAMPLER = "torch.utils.data.Sampler()"
 """Stands for the sampler that a `DataLoader` makes for itself."""
@@ -38,7 +38,7 @@ LOCAL_WRAPPER = "torch.nn.DataParallel()"
 """It spreads a batch over one process's GPUs, and knows nothing of the other workers."""
 
 MODELS_WITHOUT_DEVICE = ("torch.nn.", "torchvision.models.", "timm.")
-"""Unlike those of Transformers and Lightning, these have no `device` attribute."""
+"""Unlike those of the frameworks, these have no `device` attribute."""
 _WRAPPER_MEMBERS = """
     forward train eval to cpu cuda xpu to_empty type float double half bfloat16 apply zero_grad
     parameters named_parameters buffers named_buffers children named_children modules named_modules
@@ -53,14 +53,6 @@ TORCH, NUMPY = "torch", "numpy"
 RANDOM_SPLIT = "torch.utils.data.random_split"
 SKLEARN_SPLITS = under("sklearn.model_selection", "train_test_split _split.train_test_split")
 RANDOM_FILLS = frozenset({"normal_", "uniform_", "random_", "bernoulli_", "exponential_"})
-SEEDERS = {
-    **dict.fromkeys(under("torch", "manual_seed set_rng_state"), TORCH),
-    **dict.fromkeys(under("torch.random", "manual_seed set_rng_state"), TORCH),
-    "torch.default_generator.manual_seed": TORCH,
-    **dict.fromkeys(under("numpy.random", "seed set_state"), NUMPY),
-}
-"""The library whose global generator each one sets."""
-SEEDS_EVERYTHING = "ray.train.torch.enable_reproducibility"
 SEEDING_WORDS = ("seed", "determinis")
 """Any other library's call with one of these in its name is taken to set every generator."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from raylint.knowledge.names import under
+from raylint.knowledge.library import under
 from raylint.knowledge.versions import Target
 
 PREPARATIONS = under("ray.train.torch", "prepare_model prepare_data_loader")

@@ -10,7 +10,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from raylint.knowledge.gate import LAUNCH_WORDS, REPORT_WORDS
+from raylint.knowledge.known import KNOWN, LAUNCH_WORDS
 from raylint.project.files import FileStore
 from raylint.project.graph import ImportGraph
 from raylint.project.summary import Summary, code_of
@@ -45,7 +45,7 @@ def find_entries(
     ray_files = [path for path, summary in summaries.items() if summary.uses_ray]
     outlines = _Outlines(store)
     launchers = _leads(LAUNCH_WORDS, ray_files, graph, outlines)
-    reporters = _leads(REPORT_WORDS, ray_files, graph, outlines)
+    reporters = _leads(KNOWN.report_words, ray_files, graph, outlines)
     entries = []
     for path, summary in sorted(summaries.items()):
         if summary.uses_ray or path in launchers or path in reporters:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from raylint.knowledge.libraries import ALWAYS_OUTSIDE, WELL_KNOWN
+from raylint.knowledge.known import ALWAYS_OUTSIDE, WELL_KNOWN
 
 
 class ModuleLocation(NamedTuple):

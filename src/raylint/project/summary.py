@@ -6,8 +6,8 @@ import re
 from typing import NamedTuple
 
 from raylint.errors import UnreadableFile
-from raylint.knowledge.gate import RAY_LIBRARIES
-from raylint.knowledge.libraries import ALWAYS_OUTSIDE
+from raylint.knowledge.known import ALWAYS_OUTSIDE
+from raylint.knowledge.libraries.ray import RAY_LIBRARIES
 from raylint.project.files import FileStore
 from raylint.source.document import Document, is_notebook
 from raylint.source.encoding import decode_leniently

@@ -8,10 +8,10 @@ from typing import ClassVar, NamedTuple
 
 import libcst as cst
 
-from raylint.analysis.lexical import FileNames
-from raylint.analysis.program import Program
-from raylint.analysis.trace import Call, Job, Run, Side, Step
-from raylint.analysis.values import Unknown, Value
+from raylint.analysis.syntax.lexical import FileNames
+from raylint.analysis.trace.runs import Job, Program, Run, Side
+from raylint.analysis.trace.steps import Call, Step
+from raylint.analysis.trace.values import Unknown, Value
 from raylint.findings import Fix, Span
 from raylint.fixing.editor import Editor
 from raylint.knowledge.versions import Target

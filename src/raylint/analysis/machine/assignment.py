@@ -6,11 +6,12 @@ from collections.abc import Sequence
 
 import libcst as cst
 
-from raylint.analysis.machine.attributes import get_item, set_attribute, store_item, tuple_fields
+from raylint.analysis.machine.attributes import get_item, set_attribute, store_item
 from raylint.analysis.machine.import_path import extend_import_path
 from raylint.analysis.machine.names import bind
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.values import MISSING, NONE, Const, Dict, Value, exact_items
+from raylint.analysis.trace.members import tuple_fields
+from raylint.analysis.trace.values import MISSING, NONE, Const, Dict, Value, exact_items
 
 
 def assign(m: Machine, target: cst.BaseExpression, value: Value) -> None:

@@ -7,8 +7,9 @@ from collections.abc import Callable, Hashable
 from raylint.analysis.machine.containers import dict_item, key_of, sequence_item, set_item
 from raylint.analysis.machine.names import globals_of, module_attribute
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.trace import Arguments, Read
-from raylint.analysis.values import (
+from raylint.analysis.trace.members import bound, class_member, own_method, tuple_fields
+from raylint.analysis.trace.steps import Arguments, Read
+from raylint.analysis.trace.values import (
     MISSING,
     NAMESPACE,
     NONE,
@@ -23,7 +24,6 @@ from raylint.analysis.values import (
     Kind,
     Module,
     Obj,
-    Partial,
     Seq,
     Unknown,
     Value,
@@ -72,22 +72,6 @@ def _add(m: Machine, target: Value, how: str, key: str, value: Value) -> None:
 def _or_added(m: Machine, owner: Value, how: str, key: Hashable, own: Callable[[], Value]) -> Value:
     added = m.additions.get((owner.term, how))
     return own() if added is None else m.present(added.slots.get(key, MISSING), own)
-
-
-def class_member(lineage: list[Class], name: str) -> Value | None:
-    return next((cls.slots[name] for cls in lineage if name in cls.slots), None)
-
-
-def own_method(value: Value, name: str) -> Value | None:
-    """The method, bound, if the value is an instance of a project class that defines it."""
-    if type(value) is not Obj or value.cls is None:
-        return None
-    member = class_member(value.cls.lineage, name)
-    return bound(member, value) if type(member) is Function else None
-
-
-def bound(function: Function, receiver: Value) -> Partial:
-    return Partial(function, (receiver,), term=hash((function.term, receiver.term)))
 
 
 def _inherited(
@@ -171,13 +155,6 @@ def get_item(m: Machine, container: Value, key: Value, site: Site) -> Value:
         return _or_added(m, option, "[]", key_of(key), lambda: m.outside_item(option, key, site))
 
     return m.each(container, site, item)
-
-
-def tuple_fields(value: Value) -> list[Value] | None:
-    """The items of a NamedTuple."""
-    if type(value) is not Obj or value.cls is None or value.cls.record != "tuple":
-        return None
-    return [value.slots.get(name) or Unknown() for name in value.cls.fields]
 
 
 def store_item(m: Machine, container: Value, key: Value, value: Value, site: Site) -> None:

@@ -6,15 +6,16 @@ from collections.abc import Callable
 
 import libcst as cst
 
-from raylint.analysis.logic import LOCAL, RANK_TRACE
-from raylint.analysis.machine.attributes import own_method
 from raylint.analysis.machine.budget import MAX_CALL_DEPTH
 from raylint.analysis.machine.classes import instantiate
 from raylint.analysis.machine.containers import add_to_rest, merge_into
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.scopes import is_generator
-from raylint.analysis.trace import Arguments, Call, Frame, Side
-from raylint.analysis.values import (
+from raylint.analysis.syntax.scopes import is_generator
+from raylint.analysis.trace.logic import LOCAL, RANK_TRACE
+from raylint.analysis.trace.members import own_method
+from raylint.analysis.trace.runs import Side
+from raylint.analysis.trace.steps import Arguments, Call, Frame
+from raylint.analysis.trace.values import (
     MISSING,
     NONE,
     REST,

@@ -6,11 +6,11 @@ from collections.abc import Hashable
 
 import libcst as cst
 
-from raylint.analysis.logic import RANK_TRACE
-from raylint.analysis.machine.attributes import class_member, own_method
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.trace import Arguments, Call, Field, Frame
-from raylint.analysis.values import (
+from raylint.analysis.trace.logic import RANK_TRACE
+from raylint.analysis.trace.members import class_member, own_method
+from raylint.analysis.trace.steps import Arguments, Call, Field, Frame
+from raylint.analysis.trace.values import (
     MISSING,
     REST,
     Api,
@@ -26,13 +26,8 @@ from raylint.analysis.values import (
     options_of,
     overridable,
 )
-from raylint.knowledge.classes import (
-    FIELD_SPECIFIERS,
-    INERT_BASES,
-    NOT_FIELDS,
-    RECORD_BASES,
-    is_module_class,
-)
+from raylint.knowledge.known import KNOWN, is_module_class
+from raylint.knowledge.libraries.python import INERT_BASES, NOT_FIELDS
 from raylint.source.parsing import Site
 from raylint.source.tree import dotted_name
 
@@ -82,7 +77,9 @@ def _inherit(cls: Class) -> None:
         elif type(base) is not Api or base.type_name not in INERT_BASES:
             cls.outside_bases.append(base.type_name if type(base) is Api else "")
     cls.outside_bases = list(dict.fromkeys(cls.outside_bases))
-    cls.record = next((RECORD_BASES[b] for b in cls.outside_bases if b in RECORD_BASES), "")
+    cls.record = next(
+        (KNOWN.record_bases[b] for b in cls.outside_bases if b in KNOWN.record_bases), ""
+    )
 
 
 def _is_field(m: Machine, statement: cst.AnnAssign) -> bool:
@@ -154,7 +151,7 @@ def fill_fields(m: Machine, instance: Obj, cls: Class, args: Arguments, site: Si
 
 
 def _field_default(m: Machine, declared: Value | None, site: Site) -> Value:
-    specifier = made_by(declared, *FIELD_SPECIFIERS)
+    specifier = made_by(declared, *KNOWN.field_specifiers)
     if specifier is None:
         return declared or Unknown()
     keywords = specifier.args.keywords

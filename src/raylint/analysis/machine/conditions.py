@@ -6,9 +6,9 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from raylint.analysis.logic import DATA, FALSE, RANK_TRACE, TRUE, WORLD_SIZE, Formula
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.values import (
+from raylint.analysis.trace.logic import DATA, FALSE, RANK_TRACE, TRUE, WORLD_SIZE, Formula
+from raylint.analysis.trace.values import (
     MISSING,
     REST,
     Api,

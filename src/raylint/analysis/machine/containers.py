@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from raylint.analysis.logic import FALSE
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.trace import MissingKey
-from raylint.analysis.values import (
+from raylint.analysis.trace.logic import FALSE
+from raylint.analysis.trace.steps import MissingKey
+from raylint.analysis.trace.values import (
     MISSING,
     REST,
     Choice,

@@ -9,10 +9,9 @@ import libcst as cst
 from raylint.analysis.machine.classes import define_class, record_fields
 from raylint.analysis.machine.names import bind
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.scopes import parameters_of
-from raylint.analysis.trace import Arguments
-from raylint.analysis.values import (
-    NO,
+from raylint.analysis.syntax.scopes import parameters_of
+from raylint.analysis.trace.steps import Arguments
+from raylint.analysis.trace.values import (
     Api,
     Binding,
     Class,
@@ -21,15 +20,11 @@ from raylint.analysis.values import (
     Partial,
     Unknown,
     Value,
-    fixed,
     options_of,
-    overridable,
 )
-from raylint.knowledge.classes import COMMAND_DECORATORS, RECORD_DECORATORS
-from raylint.knowledge.ranks import RANK_ZERO_DECORATORS
+from raylint.knowledge.known import KNOWN
 from raylint.source.parsing import Site
 
-REMOTE = "ray.remote()"
 _BINDINGS = {
     "builtins.staticmethod": Binding.STATIC,
     "builtins.classmethod": Binding.CLASS,
@@ -78,33 +73,24 @@ def _apply(m: Machine, decorator: Value, value: Value, site: Site) -> Value:
         return value if type(result) is Unknown else result
     call = decorator.made_by if type(decorator) is not Api else None
     name, args = (call.name, call.args) if call else (decorator.type_name, Arguments())
-    if name == "ray.remote":
-        return Obj(type_name=REMOTE, slots={"target": value})
-    if type(value) is Class and name in RECORD_DECORATORS:
-        value.record = RECORD_DECORATORS[name]
+    if type(value) is Class and name in KNOWN.record_decorators:
+        value.record = KNOWN.record_decorators[name]
         value.options.update(args.keywords)
         if args.more_keywords is not None:
             value.options.setdefault("frozen", Unknown())
         if value.record == "dataclass":
             record_fields(m, value)
     elif type(value) is Function:
-        _mark_function(value, name, args, site)
-    return value
+        _mark_function(value, name, site)
+    return m.outside_decorator(name, args, value)
 
 
-def _mark_function(function: Function, name: str, args: Arguments, site: Site) -> None:
+def _mark_function(function: Function, name: str, site: Site) -> None:
     if name in _BINDINGS:
         function.binding = _BINDINGS[name]
     elif name in ("contextlib.contextmanager", "contextlib.asynccontextmanager"):
         function.is_context_manager = True
-    elif name in RANK_ZERO_DECORATORS:
+    elif name in KNOWN.rank_zero_decorators:
         function.rank_zero_only = site
-    elif name in COMMAND_DECORATORS:
+    elif name in KNOWN.command_decorators:
         function.is_command = True
-    elif name in ("click.option", "click.argument"):
-        flags = [flag for value in args.positional if type(flag := fixed(value)) is str]
-        plain = [flag for flag in flags if flag.isidentifier()]
-        if flags:
-            written = (plain or sorted(flags, key=len))[-1].partition("/")[0]
-            default = args.get("default") or (NO if fixed(args.get("is_flag")) else None)
-            function.defaults[written.lstrip("-").replace("-", "_").lower()] = overridable(default)

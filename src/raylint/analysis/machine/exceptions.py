@@ -7,18 +7,17 @@ from functools import partial
 
 import libcst as cst
 
-from raylint.analysis.logic import DIVERGENT, FALSE
 from raylint.analysis.machine.assignment import assign
-from raylint.analysis.machine.attributes import own_method
 from raylint.analysis.machine.calls import SUSPENDED, invoke
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.trace import Arguments
-from raylint.analysis.values import NONE, Function, Obj, Unknown, Value, made_by
+from raylint.analysis.trace.logic import DIVERGENT, FALSE
+from raylint.analysis.trace.members import own_method
+from raylint.analysis.trace.paths import CLOSED
+from raylint.analysis.trace.steps import Arguments
+from raylint.analysis.trace.values import NONE, Function, Obj, Unknown, Value, made_by
 from raylint.source.parsing import Site
 from raylint.source.tree import dotted_name
 
-CLOSED = "<closed>"
-"""The slot of a context manager that is set once its block has ended."""
 _CATCH_ALL = "BaseException"
 
 

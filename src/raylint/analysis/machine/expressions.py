@@ -8,7 +8,6 @@ from typing import Any
 
 import libcst as cst
 
-from raylint.analysis.logic import DATA, TRUE
 from raylint.analysis.machine.assignment import assign, subscript_key
 from raylint.analysis.machine.attributes import get_item
 from raylint.analysis.machine.calls import arguments_of
@@ -18,9 +17,10 @@ from raylint.analysis.machine.definitions import define_function
 from raylint.analysis.machine.loops import for_each
 from raylint.analysis.machine.names import load_name
 from raylint.analysis.machine.operators import binary, computed_from, fold, joined
-from raylint.analysis.machine.state import Machine, kind_of
-from raylint.analysis.trace import Operation
-from raylint.analysis.values import (
+from raylint.analysis.machine.state import Machine
+from raylint.analysis.trace.logic import DATA, TRUE
+from raylint.analysis.trace.steps import Operation
+from raylint.analysis.trace.values import (
     MISSING,
     NONE,
     Const,
@@ -31,6 +31,7 @@ from raylint.analysis.values import (
     Value,
     exact_items,
     fixed,
+    kind_of,
     options_of,
 )
 

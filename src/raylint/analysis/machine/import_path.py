@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from raylint.analysis.machine.operators import known_text
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.values import Seq, Text, Unknown, Value, fixed, options_of
+from raylint.analysis.trace.paths import known_text
+from raylint.analysis.trace.values import Seq, Text, Unknown, Value, fixed, options_of
 
 _WORKING_DIRECTORY = ("os.getcwd", "pathlib.Path.cwd", "os.path.abspath", "os.path.realpath")
 

@@ -6,11 +6,11 @@ from collections.abc import Callable, Hashable, Sequence
 
 import libcst as cst
 
-from raylint.analysis.logic import DIVERGENT, FALSE, MAY_DIFFER, TRUE, Formula
 from raylint.analysis.machine.containers import key_value
-from raylint.analysis.machine.state import Machine, identity
-from raylint.analysis.trace import Loop
-from raylint.analysis.values import (
+from raylint.analysis.machine.state import Machine
+from raylint.analysis.trace.logic import DIVERGENT, FALSE, MAY_DIFFER, TRUE, Formula
+from raylint.analysis.trace.steps import Loop
+from raylint.analysis.trace.values import (
     MISSING,
     REST,
     Choice,
@@ -22,6 +22,7 @@ from raylint.analysis.values import (
     Unknown,
     Value,
     exact_items,
+    identity,
     may_be_missing,
     next_serial,
     options_of,

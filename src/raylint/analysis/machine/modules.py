@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from raylint.analysis.values import Api, Module, Scope, Value
+from raylint.analysis.trace.values import Api, Module, Scope, Value
 from raylint.knowledge.names import usual_name
 from raylint.project.imports import ModuleLocation
 from raylint.project.workspace import Inquiry

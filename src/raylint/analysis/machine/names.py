@@ -7,12 +7,14 @@ import os
 
 import libcst as cst
 
-from raylint.analysis.logic import TRUE
 from raylint.analysis.machine.modules import api
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.scopes import bound_name
-from raylint.analysis.trace import Context, Frame, Load, Run, Side
-from raylint.analysis.values import (
+from raylint.analysis.syntax.scopes import bound_name
+from raylint.analysis.trace.logic import TRUE
+from raylint.analysis.trace.members import home_of
+from raylint.analysis.trace.runs import Run, Side
+from raylint.analysis.trace.steps import Context, Frame, Load
+from raylint.analysis.trace.values import (
     MISSING,
     Api,
     Choice,
@@ -36,14 +38,6 @@ _BUILTINS = {
 
 def module_scope(file: ParsedFile, name: str) -> Scope:
     return Scope(file=file, slots={"__name__": Const(name), "__file__": Const(file.path)})
-
-
-def home_of(scope: Scope, name: str) -> Scope | None:
-    """The scope in which a name that is read in `scope` is bound."""
-    current: Scope | None = scope.outer_names.get(name, scope)
-    while current is not None and name not in current.slots:
-        current = current.parent
-    return current
 
 
 def load_name(m: Machine, node: cst.Name) -> Value:

@@ -7,11 +7,13 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from raylint.analysis.logic import RANK_TRACE, WORLD_SIZE
 from raylint.analysis.machine.containers import concatenate, merge_into
-from raylint.analysis.machine.state import Machine, kind_of
-from raylint.analysis.trace import Operation
-from raylint.analysis.values import (
+from raylint.analysis.machine.state import Machine
+from raylint.analysis.trace.logic import RANK_TRACE, WORLD_SIZE
+from raylint.analysis.trace.paths import leading_text
+from raylint.analysis.trace.provenance import inputs_of
+from raylint.analysis.trace.steps import Operation
+from raylint.analysis.trace.values import (
     Choice,
     Const,
     Device,
@@ -25,7 +27,7 @@ from raylint.analysis.values import (
     default_of,
     exact_items,
     fixed,
-    inputs_of,
+    kind_of,
     options_of,
 )
 from raylint.source.parsing import Site
@@ -210,17 +212,3 @@ def filled(m: Machine, around: Sequence[str], fields: Sequence[Value]) -> Value:
             Const(text),
         ]
     return joined(m, [part for part in parts if fixed(part) != ""])
-
-
-def leading_text(value: Value) -> str:
-    """What a string or path is known to start with."""
-    first = value.parts[0] if type(value) is Text and value.parts else value
-    return first.value if type(first) is Const and type(first.value) is str else ""
-
-
-def known_text(value: Value | None) -> str | None:
-    """The whole of a string or path, if it is known."""
-    if value is None or (type(value) is Text and len(value.parts) != 1):
-        return None
-    text = fixed(value.parts[0] if type(value) is Text else value)
-    return text if type(text) is str else None

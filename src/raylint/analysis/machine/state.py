@@ -9,7 +9,9 @@ from typing import NamedTuple, TypeVar
 
 import libcst as cst
 
-from raylint.analysis.logic import (
+from raylint.analysis.machine.budget import Budget
+from raylint.analysis.machine.modules import Modules
+from raylint.analysis.trace.logic import (
     DIVERGENT,
     FALSE,
     LANES,
@@ -20,32 +22,27 @@ from raylint.analysis.logic import (
     Logic,
     Variance,
 )
-from raylint.analysis.machine.budget import Budget
-from raylint.analysis.machine.modules import Modules
-from raylint.analysis.trace import (
+from raylint.analysis.trace.provenance import inputs_of
+from raylint.analysis.trace.runs import Gap, Job, Run, Side
+from raylint.analysis.trace.steps import (
     UNFOLLOWED,
     Arguments,
     Call,
     Context,
     Frame,
-    Gap,
     Guard,
-    Job,
     Jump,
-    Run,
-    Side,
     Step,
     Sync,
     Write,
 )
-from raylint.analysis.values import (
+from raylint.analysis.trace.values import (
     MISSING,
     NAMESPACE,
     NO,
     REST,
     YES,
     Choice,
-    Class,
     Const,
     Dict,
     Function,
@@ -57,7 +54,9 @@ from raylint.analysis.values import (
     Seq,
     Unknown,
     Value,
-    inputs_of,
+    content_term,
+    identity,
+    kind_of,
     options_of,
 )
 from raylint.source.parsing import Site
@@ -125,6 +124,9 @@ class Machine(ABC):
 
     @abstractmethod
     def outside_attribute(self, value: Value, name: str, site: Site) -> Value: ...
+
+    @abstractmethod
+    def outside_decorator(self, name: str, args: Arguments, definition: Value) -> Value: ...
 
     @abstractmethod
     def outside_item(self, value: Value, key: Value, site: Site) -> Value: ...
@@ -398,26 +400,3 @@ class Machine(ABC):
 
     def mark_reached(self, function: Function) -> None:
         self.reached[function] = self.reached.get(function, self.run.side) | self.run.side
-
-
-def identity(value: Value) -> Hashable:
-    """Equal for two values that can stand for one another."""
-    if isinstance(value, Holder | Function | Class):
-        return value
-    return value.term
-
-
-def content_term(value: Value) -> int:
-    """A term that changes when a list or dict does."""
-    if type(value) is Seq or type(value) is Dict:
-        return hash(tuple((key, item.term) for key, item in value.slots.items()))
-    return value.term
-
-
-def kind_of(value: Value) -> Kind:
-    if type(value) is Unknown:
-        return value.kind
-    if type(value) is Const and isinstance(value.value, int | float):
-        return Kind.NUMBER
-    is_text = value.type_name == "str" or (type(value) is Const and type(value.value) is str)
-    return Kind.TEXT if is_text else Kind.ANY

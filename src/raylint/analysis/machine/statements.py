@@ -8,7 +8,6 @@ from typing import Any
 
 import libcst as cst
 
-from raylint.analysis.logic import FALSE, TRUE, Formula
 from raylint.analysis.machine.assignment import assign, subscript_key
 from raylint.analysis.machine.attributes import set_attribute
 from raylint.analysis.machine.calls import give_back
@@ -18,10 +17,12 @@ from raylint.analysis.machine.definitions import execute_class_def, execute_func
 from raylint.analysis.machine.exceptions import execute_raise, execute_try, execute_with
 from raylint.analysis.machine.expressions import SYMBOLS, evaluate_dropped
 from raylint.analysis.machine.loops import for_each, leave_unless, repeat
-from raylint.analysis.machine.names import bind, execute_import, execute_import_from, home_of
+from raylint.analysis.machine.names import bind, execute_import, execute_import_from
 from raylint.analysis.machine.operators import binary
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.values import MISSING, NONE, REST, Dict, Seq, Unknown, Value
+from raylint.analysis.trace.logic import FALSE, TRUE, Formula
+from raylint.analysis.trace.members import home_of
+from raylint.analysis.trace.values import MISSING, NONE, REST, Dict, Seq, Unknown, Value
 from raylint.source.tree import walk
 
 

@@ -40,18 +40,19 @@ from functools import partial
 
 import libcst as cst
 
-from raylint.analysis.questions.api.availability import (
+from raylint.analysis.trace.runs import Side
+from raylint.analysis.trace.steps import Call
+from raylint.knowledge import migration, timeline
+from raylint.knowledge.timeline import Absence, Release
+from raylint.knowledge.versions import Target
+from raylint.rules.api.availability import (
     absent_method,
     absent_through_alias,
     bad_imports,
     bad_uses,
 )
-from raylint.analysis.questions.api.fallbacks import is_excused_call
-from raylint.analysis.trace import Call, Side
-from raylint.fixing.unavailable import mend_import, mend_use
-from raylint.knowledge import migration, timeline
-from raylint.knowledge.timeline import Absence, Release
-from raylint.knowledge.versions import Target
+from raylint.rules.api.fallbacks import is_excused_call
+from raylint.rules.api.fix_unavailable import mend_import, mend_use
 from raylint.rules.api.shared import is_checked, ray_and_mode
 from raylint.rules.base import FileRule, Rule
 

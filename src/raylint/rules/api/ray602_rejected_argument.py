@@ -51,22 +51,23 @@ from functools import partial
 
 import libcst as cst
 
-from raylint.analysis.questions.api.configs import all_configs
-from raylint.analysis.questions.api.fallbacks import is_excused_call
-from raylint.analysis.questions.api.rejections import (
+from raylint.analysis.trace.runs import Side
+from raylint.analysis.trace.steps import Call
+from raylint.errors import nearest
+from raylint.findings import Fix
+from raylint.fixing.editor import CannotFix, Editor
+from raylint.knowledge import migration, timeline
+from raylint.rules.api.configs import all_configs
+from raylint.rules.api.fallbacks import is_excused_call
+from raylint.rules.api.fix_config_classes import use_right_class
+from raylint.rules.api.fix_keywords import gather_metrics, keyword_argument, mend_keywords
+from raylint.rules.api.rejections import (
     Rejection,
     is_unknown_keyword,
     positional_limit,
     rejections,
     written_callee,
 )
-from raylint.analysis.trace import Call, Side
-from raylint.errors import nearest
-from raylint.findings import Fix
-from raylint.fixing.config_classes import use_right_class
-from raylint.fixing.editor import CannotFix, Editor
-from raylint.fixing.keywords import gather_metrics, keyword_argument, mend_keywords
-from raylint.knowledge import migration, timeline
 from raylint.rules.api.shared import is_checked, is_suppressed, listed, ray_and_mode
 from raylint.rules.base import Fixer, Rule
 from raylint.rules.wording import counted

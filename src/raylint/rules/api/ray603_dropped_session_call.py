@@ -49,14 +49,14 @@ not reported. Nor is a call that is a fallback for an older Ray.
 
 from functools import partial
 
-from raylint.analysis.program import with_jobs
-from raylint.analysis.questions.api.fallbacks import is_for_other_ray
-from raylint.analysis.trace import Call, Run, Side, once_per_run
-from raylint.analysis.values import Api
+from raylint.analysis.trace.runs import Run, Side, once_per_run, with_jobs
+from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.values import Api
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor
-from raylint.fixing.moved_names import callee_of, repoint
 from raylint.knowledge import migration, timeline
+from raylint.rules.api.fallbacks import is_for_other_ray
+from raylint.rules.api.fix_names import callee_of, repoint
 from raylint.rules.api.shared import is_suppressed
 from raylint.rules.base import Rule
 from raylint.source.parsing import Site

@@ -48,10 +48,10 @@ from code that raylint cannot read.
 
 from functools import partial
 
-from raylint.analysis.questions.api.configs import ConfigUse, configs_of
-from raylint.analysis.questions.api.fallbacks import is_excused_call
-from raylint.analysis.trace import Job, Side
-from raylint.fixing.config_classes import (
+from raylint.analysis.trace.runs import Job, Side
+from raylint.rules.api.configs import ConfigUse, configs_of
+from raylint.rules.api.fallbacks import is_excused_call
+from raylint.rules.api.fix_config_classes import (
     may_serve_another_script,
     unmendable_keywords,
     use_right_class,

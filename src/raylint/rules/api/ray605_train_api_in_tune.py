@@ -43,13 +43,13 @@ from functools import partial
 
 import libcst as cst
 
-from raylint.analysis.program import with_jobs
-from raylint.analysis.questions.api.fallbacks import is_excused_call
-from raylint.analysis.trace import Call, Run, Side
+from raylint.analysis.trace.runs import Run, Side, with_jobs
+from raylint.analysis.trace.steps import Call
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor
-from raylint.fixing.moved_names import callee_of, repoint
 from raylint.knowledge import migration, timeline
+from raylint.rules.api.fallbacks import is_excused_call
+from raylint.rules.api.fix_names import callee_of, repoint
 from raylint.rules.api.shared import is_suppressed
 from raylint.rules.base import Rule
 

@@ -46,10 +46,11 @@ The rule is silent on a trainer that comes from code which raylint cannot read.
 
 import libcst as cst
 
-from raylint.analysis.libraries.launching import TRAINER_NAMES, TUNER
-from raylint.analysis.questions.api.fallbacks import is_excused_call
-from raylint.analysis.trace import Side
-from raylint.analysis.values import Obj, Value, options_of
+from raylint.analysis.trace.runs import Side
+from raylint.analysis.trace.values import Obj, Value, options_of
+from raylint.knowledge.known import TRAINER_NAMES
+from raylint.knowledge.libraries.ray import TUNER
+from raylint.rules.api.fallbacks import is_excused_call
 from raylint.rules.base import Rule
 
 

@@ -38,8 +38,8 @@ Any use of the parameter silences the rule, so it does not notice one key that i
 read. It does not look at `Trainable` classes, or at a space that a search algorithm supplies.
 """
 
-from raylint.analysis.questions.api.search_space import config_parameter, is_read, sampled_entries
-from raylint.analysis.trace import Side
+from raylint.analysis.trace.runs import Side
+from raylint.rules.api.search_space import config_parameter, is_read, sampled_entries
 from raylint.rules.api.shared import is_checked, listed
 from raylint.rules.base import Rule
 from raylint.source.parsing import Site

@@ -35,18 +35,14 @@ from functools import partial
 
 import libcst as cst
 
-from raylint.analysis.lexical import Use
-from raylint.analysis.questions.api.fallbacks import is_excused
-from raylint.analysis.questions.api.submodules import (
-    deepest_submodule,
-    import_pattern,
-    may_be_loaded,
-)
+from raylint.analysis.syntax.lexical import Use
 from raylint.findings import Fix
 from raylint.fixing.editor import Editor
 from raylint.fixing.imports import import_submodule
 from raylint.knowledge import timeline
+from raylint.rules.api.fallbacks import is_excused
 from raylint.rules.api.shared import is_checked
+from raylint.rules.api.submodules import deepest_submodule, import_pattern, may_be_loaded
 from raylint.rules.base import FileRule
 
 

@@ -64,22 +64,18 @@ Tune trial's working directory is its own, and is not reported.
 
 from functools import partial
 
-from raylint.analysis.libraries.checkpoints import Report
-from raylint.analysis.questions.checkpoints.folders import (
+from raylint.analysis.trace.runs import Side
+from raylint.analysis.trace.steps import Report
+from raylint.knowledge.checkpoints import WHOLE_FOLDERS
+from raylint.rules.base import Rule
+from raylint.rules.checkpoints.fix_fresh_folder import use_fresh_folder
+from raylint.rules.checkpoints.folders import (
     is_fixed_for_all_ranks,
     readable,
     spelling,
     writes_by_every_rank,
 )
-from raylint.analysis.questions.checkpoints.reports import (
-    ReportedFolder,
-    reported_folders,
-    reports_of,
-)
-from raylint.analysis.trace import Side
-from raylint.fixing.fresh_folder import use_fresh_folder
-from raylint.knowledge.checkpoints import WHOLE_FOLDERS
-from raylint.rules.base import Rule
+from raylint.rules.checkpoints.reports import ReportedFolder, reported_folders, reports_of
 
 
 class CheckpointFromSharedDir(Rule):

@@ -61,11 +61,11 @@ function that holds it. Folders that are removed in other ways are not followed.
 
 from functools import partial
 
-from raylint.analysis.questions.checkpoints.reports import reports_of, uploads_as
-from raylint.analysis.questions.checkpoints.temporary import deleted_before, deleted_during_upload
-from raylint.analysis.trace import Side
-from raylint.fixing.report_in_block import move_into_block
+from raylint.analysis.trace.runs import Side
 from raylint.rules.base import Rule
+from raylint.rules.checkpoints.fix_report_in_block import move_into_block
+from raylint.rules.checkpoints.reports import reports_of, uploads_as
+from raylint.rules.checkpoints.temporary import deleted_before, deleted_during_upload
 
 
 class CheckpointDirDeleted(Rule):

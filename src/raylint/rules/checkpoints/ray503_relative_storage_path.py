@@ -48,16 +48,17 @@ from functools import partial
 
 import libcst as cst
 
-from raylint.analysis.machine.operators import known_text
-from raylint.analysis.questions.cases import cases_of
-from raylint.analysis.questions.checkpoints.folders import relative_text
-from raylint.analysis.trace import Call, Side
-from raylint.analysis.values import NONE, Obj, is_none
+from raylint.analysis.queries.cases import cases_of
+from raylint.analysis.trace.paths import known_text
+from raylint.analysis.trace.runs import Side
+from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.values import NONE, Obj, is_none
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor
 from raylint.fixing.imports import name_for
 from raylint.knowledge.checkpoints import RUN_CONFIGS, STORAGE_PATH_IS_URI_FROM
 from raylint.rules.base import Rule
+from raylint.rules.checkpoints.folders import relative_text
 from raylint.source.parsing import Site
 
 

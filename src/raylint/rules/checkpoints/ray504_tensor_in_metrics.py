@@ -54,9 +54,18 @@ libraries do not. A model's outputs are taken to be `float32`.
 
 from functools import partial
 
-from raylint.analysis.libraries.checkpoints import Report
-from raylint.analysis.logic import FALSE, LANES, Formula
-from raylint.analysis.questions.checkpoints.metrics import (
+from raylint.analysis.trace.logic import FALSE, LANES, Formula
+from raylint.analysis.trace.runs import Side
+from raylint.analysis.trace.steps import Report
+from raylint.analysis.trace.values import REST, Unknown
+from raylint.knowledge.checkpoints import (
+    TENSOR_METRICS_REJECTED_FROM,
+    TENSOR_RETURNS_REJECTED_FROM,
+    V2_REJECTS_TENSOR_METRICS_FROM,
+)
+from raylint.rules.base import Cause, Rule
+from raylint.rules.checkpoints.fix_plain_metrics import convert_scalars
+from raylint.rules.checkpoints.metrics import (
     Refused,
     as_numpy,
     as_torch,
@@ -64,16 +73,7 @@ from raylint.analysis.questions.checkpoints.metrics import (
     refused_in,
     returned_by_train_function,
 )
-from raylint.analysis.questions.checkpoints.reports import reported_folders, reports_of
-from raylint.analysis.trace import Side
-from raylint.analysis.values import REST, Unknown
-from raylint.fixing.plain_metrics import convert_scalars
-from raylint.knowledge.checkpoints import (
-    TENSOR_METRICS_REJECTED_FROM,
-    TENSOR_RETURNS_REJECTED_FROM,
-    V2_REJECTS_TENSOR_METRICS_FROM,
-)
-from raylint.rules.base import Cause, Rule
+from raylint.rules.checkpoints.reports import reported_folders, reports_of
 
 
 class TensorInMetrics(Rule):

@@ -43,12 +43,12 @@ Silent if the driver tests `result.metrics`, and if something that raylint canno
 report: one of Ray's framework callbacks, or a library that it does not know.
 """
 
-from raylint.analysis.questions.cases import cases_of
-from raylint.analysis.questions.checkpoints.reports import reports_of, shows_every_report
-from raylint.analysis.questions.checkpoints.results import unguarded_metrics_reads
-from raylint.analysis.trace import Job, Side
-from raylint.analysis.values import is_none
+from raylint.analysis.queries.cases import cases_of
+from raylint.analysis.trace.runs import Job, Side
+from raylint.analysis.trace.values import is_none
 from raylint.rules.base import Rule
+from raylint.rules.checkpoints.reports import reports_of, shows_every_report
+from raylint.rules.checkpoints.results import unguarded_metrics_reads
 from raylint.source.tree import dotted_name
 
 

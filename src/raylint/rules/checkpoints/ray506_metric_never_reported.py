@@ -47,12 +47,12 @@ function reports, if a dict has keys that raylint cannot tell, and on the keys t
 itself, such as `training_iteration`.
 """
 
-from raylint.analysis.questions.checkpoints.reports import reported_keys, reports_of
-from raylint.analysis.questions.checkpoints.results import WantedMetric, wanted_metrics
-from raylint.analysis.trace import Job, Side
+from raylint.analysis.trace.runs import Job, Side
 from raylint.errors import nearest
 from raylint.knowledge.checkpoints import AUTOMATIC_METRICS
 from raylint.rules.base import Rule
+from raylint.rules.checkpoints.reports import reported_keys, reports_of
+from raylint.rules.checkpoints.results import WantedMetric, wanted_metrics
 
 _MOST_KEYS_SHOWN = 5
 

@@ -56,14 +56,10 @@ from `get_checkpoint()` or from the job's result. A separate script that loads i
 The rule is silent once any code looks into the state dict, since that may strip the prefix.
 """
 
-from raylint.analysis.program import with_jobs
-from raylint.analysis.questions.checkpoints.weights import (
-    bare_loads,
-    prefixed_saves,
-    reads_what_is_saved,
-)
-from raylint.analysis.values import fixed
+from raylint.analysis.trace.runs import with_jobs
+from raylint.analysis.trace.values import fixed
 from raylint.rules.base import Rule
+from raylint.rules.checkpoints.weights import bare_loads, prefixed_saves, reads_what_is_saved
 
 
 class DdpPrefixInCheckpoint(Rule):

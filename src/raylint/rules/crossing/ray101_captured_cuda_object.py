@@ -54,11 +54,11 @@ A top-level function of an imported module is sent by name, so that module's glo
 captured. A device that comes from a command-line option is not taken as evidence.
 """
 
-from raylint.analysis.questions.crossing.placement import Placement, captured_placements
-from raylint.analysis.trace import Job, Side
-from raylint.fixing.move_in_worker import move_in_worker
+from raylint.analysis.trace.runs import Job, Side
 from raylint.knowledge.gpus import cuda_object_crashes
 from raylint.rules.base import Rule
+from raylint.rules.crossing.fix_move_in_worker import move_in_worker
+from raylint.rules.crossing.placement import Placement, captured_placements
 
 
 class CapturedCudaObject(Rule):

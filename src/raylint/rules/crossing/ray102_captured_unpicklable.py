@@ -42,9 +42,9 @@ has `__getstate__` or `__reduce__`, or derives from a class that raylint does no
 function of an imported module is sent by name, so that module's globals are not captured.
 """
 
-from raylint.analysis.questions.crossing.unpicklable import unpicklable_captures
-from raylint.analysis.trace import Job, Side
+from raylint.analysis.trace.runs import Job, Side
 from raylint.rules.base import Rule
+from raylint.rules.crossing.unpicklable import unpicklable_captures
 
 
 class CapturedUnpicklable(Rule):

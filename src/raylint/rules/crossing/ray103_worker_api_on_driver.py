@@ -47,11 +47,12 @@ from functools import cached_property
 
 import libcst as cst
 
-from raylint.analysis.questions.crossing.driver_calls import driver_call, is_driver_code
-from raylint.analysis.signatures import function_behind
-from raylint.analysis.trace import Call, Side
+from raylint.analysis.trace.runs import Side
+from raylint.analysis.trace.signatures import function_behind
+from raylint.analysis.trace.steps import Call
 from raylint.knowledge.worker_api import PREPARATIONS, REPLACED_IN_TUNE, raising_on_driver
 from raylint.rules.base import Rule
+from raylint.rules.crossing.driver_calls import driver_call, is_driver_code
 
 
 class WorkerApiOnDriver(Rule):

@@ -37,13 +37,10 @@ Parameters that a default, `functools.partial` or `self` fills do not count. The
 a function with a decorator that may fill them.
 """
 
-from raylint.analysis.signatures import (
-    call_in_place_of_function,
-    function_behind,
-    required_parameters,
-)
-from raylint.analysis.trace import Job, Side
+from raylint.analysis.trace.runs import Job, Side
+from raylint.analysis.trace.signatures import function_behind, required_parameters
 from raylint.rules.base import Rule
+from raylint.rules.crossing.called_too_soon import call_in_place_of_function
 
 
 class BadTrainFunction(Rule):

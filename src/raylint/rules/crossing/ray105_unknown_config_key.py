@@ -36,11 +36,11 @@ it, or a Tuner around the trainer makes the rule silent. So do an `in` test and 
 the error. Dicts inside the config, and copies of it, are checked too.
 """
 
-from raylint.analysis.questions.crossing.job_inputs import missing_config_keys
-from raylint.analysis.trace import Job, Side
-from raylint.analysis.values import is_none
+from raylint.analysis.trace.runs import Job, Side
+from raylint.analysis.trace.values import is_none
 from raylint.errors import nearest
 from raylint.rules.base import Rule
+from raylint.rules.crossing.job_inputs import missing_config_keys
 
 
 class UnknownConfigKey(Rule):

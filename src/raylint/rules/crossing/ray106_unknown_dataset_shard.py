@@ -40,10 +40,10 @@ that raylint cannot settle or in a `try` that handles the error, and under V1 on
 tested for `None`.
 """
 
-from raylint.analysis.questions.crossing.job_inputs import missing_shards
-from raylint.analysis.trace import Job, Side
+from raylint.analysis.trace.runs import Job, Side
 from raylint.errors import nearest
 from raylint.rules.base import Rule
+from raylint.rules.crossing.job_inputs import missing_shards
 
 
 class UnknownDatasetShard(Rule):

@@ -44,9 +44,9 @@ Variables, attributes, lists, sets and dicts are followed; changes to tensors an
 model's weights, are not. The rule is silent if the driver sets the variable itself after `fit()`.
 """
 
-from raylint.analysis.questions.crossing.lost_writes import lost_writes
-from raylint.analysis.trace import Job, Side
+from raylint.analysis.trace.runs import Job, Side
 from raylint.rules.base import Rule
+from raylint.rules.crossing.lost_writes import lost_writes
 
 
 class LostWorkerWrite(Rule):

@@ -47,11 +47,12 @@ from functools import partial
 
 import libcst as cst
 
-from raylint.analysis.questions.mutability import declared_default, mutability_of
-from raylint.analysis.trace import Field, Side
-from raylint.fixing.default_factory import use_default_factory
+from raylint.analysis.trace.runs import Side
+from raylint.analysis.trace.steps import Field
 from raylint.knowledge.mutability import Mutability
 from raylint.rules.base import Rule
+from raylint.rules.python.fix_default_factory import use_default_factory
+from raylint.rules.python.mutability import declared_default, mutability_of
 
 _OUTCOMES = {
     Mutability.REJECTED: "defining `{}` raises ValueError",

@@ -57,10 +57,10 @@ environments, such as `requirements.txt` and `requirements-docs.txt`. Python's v
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from raylint.analysis.questions.environment import confining_pins, reported_checkpoint, use_of
-from raylint.analysis.trace import Job, Side
+from raylint.analysis.trace.runs import Job, Side
 from raylint.knowledge import compatibility as known
 from raylint.rules.base import Cause, Rule
+from raylint.rules.python.environment import confining_pins, reported_checkpoint, use_of
 
 
 class Clash(NamedTuple):

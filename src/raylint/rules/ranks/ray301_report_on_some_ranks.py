@@ -52,12 +52,12 @@ function that reports, and that no job is known to reach, is taken to run on sev
 
 from functools import partial
 
-from raylint.analysis.logic import RANK
-from raylint.analysis.questions.divergence import divergences
-from raylint.analysis.trace import REPORT
-from raylint.fixing.report_everywhere import report_on_other_ranks
+from raylint.analysis.trace.logic import RANK
+from raylint.analysis.trace.steps import REPORT
 from raylint.rules.base import Rule
-from raylint.rules.wording import divergence_causes, the_sync_point, who_reaches
+from raylint.rules.ranks.divergence import divergences
+from raylint.rules.ranks.fix_report_everywhere import report_on_other_ranks
+from raylint.rules.ranks.wording import divergence_causes, the_sync_point, who_reaches
 
 
 class ReportOnSomeRanks(Rule):

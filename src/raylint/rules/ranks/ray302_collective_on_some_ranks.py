@@ -49,11 +49,11 @@ Calls on a subgroup, `send` and `recv`, and Accelerate's `save_state` under plai
 points. To evaluate on one rank, call `model.module(x)`, which makes no collective.
 """
 
-from raylint.analysis.logic import RANK
-from raylint.analysis.questions.divergence import divergences
-from raylint.analysis.trace import REPORT
+from raylint.analysis.trace.logic import RANK
+from raylint.analysis.trace.steps import REPORT
 from raylint.rules.base import Rule
-from raylint.rules.wording import divergence_causes, the_sync_point, who_reaches
+from raylint.rules.ranks.divergence import divergences
+from raylint.rules.ranks.wording import divergence_causes, the_sync_point, who_reaches
 
 
 class CollectiveOnSomeRanks(Rule):

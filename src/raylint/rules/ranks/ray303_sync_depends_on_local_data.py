@@ -60,10 +60,10 @@ dataset shard. A value that has passed through a call that raylint does not know
 same on all ranks.
 """
 
-from raylint.analysis.logic import DATA
-from raylint.analysis.questions.divergence import divergences
-from raylint.analysis.trace import REPORT
+from raylint.analysis.trace.logic import DATA
+from raylint.analysis.trace.steps import REPORT
 from raylint.rules.base import Rule
+from raylint.rules.ranks.divergence import divergences
 
 
 class SyncDependsOnLocalData(Rule):

@@ -52,10 +52,15 @@ The number of loader workers must be fixed. `fullsync` is gone from torchdata 0.
 
 from functools import partial
 
-from raylint.analysis.questions.training.feeding import fullsync_in, loader_constructions
-from raylint.analysis.questions.training.passes import with_several_workers
-from raylint.analysis.values import fixed, options_of
-from raylint.fixing.training import use_one_loader_worker
+import libcst as cst
+
+from raylint.analysis.queries.feeds import loader_constructions
+from raylint.analysis.queries.ranks import with_several_workers
+from raylint.analysis.trace.provenance import ingredients
+from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.values import Value, fixed, options_of
+from raylint.findings import Fix
+from raylint.fixing.editor import CannotFix, Editor
 from raylint.rules.base import Rule
 
 
@@ -67,7 +72,7 @@ class FullsyncInLoaderWorkers(Rule):
             counts = [fixed(each) for each in options_of(loader.args.get("num_workers", 5))]
             if not counts or any(type(count) is not int or count < 2 for count in counts):
                 continue
-            fullsync = fullsync_in(loader.args.get("dataset", 0))
+            fullsync = _fullsync_in(loader.args.get("dataset", 0))
             if fullsync is None:
                 self.leave_alone(loader.site)
             elif with_several_workers(self.run, loader):
@@ -77,6 +82,21 @@ class FullsyncInLoaderWorkers(Rule):
                     "rank, so the job can hang or fail; set num_workers to 0 or 1",
                     causes=[(fullsync.site, "this makes a collective call for each item")],
                     fix=partial(
-                        use_one_loader_worker, argument=loader.argument_node("num_workers", 5)
+                        _use_one_loader_worker, argument=loader.argument_node("num_workers", 5)
                     ),
                 )
+
+
+def _fullsync_in(dataset: Value | None) -> Call | None:
+    makers = (each.made_by for each in ingredients(options_of(dataset)))
+    for call in filter(None, makers):
+        if call.method == "fullsync" or call.name.startswith("torchdata.FullSync"):
+            return call
+    return None
+
+
+def _use_one_loader_worker(editor: Editor, argument: cst.Arg | None) -> Fix:
+    if argument is None or not isinstance(argument.value, cst.Integer):
+        raise CannotFix
+    editor.replace(argument.value, "1")
+    return editor.unsafe("set num_workers=1")

@@ -51,18 +51,13 @@ raylint cannot tell.
 
 from functools import partial
 
-from raylint.analysis.libraries.loaders import PREPARE_LOADER
-from raylint.analysis.questions.resources.gpus import (
-    GpuEntry,
-    default_wrapping,
-    gpu_entries,
-    may_use_other_gpus,
-)
-from raylint.analysis.trace import Call
-from raylint.analysis.values import default_of, fixed
-from raylint.fixing.resources import reserve_one_gpu
+from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.values import default_of, fixed
 from raylint.knowledge.gpus import loader_rejects_several_gpus
+from raylint.knowledge.libraries.ray import PREPARE_LOADER
 from raylint.rules.base import Rule
+from raylint.rules.resources.fix_resources import reserve_one_gpu
+from raylint.rules.resources.gpus import GpuEntry, default_wrapping, gpu_entries, may_use_other_gpus
 from raylint.rules.wording import counted
 
 

@@ -54,11 +54,11 @@ moved there, or a batch of an unprepared loader over tensors or a torchvision da
 
 from functools import partial
 
-from raylint.analysis.questions.resources.mixed_devices import mismatches
-from raylint.analysis.questions.resources.operands import Operand
-from raylint.analysis.values import fixed
-from raylint.fixing.move_operands import move_operands
+from raylint.analysis.trace.values import fixed
 from raylint.rules.base import Rule
+from raylint.rules.resources.fix_move_operands import move_operands
+from raylint.rules.resources.mixed_devices import mismatches
+from raylint.rules.resources.operands import Operand
 
 
 class TensorLeftOnCpu(Rule):

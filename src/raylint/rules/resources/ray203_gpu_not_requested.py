@@ -49,11 +49,11 @@ a flag or a `try`.
 
 from functools import partial
 
-from raylint.analysis.questions.resources.gpus import gpu_entries, unconditional_cuda_use
-from raylint.analysis.values import fixed
-from raylint.fixing.resources import request_gpus
+from raylint.analysis.trace.values import fixed
 from raylint.knowledge.gpus import hides_unreserved_gpus
 from raylint.rules.base import Cause, Rule
+from raylint.rules.resources.fix_resources import request_gpus
+from raylint.rules.resources.gpus import gpu_entries, unconditional_cuda_use
 
 
 class GpuNotRequested(Rule):

@@ -49,12 +49,12 @@ from functools import partial
 
 import libcst as cst
 
-from raylint.analysis.libraries.launching import SCALING_CONFIGS
-from raylint.analysis.questions.resources.gpus import misspelled_resources
-from raylint.analysis.trace import Job, Side
-from raylint.analysis.values import Dict, Value, options_of
-from raylint.fixing.resources import respell_resource
+from raylint.analysis.trace.runs import Job, Side
+from raylint.analysis.trace.values import Dict, Value, options_of
+from raylint.knowledge.libraries.ray import SCALING_CONFIGS
 from raylint.rules.base import Rule
+from raylint.rules.resources.fix_resources import respell_resource
+from raylint.rules.resources.gpus import misspelled_resources
 
 
 class MisspelledResource(Rule):

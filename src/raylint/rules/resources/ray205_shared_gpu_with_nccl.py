@@ -43,8 +43,8 @@ each worker a node of its own, and on trainers other than `TorchTrainer`. It doe
 other resources that a worker asks for leave room for only one on a node.
 """
 
-from raylint.analysis.questions.resources.gpus import gpu_entries, placement_strategy, uses_nccl
 from raylint.rules.base import Rule
+from raylint.rules.resources.gpus import gpu_entries, placement_strategy, uses_nccl
 
 
 class SharedGpuWithNccl(Rule):

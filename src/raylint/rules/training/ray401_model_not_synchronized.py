@@ -62,11 +62,11 @@ is built from the rank, as the members of an ensemble are.
 
 from functools import partial
 
-from raylint.analysis.questions.training.replicas import bare_training
-from raylint.analysis.questions.training.wrapping import would_hide_something
-from raylint.fixing.training import bind_result
 from raylint.rules.base import Rule
+from raylint.rules.training.fix_training import bind_result
+from raylint.rules.training.replicas import bare_training
 from raylint.rules.training.wording import each_worker, written_callee
+from raylint.rules.training.wrapping import would_hide_something
 
 
 class ModelNotSynchronized(Rule):

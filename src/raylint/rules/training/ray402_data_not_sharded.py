@@ -67,9 +67,10 @@ parallelism.
 
 from functools import partial
 
-from raylint.analysis.questions.training.feeding import loader_constructions, whole_passes
-from raylint.fixing.training import bind_result, prepare_loader
+from raylint.analysis.queries.feeds import loader_constructions
 from raylint.rules.base import Rule
+from raylint.rules.training.feeding import whole_passes
+from raylint.rules.training.fix_training import bind_result, prepare_loader
 from raylint.rules.training.wording import each_worker, written_callee
 
 

@@ -68,10 +68,11 @@ is given.
 
 from functools import partial
 
-from raylint.analysis.libraries.loaders import LOADER
-from raylint.analysis.questions.training.feeding import epoch_loop, passes, repeated_orders
-from raylint.fixing.training import call_set_epoch
+from raylint.analysis.queries.feeds import passes
+from raylint.knowledge.libraries.torch import LOADER
 from raylint.rules.base import Rule
+from raylint.rules.training.feeding import epoch_loop, repeated_orders
+from raylint.rules.training.fix_training import call_set_epoch
 
 
 class MissingSetEpoch(Rule):

@@ -53,16 +53,16 @@ from functools import partial
 
 import libcst as cst
 
-from raylint.analysis.logic import FALSE, TRUE
-from raylint.analysis.questions.training.wrapping import (
+from raylint.analysis.trace.logic import FALSE, TRUE
+from raylint.analysis.trace.steps import Read
+from raylint.analysis.trace.values import default_of, fixed
+from raylint.rules.base import Rule
+from raylint.rules.training.fix_training import work_at_any_count
+from raylint.rules.training.wrapping import (
     is_hidden_by_wrapper,
     is_missing_with_one_worker,
     is_unguarded,
 )
-from raylint.analysis.trace import Read
-from raylint.analysis.values import default_of, fixed
-from raylint.fixing.training import work_at_any_count
-from raylint.rules.base import Rule
 
 _REMEDIES = {
     "module": 'use `getattr({0}, "module", {0})`',

@@ -47,9 +47,9 @@ The rule is silent if the parameters are broadcast afterwards, under FSDP, and w
 by then, as when rank 0 loads the best weights to test them.
 """
 
-from raylint.analysis.questions.divergence import lanes_reaching
-from raylint.analysis.questions.training.replicas import lone_restores
+from raylint.analysis.queries.ranks import lanes_reaching
 from raylint.rules.base import Rule
+from raylint.rules.training.replicas import lone_restores
 
 
 class RestoreOnOneRank(Rule):

@@ -49,11 +49,11 @@ ranks draw equally often between the seed and the split.
 
 import libcst as cst
 
-from raylint.analysis.questions.training import splits
-from raylint.analysis.questions.training.passes import several_ranks_reach
-from raylint.analysis.trace import Call
-from raylint.analysis.values import is_none
+from raylint.analysis.queries.ranks import several_ranks_reach
+from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.values import is_none
 from raylint.rules.base import Rule
+from raylint.rules.training import splits
 from raylint.rules.training.wording import each_worker
 
 _SEEDS = {"generator": "torch.Generator().manual_seed(0)"}

@@ -46,9 +46,9 @@ with a folder for each rank, and if the driver or one rank has already downloade
 
 import libcst as cst
 
-from raylint.analysis.questions.training.downloads import is_download, is_racing
-from raylint.analysis.trace import Call
+from raylint.analysis.trace.steps import Call
 from raylint.rules.base import Rule
+from raylint.rules.training.downloads import is_download, is_racing
 from raylint.rules.training.wording import each_worker
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from raylint.analysis.trace import Call, Job
+from raylint.analysis.trace.runs import Job
+from raylint.analysis.trace.steps import Call
 from raylint.source.tree import dotted_name
 
 

@@ -1,0 +1,147 @@
+"""Sends each outside call, attribute and subscript to its model, or treats it as unknown."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from raylint.analysis import libraries
+from raylint.analysis.libraries.python.paths import text_attribute, text_method
+from raylint.analysis.libraries.torch.networks import module_attribute, module_call
+from raylint.analysis.libraries.torch.tensors import tensor_attribute, tensor_call
+from raylint.analysis.machine.modules import api
+from raylint.analysis.machine.state import Machine
+from raylint.analysis.outside.hooks import run_callbacks
+from raylint.analysis.outside.registry import ATTRIBUTES, CALLS, DECORATORS, PACKAGES
+from raylint.analysis.outside.results import new_object, opaque_result, pure_result
+from raylint.analysis.outside.sync import note_sync, shared_result
+from raylint.analysis.trace.logic import RANDOM
+from raylint.analysis.trace.runs import Side
+from raylint.analysis.trace.steps import Arguments, Call
+from raylint.analysis.trace.values import (
+    Api,
+    Class,
+    Const,
+    Function,
+    Kind,
+    Obj,
+    Partial,
+    Unknown,
+    Value,
+    kind_of,
+    options_of,
+)
+from raylint.knowledge.known import KNOWN, RANDOM_PREFIXES, READERS, is_pure
+from raylint.source.parsing import Site
+from raylint.source.tree import walk
+
+libraries.register_all()
+
+
+def call_outside(m: Machine, call: Call) -> Value:
+    callee = call.callee
+    if type(callee) is Api:
+        call.name = callee.type_name
+    elif type(callee) is Unknown and callee.how.startswith("."):
+        call.name, call.receiver, call.method = callee.type_name, callee.inputs[0], callee.how[1:]
+    elif type(callee) is Obj:
+        call.name = callee.type_name and f"{callee.type_name}.__call__"
+        call.receiver, call.method = callee, "__call__"
+    note_sync(m, call)
+    model = CALLS.get(call.name) or PACKAGES.get(call.name.partition(".")[0])
+    return (
+        (model and model(m, call))
+        or _by_record(m, call)
+        or module_call(m, call)
+        or text_method(m, call)
+        or tensor_call(m, call)
+        or _without_model(m, call)
+    )
+
+
+def _by_record(m: Machine, call: Call) -> Value | None:
+    if call.name in KNOWN.gives_first_argument:
+        return call.args.first
+    return shared_result(m, call) if call.name in KNOWN.shared_results else None
+
+
+def _without_model(m: Machine, call: Call) -> Value:
+    name, package = call.name, call.name.partition(".")[0]
+    is_inherited = type(call.receiver) is Obj and call.receiver.cls is not None
+    for value in call.args.values:
+        if package not in READERS or (is_inherited and call.method != "__init__"):
+            m.escape(value)
+        if m.run.side is not Side.DRIVER:
+            _note_callback(m, call, value)
+    run_callbacks(m, call)
+    if type(call.callee) is Api and name.rpartition(".")[2][:1].isupper():
+        result: Value = new_object(m, call)
+    elif is_pure(name):
+        result = pure_result(m, call)
+    else:
+        result = opaque_result(m, call)
+    if m.run.side is Side.WORKER and name.startswith(RANDOM_PREFIXES):
+        result.variance |= RANDOM
+    return result
+
+
+def _note_callback(m: Machine, call: Call, value: Value) -> None:
+    for option in options_of(value):
+        function = option.callee if type(option) is Partial else option
+        if type(function) is not Function:
+            continue
+        if type(function.node) is cst.Lambda and cst.Call not in map(type, walk(function.node)):
+            continue
+        m.lose_track(call.site, f"{function.name} is handed to code that may call it")
+        if m.run.job is not None and not m.run.job.has_several_workers:
+            m.mark_reached(function)
+
+
+def outside_attribute(m: Machine, value: Value, name: str, site: Site) -> Value:
+    if type(value) is Api:
+        return api(f"{value.written}.{name}")
+    owner = value.type_name or ("str" if kind_of(value) is Kind.TEXT else "")
+    if type(value) is Class:
+        base = next((each for each in value.outside_bases if each), "")
+        return api(f"{base}.{name}") if base else Unknown()
+    full_name = owner and f"{owner}.{name}"
+    if full_name in KNOWN.sync_attributes:
+        m.sync(full_name, name, site)
+    if type_name := KNOWN.attribute_types.get(full_name):
+        return Obj(type_name=type_name, term=hash((value.term, name)))
+    model = ATTRIBUTES.get(full_name)
+    known = (
+        (model and model(m, value))
+        or module_attribute(m, value, name, site)
+        or text_attribute(m, value, name)
+        or tensor_attribute(m, value, name)
+    )
+    if known:
+        return known
+    attribute = m.derive(f".{name}", [value])
+    attribute.type_name, attribute.site = full_name, site
+    return attribute
+
+
+def outside_item(m: Machine, value: Value, key: Value, site: Site) -> Value:
+    if type(value) is Api and value.type_name == "os.environ":
+        return m.call(api("os.environ.__getitem__"), Arguments([key]), site)
+    if isinstance(value, Api | Class):
+        return value  # A generic alias, such as list[int].
+    item = m.derive("[]", [value, key])
+    item.site = site
+    if type(value) is Unknown:
+        item.device = value.device
+        item.kind = value.kind if value.kind in (Kind.TENSOR, Kind.TEXT) else Kind.ANY
+        if value.how in ("shape of", "size of") and type(key) is Const:
+            item.kind = Kind.NUMBER
+        if value.kind is Kind.TENSOR and type(key) is Unknown and key.how in (":", ","):
+            is_sliced = key.how == ":" or any(
+                type(k) is Unknown and k.how == ":" for k in key.inputs
+            )
+            item.is_scalar = False if is_sliced else None
+    return item
+
+
+def outside_decorator(name: str, args: Arguments, definition: Value) -> Value:
+    model = DECORATORS.get(name)
+    return model(definition, args) if model is not None else definition

@@ -1,0 +1,1 @@
+"""Ray Train, AIR and Tune."""

@@ -1,0 +1,212 @@
+"""Trainers and Tuners: a construction makes a job, and `fit` runs its function as a worker."""
+
+from __future__ import annotations
+
+from raylint.analysis.libraries.python.objects import partial_call
+from raylint.analysis.libraries.ray.captures import captures_of
+from raylint.analysis.libraries.ray.uncalled import adopt_uncalled_functions
+from raylint.analysis.machine.conditions import compare
+from raylint.analysis.machine.containers import copy_of, merge_into
+from raylint.analysis.machine.state import Machine
+from raylint.analysis.outside.registry import DECORATORS, models
+from raylint.analysis.outside.results import new_object
+from raylint.analysis.trace.devices import device_of
+from raylint.analysis.trace.logic import FALSE, TRUE, Formula
+from raylint.analysis.trace.members import own_method
+from raylint.analysis.trace.runs import Job, Run, Side
+from raylint.analysis.trace.signatures import required_parameters
+from raylint.analysis.trace.steps import Arguments, Call, Context, Frame
+from raylint.analysis.trace.values import (
+    NO,
+    REST,
+    Choice,
+    Class,
+    Const,
+    Dict,
+    Function,
+    Obj,
+    Partial,
+    Seq,
+    Unknown,
+    Value,
+    is_none,
+    made_by,
+    options_of,
+)
+from raylint.knowledge.known import TRAINER_NAMES
+from raylint.knowledge.libraries.ray import RESULT, SCALING_CONFIGS, TUNER
+
+_MOST_NESTED_JOBS = 3
+
+
+@models(TRAINER_NAMES, (f"{name}().__init__" for name in TRAINER_NAMES))
+def _trainer(m: Machine, call: Call) -> Value:
+    trainer = call.receiver or new_object(m, call)
+    function = call.args.get("train_loop_per_worker", 0)
+    scaling = call.args.get("scaling_config")
+    jobs = m.jobs[trainer] = []
+    for first, one_function in _cases(function):
+        for second, one_scaling in _cases(scaling):
+            path = m.logic.both(m.path, m.logic.both(first, second))
+            if path != FALSE:
+                job = _new_job(m, call, trainer, one_function, path)
+                job.config = call.args.get("train_loop_config")
+                _set_scaling(job, one_scaling)
+                jobs.append(job)
+    return trainer
+
+
+def _cases(value: Value | None) -> list[tuple[Formula, Value | None]]:
+    return list(value.options) if type(value) is Choice else [(TRUE, value)]
+
+
+def _new_job(m: Machine, call: Call, trainer: Value, function: Value | None, path: Formula) -> Job:
+    builder, script = (trainer.site or call.site).file.path, m.modules.main.file.path
+    target = m.modules.inquiry.target(builder).launched_by(m.modules.inquiry.target(script))
+    job = Job(call, target, function, trainer, path=path)
+    m.budget.grant_in_full()
+    if m.is_recording:
+        m.run.jobs.append(job)
+    return job
+
+
+def _set_scaling(job: Job, scaling: Value | None) -> None:
+    job.scaling = scaling
+    config = made_by(scaling, *SCALING_CONFIGS)
+    if is_none(scaling):
+        job.workers, job.use_gpu = Const(1), NO
+    elif config is not None and type(scaling) is Obj:
+        # V1's first parameter is `trainer_resources`, so only keywords are relied on.
+        def setting(name: str, default: Value | None) -> Value | None:
+            unknown = Unknown() if config.args.positional else default
+            return scaling.slots.get(name) or config.args.get(name) or unknown
+
+        workers = setting("num_workers", None)
+        job.workers = Const(1) if workers is None or is_none(workers) else workers
+        job.use_gpu = setting("use_gpu", NO) or NO
+        job.resources = setting("resources_per_worker", None)
+    elif type(scaling) is Dict and scaling.is_fully_known:
+        job.workers = scaling.slots.get("num_workers", Const(1))
+        job.use_gpu = scaling.slots.get("use_gpu", NO)
+        job.resources = scaling.slots.get("resources_per_worker")
+    else:
+        job.workers, job.use_gpu, job.resources = Unknown(), Unknown(), Unknown()
+
+
+@models(TUNER, "ray.tune.run")
+def _tuner(m: Machine, call: Call) -> Value:
+    tuner = new_object(m, call)
+    trainable = call.args.get("trainable" if call.name == TUNER else "run_or_experiment", 0)
+    space = call.args.get("param_space" if call.name == TUNER else "config")
+    jobs = m.jobs[tuner] = []
+    for condition, function in _cases(trainable):
+        job = _new_job(m, call, tuner, function, m.logic.both(m.path, condition))
+        job.is_tuning, job.config = True, space
+        jobs.append(job)
+        for tuned in m.jobs.get(function, ()) if function is not None else ():
+            _let_tune_override(m, tuned, job)
+    if call.name != TUNER:
+        for job in jobs:
+            launch(m, job)
+    return tuner
+
+
+def _let_tune_override(m: Machine, job: Job, tuning: Job) -> None:
+    job.tuned_by, space = tuning, tuning.config
+    config = m.dictionary({})
+    for source in (job.config, Unknown()):
+        merge_into(m, config, source or Const(None))
+    job.config = config
+    if type(space) is Dict and "scaling_config" in space.slots:
+        _set_scaling(job, space.slots["scaling_config"])
+
+
+@models(f"{TUNER}().fit", (f"{name}().fit" for name in TRAINER_NAMES))
+def _fit(m: Machine, call: Call) -> Value:
+    jobs = m.jobs.get(call.receiver, []) if call.receiver is not None else []
+    for job in jobs:
+        if m.is_recording and job not in m.run.jobs and job.run is None:
+            m.run.jobs.append(job)  # Built at the top level of an imported module.
+        launch(m, job)
+    return new_object(m, call, RESULT if call.name != f"{TUNER}().fit" else "")
+
+
+def launch_remaining(m: Machine) -> None:
+    """A trainer may be fitted where the analysis cannot see, so every job is run in the end."""
+    path = m.path
+    for job in list(m.run.jobs):
+        m.path = job.path
+        launch(m, job)
+    m.path = path
+
+
+def launch(m: Machine, job: Job) -> None:
+    path = m.logic.both(m.path, job.path)
+    if job.run is not None or job.call is None or not m.is_recording or path == FALSE:
+        return
+    saved = m.run, m.path, m.context, m.jumps, m.default_device
+    m.path, earlier_changes = path, len(m.journal)
+    _settle_arguments(m, job)
+    job.captures = captures_of(m, job)
+    job.devices = {c.value: device for c in job.captures if (device := device_of(c.value))}
+    run = job.run = Run(Side.TRAINABLE if job.is_tuning else Side.WORKER, m.logic, job, path)
+    run.depth = m.run.depth + 1
+    m.run, m.context, m.jumps, m.default_device = run, Context(Frame(m.frame.scope)), [], None
+    try:
+        if job.function is not None and job.function not in m.jobs:
+            _run_function(m, job, job.function, job.call)
+    finally:
+        # The worker had copies, so the driver sees none of its changes.
+        m.undo(earlier_changes, older_than=run.serial)
+        m.run, m.path, m.context, m.jumps, m.default_device = saved
+
+
+def _settle_arguments(m: Machine, job: Job) -> None:
+    """Fixes the job's arguments as they are at its launch, whatever the driver does next."""
+    if not job.is_tuning and job.tuned_by is None:
+        _set_scaling(job, job.scaling)
+    job.workers, job.use_gpu = m.present(job.workers), m.present(job.use_gpu)
+    job.config = job.config and copy_of(m, m.present(job.config))
+    job.resources = job.resources and copy_of(m, m.present(job.resources))
+    if type(job.workers) is Seq:
+        job.workers = Unknown()  # An elastic range.
+    several = compare(m, ">", job.workers, Const(1)) if not job.is_tuning else FALSE
+    job.several = m.logic.given(several, m.path)
+
+
+def _takes_config(job: Job, function: Value) -> bool:
+    """Ray Train passes it only to a function that needs an argument; early releases, to any."""
+    is_always_passed = job.is_tuning or not (job.target.since(2, 44) or is_none(job.config))
+    return is_always_passed or required_parameters(function) != []
+
+
+def _run_function(m: Machine, job: Job, function: Value, call: Call) -> None:
+    config = m.dictionary({}) if job.config is None or is_none(job.config) else job.config
+    if job.is_tuning:
+        config = copy_of(m, config)
+        for option in options_of(config):
+            if type(option) is Dict:
+                option.slots[REST] = Unknown()  # A search algorithm may add keys.
+    if m.run.depth > _MOST_NESTED_JOBS:
+        m.note_gap(call.site, "jobs are nested too deeply")
+    elif type(function) is Class and job.is_tuning:
+        trainable = m.call(function, Arguments(more_keywords=Unknown()), call.site)
+        for name, args in (("setup", [config]), ("step", [])):
+            if method := own_method(trainable, name):
+                m.call(method, Arguments(args), call.site)
+    elif isinstance(function, Function | Partial) or own_method(function, "__call__"):
+        given = [config] if _takes_config(job, function) else []
+        m.run.result = m.call(function, Arguments(given), call.site)
+    else:
+        m.note_gap(call.site, "its function is not known")
+    adopt_uncalled_functions(m)
+    launch_remaining(m)
+
+
+@DECORATORS.register("ray.remote")
+def _remote(definition: Value, args: Arguments) -> Value:
+    """It runs in another process, which is neither the driver nor a worker."""
+    return Obj(type_name="ray.remote()", slots={"target": definition})
+
+
+models("ray.tune.with_parameters")(partial_call)

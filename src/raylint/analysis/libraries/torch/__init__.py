@@ -1,0 +1,1 @@
+"""torch, and the tensors and arrays that it shares with numpy."""

@@ -1,0 +1,31 @@
+"""torch's collectives and its process group."""
+
+from __future__ import annotations
+
+from raylint.analysis.machine.state import Machine
+from raylint.analysis.outside.ranks import is_whole_world, worker_job
+from raylint.analysis.outside.registry import SYNC_TESTS, models
+from raylint.analysis.outside.results import opaque_result
+from raylint.analysis.outside.sync import equalise
+from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.values import YES, Value
+from raylint.knowledge.libraries.torch import DDP_CLASS, TORCH_COLLECTIVES
+
+
+@SYNC_TESTS.register("torch")
+def _involves_every_rank(call: Call) -> bool | None:
+    if call.name in TORCH_COLLECTIVES:
+        return is_whole_world(call.args.get("group", TORCH_COLLECTIVES[call.name].group_position))
+    return is_whole_world(call.args.get("process_group")) if call.name == DDP_CLASS else None
+
+
+@models(TORCH_COLLECTIVES)
+def _collective(m: Machine, call: Call) -> Value:
+    if parameter := TORCH_COLLECTIVES[call.name].equalises:
+        equalise(m, call.args.get(parameter, 0))
+    return opaque_result(m, call)
+
+
+@models("torch.distributed.is_initialized", "torch.distributed.is_available")
+def _is_distributed(m: Machine, call: Call) -> Value | None:
+    return YES if worker_job(m) is not None else None

@@ -1,0 +1,110 @@
+"""Data loaders and samplers, and the batches that they give."""
+
+from __future__ import annotations
+
+from raylint.analysis.machine.state import Machine
+from raylint.analysis.outside.registry import models
+from raylint.analysis.outside.results import new_object
+from raylint.analysis.trace.loaders import (
+    BATCH_DEVICE_SLOT,
+    IS_SPLIT_SLOT,
+    ORIGINAL,
+    SHUFFLE_SLOT,
+    SOURCE,
+    is_iterable_dataset,
+)
+from raylint.analysis.trace.logic import DATA, LOCAL, RANDOM, RANK_TRACE
+from raylint.analysis.trace.runs import Side
+from raylint.analysis.trace.steps import Call, Iteration
+from raylint.analysis.trace.values import (
+    NO,
+    NONE,
+    Const,
+    Device,
+    Obj,
+    Place,
+    Unknown,
+    Value,
+    exact_items,
+    is_none,
+    made_by,
+    options_of,
+)
+from raylint.knowledge.libraries.torch import DISTRIBUTED_SAMPLER, LOADER, LOADER_CALLS
+from raylint.knowledge.library import under
+from raylint.knowledge.training import DEFAULT_SAMPLER, RANDOM_SPLIT
+from raylint.source.parsing import Site
+
+_PARTS_OR_JOINS = {RANDOM_SPLIT, *under("torch.utils.data", "Subset ConcatDataset")}
+
+
+@models(LOADER_CALLS)
+def _loader(m: Machine, call: Call) -> Value:
+    args = call.args
+    loader = call.receiver if type(call.receiver) is Obj else new_object(m, call, LOADER)
+    sampler, batch_sampler = args.get("sampler", 3), args.get("batch_sampler", 4)
+    loader.slots["dataset"] = args.get("dataset", 0) or Unknown()
+    loader.slots["batch_size"] = args.get("batch_size", 1) or Const(1)
+    loader.slots["batch_sampler"] = batch_sampler or Unknown()
+    default = new_object(m, call, DEFAULT_SAMPLER)
+    default.slots[SHUFFLE_SLOT] = args.get("shuffle", 2) or NO
+    loader.slots["sampler"] = m.each(
+        m.present(sampler or NONE, lambda: NONE),
+        call.site,
+        lambda each: default if is_none(each) else each,
+    )
+    if is_none(args.get("collate_fn", 7)) and _gives_cpu_tensors(loader.slots["dataset"]):
+        loader.slots[BATCH_DEVICE_SLOT] = Device(Place.CPU)
+    return loader
+
+
+def _gives_cpu_tensors(dataset: Value) -> bool:
+    call = dataset.made_by
+    if type(dataset) is Unknown and dataset.how == "[]":
+        call = made_by(dataset.inputs[0], RANDOM_SPLIT)
+    if call is not None and call.name in _PARTS_OR_JOINS:
+        sources = exact_items(call.args.first) or [call.args.first or NONE]
+        return all(map(_gives_cpu_tensors, sources))
+    if call is not None and call.name == "torch.utils.data.TensorDataset":
+        devices = [each.device if type(each) is Unknown else None for each in call.args.values]
+        return all(device is not None and device.place is Place.CPU for device in devices)
+    return call is not None and call.name.startswith("torchvision.datasets.")
+
+
+def prepared_loader(m: Machine, call: Call, loader: Value, shards: bool, moves: bool) -> Value:
+    prepared = new_object(m, call, LOADER)
+    prepared.slots[ORIGINAL] = loader
+    if type(loader) is Obj:
+        prepared.slots.update({k: v for k, v in loader.slots.items() if k != ORIGINAL})
+    sampler = prepared.slots.get("sampler")
+    is_own = any(each.type_name == DISTRIBUTED_SAMPLER for each in options_of(sampler))
+    if shards and not is_own and not is_iterable_dataset(prepared.slots.get("dataset", NONE)):
+        added = prepared.slots["sampler"] = new_object(m, call, DISTRIBUTED_SAMPLER)
+        added.slots[ORIGINAL] = sampler or Unknown()
+    if moves:
+        prepared.slots[BATCH_DEVICE_SLOT] = Device(Place.WORKER)
+    return prepared
+
+
+def is_sharded(m: Machine, loader: Obj) -> bool:
+    """Whether each rank is known to get its own rows from the loader."""
+    samplers = options_of(m.narrow(loader.slots.get("sampler", NONE)))
+    if any(each.type_name == DISTRIBUTED_SAMPLER for each in samplers):
+        return True
+    return bool(m.variance(loader.slots.get("dataset", NONE)) & RANK_TRACE)
+
+
+def batch_of(m: Machine, source: Obj, site: Site) -> Value:
+    """Begins a pass over a loader or over a shard's batches."""
+    m.record(Iteration(site, m.path, m.context, source))
+    shard = source.slots.get(SOURCE)
+    is_own = IS_SPLIT_SLOT in shard.slots if type(shard) is Obj else is_sharded(m, source)
+    if is_own and shard is not None:
+        m.sync("shard", "pass over a split dataset shard", site)
+    device = source.slots.get(BATCH_DEVICE_SLOT)
+    variance = LOCAL | source.variance & RANDOM
+    batch = Unknown(
+        "batch", (source,), site=site, device=device if type(device) is Device else None
+    )
+    batch.variance = variance | DATA if is_own and m.run.side is Side.WORKER else variance
+    return batch

@@ -1,0 +1,1 @@
+"""What the models of libraries are built from."""

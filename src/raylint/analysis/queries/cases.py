@@ -1,0 +1,47 @@
+"""What a value can be at a step, option by option."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import libcst as cst
+
+from raylint.analysis.trace.logic import FALSE, Formula
+from raylint.analysis.trace.runs import Run, once_per_run
+from raylint.analysis.trace.steps import Frame
+from raylint.analysis.trace.values import MISSING, Choice, Unknown, Value
+
+
+def cases_of(run: Run, value: Value | None, path: Formula) -> list[tuple[Formula, Value]]:
+    """Each thing that the value can be on a path, with the part of the path on which it is."""
+    if type(value) is not Choice:
+        return [] if value is None or value is MISSING or path == FALSE else [(path, value)]
+    cases = ((run.logic.both(gate, path), option) for gate, option in value.options)
+    return [(gate, option) for gate, option in cases if gate != FALSE and option is not MISSING]
+
+
+def alternatives(run: Run, value: Value | None, path: Formula) -> list[Value]:
+    """The options, including those that a loop has merged into one unknown value."""
+    found: dict[Value, None] = {}
+    seen: set[Value] = set()
+    pending = [option for _, option in cases_of(run, value, path)]
+    while pending:
+        option = pending.pop()
+        if type(option) is not Unknown or option.how != "either":
+            found[option] = None
+        elif option not in seen:
+            seen.add(option)
+            pending += (each for _, each in cases_of(run, option.inputs[0], path))
+    return list(found)
+
+
+@once_per_run
+def _frames(run: Run) -> list[Frame]:
+    return list(dict.fromkeys([*(step.frame for step in run.steps), *run.frames]))
+
+
+def evaluations(run: Run) -> Iterator[tuple[Frame, cst.CSTNode, Value]]:
+    """Every expression that the run evaluated, with what it last was in each call."""
+    for frame in _frames(run):
+        for node, value in frame.values.items():
+            yield frame, node, value

@@ -1,1 +1,0 @@
-"""What the rules ask of a trace. The folders are named after the rules' families."""

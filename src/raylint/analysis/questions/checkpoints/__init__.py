@@ -1,1 +1,0 @@
-"""What a job reports and saves, and what the driver makes of it."""

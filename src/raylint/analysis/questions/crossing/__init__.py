@@ -1,1 +1,0 @@
-"""What crosses from the driver to the workers, and what each side may do."""

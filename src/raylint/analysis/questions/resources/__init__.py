@@ -1,1 +1,0 @@
-"""What a job reserves, and where its tensors lie."""

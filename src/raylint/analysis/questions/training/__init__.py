@@ -1,1 +1,0 @@
-"""What the workers train, on which rows, and whether their replicas stay alike."""

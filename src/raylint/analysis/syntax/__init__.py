@@ -1,0 +1,1 @@
+"""What the text says about names, whether or not it runs."""

@@ -1,0 +1,1 @@
+"""What the machine leaves behind, as data, and how to read it. Nothing here runs code."""

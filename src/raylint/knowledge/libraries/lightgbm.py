@@ -1,0 +1,12 @@
+"""LightGBM, and Ray's bridge to it."""
+
+from __future__ import annotations
+
+from raylint.knowledge.library import Library, Parameter, Role, under, words
+
+LIBRARY = Library(
+    packages={"lightgbm": Role.FRAMEWORK},
+    star_exports=under("ray.train.lightgbm", "LightGBMTrainer RayTrainReportCallback"),
+    trainers=words("LightGBMTrainer"),
+    file_writers={"lightgbm.train().save_model": Parameter("filename", 0)},
+)

@@ -1,0 +1,14 @@
+"""XGBoost, and Ray's bridge to it."""
+
+from __future__ import annotations
+
+from raylint.knowledge.library import Library, Parameter, Role, under, words
+
+LIBRARY = Library(
+    packages={"xgboost": Role.FRAMEWORK},
+    star_exports=under("ray.train.xgboost", "XGBoostTrainer RayTrainReportCallback"),
+    trainers=words("XGBoostTrainer"),
+    rank_calls=words("xgboost.collective.get_rank"),
+    callback_hooks=words("after_iteration after_training"),
+    file_writers={"xgboost.train().save_model": Parameter("fname", 0)},
+)

@@ -1,0 +1,154 @@
+"""The record that says what raylint knows of one library."""
+
+from __future__ import annotations
+
+import enum
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+Names = frozenset[str]
+"""Usual names: `ray.tune.Tuner().fit` is a method of what `ray.tune.Tuner` makes."""
+_NO_NAMES: Names = frozenset()
+_NO_ENTRIES: Mapping[str, Any] = MappingProxyType({})
+
+
+def words(text: str) -> Names:
+    return frozenset(text.split())
+
+
+def under(prefix: str, members: str) -> Names:
+    """The full names of members that are listed with spaces between them."""
+    return frozenset(f"{prefix}.{member}" for member in members.split())
+
+
+def members(owners: Iterable[str], names: str) -> Names:
+    return frozenset(name for owner in owners for name in under(owner, names))
+
+
+class Role(enum.Enum):
+    """What a call that has no model is taken to do with its arguments."""
+
+    READER = enum.auto()
+    """It only reads them."""
+    FRAMEWORK = enum.auto()
+    """It may wrap a model, shard a loader, or call their methods."""
+    HELPER = enum.auto()
+    """It may keep or change them, but neither trains nor reports."""
+
+
+class Parameter(NamedTuple):
+    name: str
+    position: int
+
+
+class Hooks(NamedTuple):
+    """The methods that a framework's loop calls on the objects that it is handed."""
+
+    once: tuple[str, ...] = ()
+    """In this order."""
+    repeated: Names = _NO_NAMES
+    """Besides every method whose name starts with `on_`."""
+    given_a_batch: Names = _NO_NAMES
+    callback_parameters: tuple[str, ...] = ()
+    """What the first parameters of a callback's hooks are, whatever they are named."""
+
+
+class Library(NamedTuple):
+    packages: Mapping[str, Role] = _NO_ENTRIES
+    aliases: Mapping[str, str] = _NO_ENTRIES
+    """All that lies below each key is named as if it were imported from its value."""
+    star_exports: Names = _NO_NAMES
+    """Those of the names that `from module import *` binds which raylint has a use for."""
+
+    # The words that make a file, or a function in it, worth analysing.
+    trainers: Names = _NO_NAMES
+    """The last names of Ray's trainers that take a train function."""
+    launch_words: Names = _NO_NAMES
+    """Code that leads to one of these, or to a trainer, is driver code."""
+    report_words: Names = _NO_NAMES
+    """Code that leads to one of these, and that no job reaches, is an unknown job's worker code."""
+    local_words: Names = _NO_NAMES
+    """A function that holds one of these is read for itself, whoever calls it."""
+
+    # Where a worker learns its rank, and how many workers there are.
+    rank_calls: Names = _NO_NAMES
+    rank_attributes: Names = _NO_NAMES
+    world_size_calls: Names = _NO_NAMES
+    world_size_attributes: Names = _NO_NAMES
+    is_first_calls: Names = _NO_NAMES
+    is_first_attributes: Names = _NO_NAMES
+    is_last_attributes: Names = _NO_NAMES
+    rank_zero_decorators: Names = _NO_NAMES
+
+    # What every rank must do, equally often and in the same order.
+    barriers: Names = _NO_NAMES
+    """All of these end in one call of the process group, so one answers another."""
+    shared_results: Names = _NO_NAMES
+    """These also give every rank the same result."""
+    sync_calls: Names = _NO_NAMES
+    """Any others."""
+    sync_attributes: Names = _NO_NAMES
+
+    seeders: Mapping[str, str] = _NO_ENTRIES
+    """Each with the package whose global generator it sets, or `EVERY_GENERATOR`."""
+    random_prefixes: Names = _NO_NAMES
+    """How the names begin of the calls that draw from a generator that each worker seeds anew."""
+    pure_prefixes: Names = _NO_NAMES
+    """How the names begin of the calls whose result differs between ranks if an argument does."""
+    impure_prefixes: Names = _NO_NAMES
+    """The exceptions to those."""
+
+    loops: Mapping[str, Hooks] = _NO_ENTRIES
+    """The calls that run a whole training or evaluation."""
+    callback_hooks: Names = _NO_NAMES
+    """What it calls on the objects in `callbacks=`, besides the methods that start with `on_`."""
+    report_callbacks: Names = _NO_NAMES
+    """Ray's callbacks for it that report a checkpoint."""
+
+    module_classes: Names = _NO_NAMES
+    """Patterns for the names of subclasses of `torch.nn.Module`, as regular expressions."""
+    model_makers: Names = _NO_NAMES
+    """Patterns for the other calls that give a module."""
+    record_decorators: Mapping[str, str] = _NO_ENTRIES
+    """Each with the kind of class, with a generated `__init__`, that it makes."""
+    record_bases: Mapping[str, str] = _NO_ENTRIES
+    field_specifiers: Names = _NO_NAMES
+    command_decorators: Names = _NO_NAMES
+    """A command line supplies the arguments of a function that has one of these."""
+    attribute_types: Mapping[str, str] = _NO_ENTRIES
+    """Attributes that hold another known object, each with that object's type name."""
+    gives_first_argument: Names = _NO_NAMES
+    """Calls whose result behaves like their first argument, as far as the rules care."""
+    dicts_of_tensors: Names = _NO_NAMES
+
+    holding_prefixes: Names = _NO_NAMES
+    """How the names begin of the classes whose instances are pickled with their arguments."""
+    plainly_pickled_prefixes: Names = _NO_NAMES
+    """How the names begin of the bases that keep their subclasses' attributes in a pickle."""
+    multi_gpu_calls: Names = _NO_NAMES
+    """A worker that makes one of these may be using all of its GPUs."""
+    gpu_keywords: Mapping[str, str] = _NO_ENTRIES
+    """Calls that demand a GPU when the keyword is "gpu" or "cuda"."""
+    file_writers: Mapping[str, Parameter] = _NO_ENTRIES
+    """Calls that write a file on whichever rank makes them, with the parameter that names it."""
+    legacy_trainers: Names = _NO_NAMES
+    """Glob patterns for the trainers that Ray once had for it."""
+
+
+EVERY_GENERATOR = "*"
+
+
+def merged(libraries: Iterable[Library]) -> Library:
+    """One record with all that the others hold. A name that two of them list is an error."""
+    tables: dict[str, Any] = {}
+    for name, *parts in zip(Library._fields, *libraries, strict=True):
+        counts = Counter(key for part in parts for key in part)
+        if twice := sorted(key for key, count in counts.items() if count > 1):
+            raise ValueError(f"`{twice[0]}` is in the {name} of two libraries")
+        if isinstance(Library._field_defaults[name], frozenset):
+            tables[name] = frozenset(counts)
+        else:
+            tables[name] = {key: value for part in parts for key, value in part.items()}
+    return Library(**tables)

@@ -1,0 +1,132 @@
+"""Gives a checkpoint, and the files that are saved for it, a fresh folder in place of /tmp."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+import libcst as cst
+
+from raylint.analysis.trace.paths import start_of
+from raylint.analysis.trace.runs import Program, Run, with_jobs
+from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.values import Function, Text, Value, made_by, options_of
+from raylint.findings import Fix
+from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.imports import name_for
+from raylint.knowledge.checkpoints import CHECKPOINT_MAKERS, GET_TEMP_DIR, TEMP
+from raylint.rules.checkpoints.folders import file_writes, name_within, spelling
+from raylint.rules.checkpoints.reports import ReportedFolder
+from raylint.source.tree import walk
+
+_SAVES = re.compile(r"save|dump|export|write")
+_ONLY_NAMES_A_PATH = re.compile(
+    r"os\.path\.(join|abspath|dirname|normpath)|os\.(fspath|makedirs)|pathlib\.|logging\."
+    r"|path\.(joinpath|mkdir|resolve|absolute|as_posix)|builtins\.(str|print)|str\."
+)
+
+
+def use_fresh_folder(editor: Editor, program: Program, run: Run, reported: ReportedFolder) -> Fix:
+    """Every call that touches the checkpoint's files must be seen to move along."""
+    making = reported.making
+    uses = list(_uses_of_temp(run))
+    writers = {write.call for write in file_writes(run)}
+    saves = [use for use in uses if use[0] in writers or _SAVES.search(_last_name(use[0]))]
+    on_first_rank = run.logic.both(making.path, run.logic.lanes[0])
+    if not run.logic.implies(on_first_rank, run.logic.any_of(call.path for call, _ in saves)):
+        raise CannotFix
+    moved = [*saves, *_later_uses(uses, saves), (making, reported.folder)]
+    origins = [made_by(start_of(path), GET_TEMP_DIR) for _, path in moved]
+    if not saves or None in origins:
+        raise CannotFix
+    _require_no_other_reader(program, moved)
+    sites = {origin.site for origin in origins if origin is not None}
+    staying = (path for call, path in uses if all(call is not each for each, _ in moved))
+    shared = {origin.site for path in staying if (origin := start_of(path).made_by)}
+    own = {call.site: call for call in run.calls(GET_TEMP_DIR) if call.site not in shared}
+    if len(sites) == 1 and len(set(origins)) == 1 and (site := min(sites)) in own:
+        if site.file is not editor.file:
+            raise CannotFix
+        editor.only_for(run.side, site.node)
+        editor.replace(site.node, _new_folder(editor, site.node))
+    else:
+        spots = [_spot(call, path, making, own.values()) for call, path in moved]
+        _share_variable(editor, run, list(dict.fromkeys(spots)))
+    return editor.safe("save into a fresh folder")
+
+
+def _last_name(call: Call) -> str:
+    return call.method or call.name.rpartition(".")[2]
+
+
+def _uses_of_temp(run: Run) -> Iterator[tuple[Call, Value]]:
+    """The outside calls that are given the temp folder, or a path in it."""
+    for call in run.calls():
+        if type(call.callee) is Function or _ONLY_NAMES_A_PATH.match(call.name):
+            continue
+        for given in (call.receiver, *call.args.values):
+            for path in options_of(given):
+                if name_within(TEMP, spelling(path)) is not None:
+                    yield call, path
+
+
+def _later_uses(
+    uses: list[tuple[Call, Value]], saves: list[tuple[Call, Value]]
+) -> Iterator[tuple[Call, Value]]:
+    """What reads or removes a file once it is saved, through the very same path."""
+    saved = set()
+    for call, path in uses:
+        if (call, path) in saves:
+            saved.add(path)
+        elif path in saved and spelling(path) != TEMP:
+            yield call, path
+
+
+def _require_no_other_reader(program: Program, moved: list[tuple[Call, Value]]) -> None:
+    files, movers = {spelling(path) for _, path in moved} - {TEMP}, {call for call, _ in moved}
+    for run in (each for start in program.runs for each in with_jobs(start)):
+        for call, path in _uses_of_temp(run):
+            is_moved = any(call.site == mover.site for mover in movers)
+            is_whole = call.name in CHECKPOINT_MAKERS and spelling(path) == TEMP
+            is_concerned = is_whole or spelling(path) in files
+            if is_concerned and not is_moved:
+                raise CannotFix
+
+
+def _spot(call: Call, path: Value, making: Call, own: Iterable[Call]) -> cst.CSTNode:
+    """The expression, in the checkpoint's own function, by which a call gets the temp folder."""
+    start = start_of(path)
+    step = call.seen_from(making.frame)
+    for node in walk(step.site.node) if step is not None else ():
+        value = making.frame.values.get(node)
+        is_string = value is start or (
+            type(value) is Text and value.parts == (start,) and not value.is_path
+        )
+        if is_string:
+            return node
+    origin = start.made_by
+    if origin is not None and origin in own and origin.frame is making.frame:
+        return origin.site.node
+    raise CannotFix
+
+
+def _share_variable(editor: Editor, run: Run, spots: list[cst.CSTNode]) -> None:
+    file = editor.file
+    first = min(spots, key=file.extent)
+    lineages = [set(file.ancestors(spot)) for spot in spots]
+    statement = first
+    for parent in file.ancestors(first):
+        if isinstance(parent, cst.IndentedBlock) and all(parent in each for each in lineages):
+            break
+        statement = parent
+    else:
+        raise CannotFix
+    editor.only_for(run.side, first)
+    name = editor.fresh_name("checkpoint_dir")
+    editor.insert_before(statement, f"{name} = {_new_folder(editor, statement)}")
+    for spot in spots:
+        editor.replace(spot, name)
+
+
+def _new_folder(editor: Editor, at: cst.CSTNode) -> str:
+    return f"{name_for(editor, 'tempfile.mkdtemp', at)}()"

@@ -1,0 +1,168 @@
+"""What a job reports, and whether the trace shows all of it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from raylint.analysis.queries.cases import cases_of, evaluations
+from raylint.analysis.syntax.scopes import words_in
+from raylint.analysis.trace.logic import Formula
+from raylint.analysis.trace.paths import folder_of
+from raylint.analysis.trace.runs import Run, once_per_run
+from raylint.analysis.trace.steps import Call, Report
+from raylint.analysis.trace.values import (
+    Api,
+    Class,
+    Dict,
+    Function,
+    Imported,
+    Module,
+    Obj,
+    Partial,
+    Scope,
+    Seq,
+    Unknown,
+    Value,
+    is_none,
+    options_of,
+)
+from raylint.knowledge.checkpoints import REPORTING_CALLBACK
+from raylint.knowledge.known import WELL_KNOWN
+from raylint.knowledge.libraries.ray import REPORT_CALL, V1_REPORT_CALLS
+
+_MAY_REPORT = re.compile(r"report|checkpoint|ckpt|callback|save|\b(train|fit|run)$", re.I)
+
+
+@once_per_run
+def reports_of(run: Run) -> list[Report]:
+    return [step for step in run.steps if type(step) is Report]
+
+
+class ReportedFolder(NamedTuple):
+    making: Call
+    """The call that makes a checkpoint of it."""
+    folder: Value
+    path: Formula
+
+
+def reported_folders(run: Run, report: Report) -> Iterator[ReportedFolder]:
+    for condition, checkpoint in cases_of(run, report.checkpoint, report.path):
+        for path, folder in cases_of(run, folder_of(checkpoint), condition):
+            if checkpoint.made_by is not None:
+                yield ReportedFolder(checkpoint.made_by, folder, path)
+
+
+def uploads_as(report: Report, mode: str) -> bool:
+    given = options_of(report.call.args.get("checkpoint_upload_mode", 3))
+    return any(each.type_name.endswith(f"CheckpointUploadMode.{mode}") for each in given)
+
+
+@once_per_run
+def shows_every_report(run: Run) -> bool:
+    """False if a callback, a library or code that was not followed may report as well."""
+    if run.is_cut_short or not run.frames or _has_reporting_callback(run):
+        return False
+    calls, gaps = run.calls(), {gap.site for gap in run.gaps}
+    handed_over = [value for call in calls if call.site in gaps for value in call.args.values]
+    for site in gaps:
+        # The only harmless gap is a function that a library may call, such as a `collate_fn`.
+        if not any(call.site == site and type(call.callee) is not Function for call in calls):
+            return False
+    seen: set[object] = {frame.function.node for frame in run.frames if frame.function}
+    if any(_may_lead_to_report(each, seen) for each in (*handed_over, *run.escaped)):
+        return False
+    has_reports = bool(reports_of(run))
+    return not any(
+        _is_foreign(call) and (not has_reports or _MAY_REPORT.search(call.name or call.method))
+        for call in calls
+    )
+
+
+def _has_reporting_callback(run: Run) -> bool:
+    values = [value for _, _, value in evaluations(run)]
+    values += (capture.value for capture in (run.job.captures if run.job else ()))
+    names = {option.type_name for value in values for option in options_of(value)}
+    return any(map(REPORTING_CALLBACK.match, names))
+
+
+def _is_foreign(call: Call) -> bool:
+    """A call into a package that raylint knows nothing of, or of something that is unknown."""
+    if type(call.callee) is not Api and type(call.callee) is not Unknown:
+        return False
+    if call.receiver is not None and "." not in call.receiver.type_name:
+        return type(call.receiver) is Unknown and bool(_MAY_REPORT.fullmatch(call.method))
+    return call.name.partition(".")[0] not in WELL_KNOWN
+
+
+def _may_lead_to_report(value: Value, seen: set[object]) -> bool:
+    """For code that the run does not show; `seen` starts with the functions that it does."""
+    pending = [value]
+    while pending:
+        current = pending.pop()
+        if current in seen:
+            continue
+        seen.add(current)
+        if isinstance(current, Imported | Module) or current.type_name in _REPORTS:
+            return True
+        if type(current) is Partial:
+            pending.append(current.callee)
+        elif type(current) is Obj and current.cls is not None:
+            pending.append(current.cls)
+        elif type(current) is Class:
+            pending += (member for cls in current.lineage for member in cls.slots.values())
+        elif type(current) is Function and current.node not in seen:
+            words = words_in(current.node.body)
+            if "report" in words:
+                return True
+            pending += filter(None, (_visible(current.scope, word) for word in words))
+        else:
+            pending += options_of(current)
+    return False
+
+
+_REPORTS = V1_REPORT_CALLS | {REPORT_CALL}
+
+
+def _visible(scope: Scope | None, name: str) -> Value | None:
+    while scope is not None and name not in scope.slots:
+        scope = scope.parent
+    return scope.slots[name] if scope is not None else None
+
+
+def reported_keys(run: Run) -> list[str] | None:
+    """Every key that the run reports, nested ones as `outer/inner`; None if there may be more."""
+    if not shows_every_report(run):
+        return None
+    dictionaries = [*_trial_results(run)]
+    keys: list[str] = []
+    for report in reports_of(run):
+        args = report.call.args
+        if args.get("validation") or args.get("validate_fn"):
+            return None
+        if report.metrics is None:
+            keys += args.keywords
+        dictionaries += (each for _, each in cases_of(run, report.metrics, report.path))
+    pending = [("", dictionary) for dictionary in dictionaries]
+    while pending:
+        prefix, dictionary = pending.pop(0)
+        if type(dictionary) is not Dict or not dictionary.is_fully_known:
+            return None
+        for key, item in dictionary.slots.items():
+            keys += [f"{prefix}{key}"] if options_of(item) else []
+            nested = (each for each in options_of(item) if type(each) is Dict)
+            pending += ((f"{prefix}{key}/", each) for each in nested if prefix.count("/") < 4)
+    return list(dict.fromkeys(keys))
+
+
+def _trial_results(run: Run) -> Iterator[Value]:
+    """Tune also takes what a trainable returns or yields, and what its class's `step` returns."""
+    if run.job is None or not run.job.is_tuning:
+        return
+    results = [run.result]
+    if type(run.job.function) is Class:
+        results = [f.result for f in run.frames if f.function and f.function.name == "step"]
+    for result in (option for each in results for option in options_of(each)):
+        items = result.slots.values() if type(result) is Seq else [result]
+        yield from (option for item in items for option in options_of(item) if not is_none(option))

@@ -1,0 +1,160 @@
+"""Leaves a captured tensor or module on the CPU, and moves it to the GPU in the worker."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+import libcst as cst
+
+from raylint.analysis.syntax.scopes import free_names, names_in
+from raylint.analysis.trace.runs import Capture, Job, Run, Side
+from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.values import Function, Obj, Seq, Value
+from raylint.findings import Fix
+from raylint.fixing.editor import CannotFix, Editor, is_preamble
+from raylint.fixing.imports import name_for
+from raylint.knowledge.libraries.ray import GET_DEVICE, PREPARE_MODEL
+from raylint.rules.crossing.placement import (
+    Placement,
+    Use,
+    can_be_moved,
+    is_computed_with,
+    reads_of,
+)
+from raylint.source.tree import walk
+
+_ALREADY_MOVING = ("to", "cuda", "cpu")
+
+
+def move_in_worker(editor: Editor, driver: Run, job: Job, placement: Placement) -> Fix:
+    worker, call = job.run, placement.call
+    if worker is None or job.is_tuning or worker.is_cut_short or worker.gaps:
+        raise CannotFix
+    repeats = [each for run in (driver, worker) for each in run.calls() if each.site == call.site]
+    if repeats != [call] or call.args.get("requires_grad"):
+        raise CannotFix
+    _keep_on_cpu(editor, call)
+    for capture in placement.captures:
+        _move_on_use(editor, job, worker, capture)
+    graded = editor.unsafe if is_computed_with(driver, placement) else editor.safe
+    return graded("keep it on the CPU, and move it to get_device() in the worker")
+
+
+def _keep_on_cpu(editor: Editor, call: Call) -> None:
+    node = call.site.node
+    if not isinstance(node, cst.Call):
+        raise CannotFix
+    if call.method in ("to", "cuda") and isinstance(node.func, cst.Attribute):
+        device = call.argument_node("device", 0)
+        others = [each for each in node.args if each is not device]
+        converts = any(not each.keyword or each.keyword.value != "non_blocking" for each in others)
+        if converts and device is not None and call.method == "to":
+            editor.replace(device.value, editor.quoted("cpu"))
+        elif converts:
+            raise CannotFix
+        elif (
+            call.is_dropped and isinstance(node.func.value, cst.Name | cst.Attribute)
+        ) or _is_self_assignment(editor, node, node.func.value):
+            editor.remove_statement(call.site.statement.node)
+        else:
+            editor.replace_text(
+                editor.file.outer_extent(node.func.value)[1], editor.file.extent(node)[1], ""
+            )
+    elif (argument := call.argument_node("device")) is not None:
+        editor.remove_argument(node, argument)
+    elif (argument := call.argument_node("map_location", 1)) is not None:
+        editor.replace(argument.value, editor.quoted("cpu"))
+    else:
+        raise CannotFix
+
+
+def _is_self_assignment(editor: Editor, move: cst.Call, moved: cst.BaseExpression) -> bool:
+    statement = editor.file.parent(move)
+    if not isinstance(statement, cst.Assign) or len(statement.targets) != 1:
+        return False
+    return statement.targets[0].target.deep_equals(moved)
+
+
+def _move_on_use(editor: Editor, job: Job, worker: Run, capture: Capture) -> None:
+    if any(map(_hides_its_contents, capture.holders)) or not can_be_moved(capture.value):
+        raise CannotFix
+    by_function: dict[cst.CSTNode, dict[cst.CSTNode, Use]] = defaultdict(dict)
+    for use in reads_of(worker, capture.value):
+        if use.frame.function is not None and _is_first_hand(editor, use, capture):
+            by_function[use.frame.function.node][use.site.node] = use
+    # A use that was not seen to run would be left with the object on the CPU.
+    seen = {node for uses in by_function.values() for node in uses}
+    functions = (each.value for each in job.captures if type(each.value) is Function)
+    written = (use for each in functions for use in free_names(each.node))
+    if not seen or any(use.value == capture.name and use not in seen for use in written):
+        raise CannotFix
+    for function, uses in by_function.items():
+        needing = [use for use in uses.values() if not _moves_itself(editor, use)]
+        if needing:
+            editor.only_for(Side.WORKER, function)
+            _move_within(editor, function, needing, is_module=type(capture.value) is Obj)
+
+
+def _hides_its_contents(holder: Value) -> bool:
+    """Whether what it holds can be used without being named, as by a loop or by torch."""
+    return type(holder) is Seq or (type(holder) is Obj and holder.cls is None)
+
+
+def _is_first_hand(editor: Editor, use: Use, capture: Capture) -> bool:
+    """False for a local variable or parameter, which is given the object by an earlier use."""
+    node, function = use.site.node, use.frame.function
+    if isinstance(node, cst.Name) and function is not None:
+        is_local = node.value in names_in(function.node).bindings
+        is_argument = (
+            capture.name == node.value and use.frame.caller and not use.frame.caller.function
+        )
+        is_default = function.defaults.get(node.value) is capture.value
+        if is_local and not is_argument and not is_default:
+            return False
+    if use.site.file is not editor.file:
+        raise CannotFix
+    return True
+
+
+def _moves_itself(editor: Editor, use: Use) -> bool:
+    parent = editor.file.parent(use.site.node)
+    if isinstance(parent, cst.Attribute):
+        return parent.attr.value in _ALREADY_MOVING
+    call = editor.file.parent(parent) if isinstance(parent, cst.Arg) else None
+    callee = use.frame.values.get(call.func) if isinstance(call, cst.Call) else None
+    return callee is not None and callee.type_name == PREPARE_MODEL
+
+
+def _move_within(editor: Editor, function: cst.CSTNode, uses: list[Use], is_module: bool) -> None:
+    nodes = [use.site.node for use in uses]
+    if any(_is_written_through(editor, node) for node in nodes) and not is_module:
+        raise CannotFix
+    if isinstance(function, cst.FunctionDef) and all(isinstance(node, cst.Name) for node in nodes):
+        calls = {use.frame.call for use in uses}
+        is_called_once = len(calls) == 1 and not any(call and call.context.loops for call in calls)
+        name = editor.source(nodes[0]).strip("() ")
+        if is_module or is_called_once:
+            move = f"{name}.to({name_for(editor, GET_DEVICE, _first_work(function))}())"
+            local = None if is_module else editor.fresh_name(f"{name.lower()}_on_device")
+            editor.insert_at_top(function.body, f"{local} = {move}" if local else move)
+            for node in nodes if local else ():
+                editor.replace(node, local or name)
+            return
+    for node in nodes:
+        if isinstance(node, cst.BaseExpression):
+            editor.append_call(node, f".to({name_for(editor, GET_DEVICE, node)}())")
+
+
+def _first_work(function: cst.FunctionDef) -> cst.CSTNode:
+    return next((each for each in function.body.body if not is_preamble(each)), function)
+
+
+def _is_written_through(editor: Editor, node: cst.CSTNode) -> bool:
+    """A moved tensor is a copy, so a write to it would be lost, and it is no leaf to train."""
+    parent = editor.file.parent(node)
+    if isinstance(parent, cst.Attribute):
+        return parent.attr.value.endswith("_") or parent.attr.value in ("grad", "data")
+    statement = editor.file.statement_of(node)
+    targets = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
+    is_simple = isinstance(statement, cst.BaseSmallStatement)
+    return is_simple and any(node in walk(target) for target in targets if target is not None)

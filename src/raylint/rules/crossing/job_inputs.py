@@ -1,0 +1,133 @@
+"""What a worker asks for and its job does not supply: keys of the config, and dataset shards."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import libcst as cst
+
+from raylint.analysis.queries.guards import is_unavoidable
+from raylint.analysis.trace.provenance import history
+from raylint.analysis.trace.runs import Job, Run
+from raylint.analysis.trace.signatures import required_parameters
+from raylint.analysis.trace.steps import Call, MissingKey, Read
+from raylint.analysis.trace.values import Dict, Obj, Value, fixed, is_none, options_of
+from raylint.knowledge.worker_api import SHARD_GETTERS
+from raylint.rules.crossing.placement import reads_of
+from raylint.source.parsing import Site
+from raylint.source.tree import walk
+
+_LOOKUP_ERRORS = ("KeyError", "LookupError")
+
+
+def _may_be_changed(driver: Run, job: Job) -> bool:
+    """Whether Tune, unknown code or a subclass can give the job more than its arguments show."""
+    trainer = job.trainer
+    if job.is_tuning or job.tuned_by is not None or trainer in driver.escaped:
+        return True
+    return type(trainer) is Obj and any(
+        str(name).lstrip("_") in ("train_loop_config", "datasets") for name in trainer.slots
+    )
+
+
+def _is_fully_known(value: Value | None) -> bool:
+    return all(is_none(d) or (type(d) is Dict and d.is_fully_known) for d in options_of(value))
+
+
+def missing_config_keys(driver: Run, job: Job) -> Iterator[MissingKey]:
+    """The subscripts that ask the config, a dict in it or a copy of either for a key it lacks."""
+    if job.run is None:
+        return
+    steps = job.run.steps
+    misses = [step for step in steps if type(step) is MissingKey]
+    if not misses or _may_be_changed(driver, job) or not _is_fully_known(job.config):
+        return
+    # Ray gives the config only to a function that requires one.
+    if type(steps[0]) is not Call or required_parameters(job.function) == []:
+        return
+    config = steps[0].args.positional[-1]
+    parts = [each for each in history(config) if type(each) is Dict]
+    for miss in misses:
+        node = miss.site.node
+        if not isinstance(node, cst.Subscript) or miss.context.handles(*_LOOKUP_ERRORS):
+            continue
+        if _is_named_in_a_test(miss) and not is_unavoidable(job.run, miss):
+            continue
+        is_config = any(_is_made_from(miss.dictionary, part) for part in parts)
+        if (
+            is_config
+            and type(miss.key) is str
+            and _is_fully_known(miss.frame.values.get(node.value))
+        ):
+            yield miss
+
+
+def _is_named_in_a_test(miss: MissingKey) -> bool:
+    """As in `if {"a", "b"} <= config.keys():` or a `case`, whose outcome is not worked out."""
+    file, node = miss.site
+    tests = (getattr(each, "test", getattr(each, "pattern", None)) for each in file.ancestors(node))
+    return any(
+        isinstance(part, cst.SimpleString) and part.raw_value == miss.key
+        for test in tests
+        if test is not None and node not in walk(test)
+        for part in walk(test)
+    )
+
+
+def _is_made_from(dictionary: Dict, original: Dict) -> bool:
+    if dictionary is original or (original.site is not None and dictionary.site == original.site):
+        return True
+    return any(dictionary.entries.get(key) == site for key, site in original.entries.items())
+
+
+class MissingShard(NamedTuple):
+    call: Call
+    name: str
+    known: list[str]
+    """The names of the job's datasets."""
+    is_tested: bool
+    """Whether the worker is ready for the None that Train V1 gives."""
+
+
+def missing_shards(driver: Run, job: Job) -> Iterator[MissingShard]:
+    run, datasets = job.run, job.argument("datasets")
+    if run is None or _may_be_changed(driver, job) or not _is_fully_known(datasets):
+        return
+    known = [str(key) for each in options_of(datasets) if type(each) is Dict for key in each.slots]
+    for call in run.calls(*SHARD_GETTERS):
+        name = fixed(call.args.get("dataset_name", 0))
+        if type(name) is not str or name in known or not is_unavoidable(run, call):
+            continue
+        shards = [each for each in options_of(call.result) if type(each) is Obj]
+        is_tested = any(_is_tested(run, call, shard) for shard in shards)
+        if job.target.v2:
+            fails = call.name.startswith("ray.train.") and not call.context.handles(*_LOOKUP_ERRORS)
+        else:
+            fails = not is_tested and any(_is_used(run, shard) for shard in shards)
+        if fails:
+            yield MissingShard(call, name, known, is_tested)
+
+
+def _is_used(run: Run, shard: Value) -> bool:
+    reads = (step for step in run.steps if type(step) is Read and step.receiver is shard)
+    return any(not read.context.handles("AttributeError") for read in reads)
+
+
+def _is_tested(run: Run, call: Call, shard: Value) -> bool:
+    return any(map(_is_in_test, [call.site, *(use.site for use in reads_of(run, shard))]))
+
+
+def _is_in_test(site: Site) -> bool:
+    parent = site.file.parent(site.node)
+    if isinstance(parent, cst.NamedExpr):
+        return _is_in_test(site.at(parent))
+    if isinstance(parent, cst.Arg):
+        function = getattr(site.file.parent(parent), "func", None)
+        return isinstance(function, cst.Name) and function.value in (
+            "bool",
+            "isinstance",
+            "hasattr",
+        )
+    tests = (cst.Comparison, cst.ComparisonTarget, cst.BooleanOperation, cst.UnaryOperation)
+    return isinstance(parent, tests) or getattr(parent, "test", None) is site.node

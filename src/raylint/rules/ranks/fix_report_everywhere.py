@@ -1,0 +1,248 @@
+"""Gives the ranks that skip a `report` one of their own."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+import libcst as cst
+
+from raylint.analysis.syntax.scopes import bound_name, free_names, target_names
+from raylint.analysis.trace.logic import DATA, FALSE, MAY_DIFFER, RANK, RANK_TRACE, TRUE
+from raylint.analysis.trace.runs import Run
+from raylint.analysis.trace.steps import Call, Frame, Step, Sync
+from raylint.analysis.trace.values import Choice, options_of
+from raylint.findings import Fix
+from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.imports import name_for
+from raylint.knowledge.libraries.ray import REPORT_CALL
+from raylint.rules.ranks.divergence import Divergence
+from raylint.source.syntax import strings_and_comments
+from raylint.source.tree import dotted_name, walk
+
+_HARMLESS_CALLS = frozenset({"len", "int", "float", "bool", "str", "min", "max", "abs", "round"})
+_HARMLESS_METHODS = frozenset({"get", "item"})
+
+
+def report_on_other_ranks(editor: Editor, run: Run, divergence: Divergence) -> Fix:
+    sync, guard, step = divergence.sync, divergence.guard, divergence.governed
+    branch, logic = guard.site.node, run.logic
+    if not isinstance(branch, cst.If) or step.frame is not guard.frame:
+        raise CannotFix
+    is_plain_call = sync.path == step.path and sync.context.loops == step.context.loops
+    if (
+        logic.on_lane(sync.path, 0) == FALSE
+        or logic.variance(sync.path) & DATA
+        or not is_plain_call
+    ):
+        raise CannotFix
+    if logic.variance(guard.reached) & RANK:
+        raise CannotFix
+    fix = _Reporter(editor, run, divergence, branch)
+    if branch in editor.file.ancestors(step.site.node):
+        fix.add_arm()
+    else:
+        fix.add_before_exit()
+    return editor.safe("report on the other ranks too, without a checkpoint")
+
+
+class _Reporter:
+    def __init__(self, editor: Editor, run: Run, divergence: Divergence, branch: cst.If) -> None:
+        self._editor, self._run, self._branch = editor, run, branch
+        self._divergence = divergence
+        self._step: Step = divergence.governed
+        self._frame: Frame = divergence.guard.frame
+        self._skipped: list[cst.CSTNode] = []
+        """The code that the other ranks do not run."""
+
+    def add_arm(self) -> None:
+        """For a report inside the `if`."""
+        editor, branch = self._editor, self._branch
+        around = list(editor.file.ancestors(self._step.site.node))
+        is_in_body = branch.body in around
+        arm = branch.body if is_in_body else branch.orelse
+        self._skipped = [arm] if arm is not None else []
+        conditions = self._inner_conditions(around[: around.index(branch) - 1])
+        if not is_in_body:
+            if isinstance(branch.orelse, cst.If) or not self._is_about_rank_only(branch.test):
+                raise CannotFix
+            self._append_to(branch.body, conditions)
+            return
+        conditions = [*self._rest_of(branch.test), *conditions]
+        if branch.orelse is None:
+            opening = f"elif {self._joined(conditions)}:" if conditions else "else:"
+            editor.insert_after(branch, f"{opening}\n\t{self._report()}")
+        elif isinstance(branch.orelse, cst.Else):
+            self._append_to(branch.orelse.body, conditions)
+        else:
+            raise CannotFix
+
+    def add_before_exit(self) -> None:
+        """For `if rank != 0: continue`, with the report further down the same block."""
+        editor, branch = self._editor, self._branch
+        block = editor.file.parent(branch)
+        around = list(editor.file.ancestors(self._step.site.node))
+        if not isinstance(block, cst.IndentedBlock) or block not in around or branch.orelse:
+            raise CannotFix
+        last = branch.body.body[-1]
+        leaves = last.body[-1] if isinstance(last, cst.SimpleStatementLine) else None
+        if not isinstance(leaves, cst.Continue | cst.Return) or not self._is_about_rank_only(
+            branch.test
+        ):
+            raise CannotFix
+        is_in_loop = any(loop.frame is self._frame for loop in self._step.context.loops)
+        if isinstance(leaves, cst.Return) and is_in_loop:
+            raise CannotFix
+        self._skipped = list(block.body[block.body.index(branch) + 1 :])
+        conditions = self._inner_conditions(around[: around.index(block)])
+        editor.insert_before(leaves, self._guarded_report(conditions))
+
+    def _append_to(self, block: cst.BaseSuite, conditions: list[cst.BaseExpression]) -> None:
+        if not isinstance(block, cst.IndentedBlock) or _has_jump(block) or self._syncs_in([block]):
+            raise CannotFix
+        last = block.body[-1]
+        self._editor.insert_after(last, self._guarded_report(conditions))
+
+    def _guarded_report(self, conditions: list[cst.BaseExpression]) -> str:
+        return (
+            f"if {self._joined(conditions)}:\n\t{self._report()}" if conditions else self._report()
+        )
+
+    def _inner_conditions(self, between: list[cst.CSTNode]) -> list[cst.BaseExpression]:
+        """The tests of the `if`s between the guard and the report, outermost first."""
+        if self._syncs_in(self._skipped) != [self._divergence.sync] or any(
+            map(_has_jump, self._skipped)
+        ):
+            raise CannotFix
+        conditions: list[cst.BaseExpression] = []
+        for inner, node in zip([self._step.site.node, *between], between, strict=False):
+            if isinstance(node, cst.If) and inner is node.body:
+                conditions[:0] = self._rest_of(node.test)
+            elif isinstance(node, _CONDITIONAL):
+                raise CannotFix
+        return conditions
+
+    def _syncs_in(self, parts: list[cst.CSTNode]) -> list[Sync]:
+        nodes = {node for part in parts for node in walk(part)}
+        syncs = (step for step in self._run.steps if type(step) is Sync)
+        return [s for s in syncs if (seen := s.seen_from(self._frame)) and seen.site.node in nodes]
+
+    def _is_about_rank_only(self, test: cst.BaseExpression) -> bool:
+        value = self._frame.values.get(test)
+        if type(value) is not Choice:
+            return False
+        logic = self._run.logic
+        lanes = (
+            logic.on_lane(logic.barring_errors(gate), lane)
+            for gate, _ in value.options
+            for lane in range(len(logic.lanes))
+        )
+        return all(each in (TRUE, FALSE) for each in lanes) and not any(
+            each.variance & ~RANK_TRACE & MAY_DIFFER for each in options_of(value)
+        )
+
+    def _rest_of(self, test: cst.BaseExpression) -> list[cst.BaseExpression]:
+        """The terms of an `and` that are not about the rank. All ranks must agree on each."""
+        rest = [term for term in _conjuncts(test) if not self._is_about_rank_only(term)]
+        for term in rest:
+            value = self._frame.values.get(term)
+            if value is None or value.variance & MAY_DIFFER or not self._is_available(term):
+                raise CannotFix
+        return rest
+
+    def _is_available(self, expression: cst.BaseExpression) -> bool:
+        """Whether the other ranks can evaluate it too, to no effect but its value."""
+        assigned = {name for part in self._skipped for name in _assigned_in(part)}
+        if not assigned.isdisjoint(use.value for use in _uses(expression)):
+            return False
+        for node in walk(expression):
+            if isinstance(node, cst.NamedExpr | cst.Await | cst.Yield) or (
+                isinstance(node, cst.Call) and not _is_harmless(node)
+            ):
+                return False
+        return self._frame.rank_bound.isdisjoint(walk(expression))
+
+    def _joined(self, conditions: list[cst.BaseExpression]) -> str:
+        sources = [_one_line(self._editor, each) for each in conditions]
+        loose = [isinstance(c, cst.BooleanOperation | cst.IfExp) and not c.lpar for c in conditions]
+        needs = [is_loose and len(conditions) > 1 for is_loose in loose]
+        return " and ".join(f"({s})" if n else s for s, n in zip(sources, needs, strict=True))
+
+    def _report(self) -> str:
+        sync, editor = self._divergence.sync, self._editor
+        calls = (
+            each
+            for each in self._run.calls()
+            if each.site == sync.site and each.frame is sync.frame
+        )
+        call: Call = next(calls)
+        node = call.site.node
+        if call.args.get("checkpoint_upload_mode") or call.args.get("validation"):
+            raise CannotFix
+        if self._step.site != sync.site or not isinstance(node, cst.Call):
+            if call.name != REPORT_CALL:
+                raise CannotFix
+            return f"{name_for(editor, REPORT_CALL, self._branch)}({{}})"
+        is_named = dotted_name(node.func) is not None and self._is_available(node.func)
+        function = (
+            editor.source(node.func) if is_named else name_for(editor, call.name, self._branch)
+        )
+        argument = call.argument_node("metrics", 0)
+        metrics = "{}"
+        if argument is not None and self._is_available(argument.value):
+            try:
+                metrics = _one_line(editor, argument.value)
+            except CannotFix:
+                metrics = "{}"
+        return f"{function}({metrics})"
+
+
+_CONDITIONAL = (
+    *(cst.If, cst.Else, cst.For, cst.While, cst.Try, cst.TryStar, cst.Match, cst.IfExp),
+    *(cst.BooleanOperation, cst.Lambda, cst.BaseComp),
+)
+
+
+def _conjuncts(test: cst.BaseExpression) -> Iterator[cst.BaseExpression]:
+    if isinstance(test, cst.BooleanOperation) and isinstance(test.operator, cst.And):
+        yield from _conjuncts(test.left)
+        yield from _conjuncts(test.right)
+    else:
+        yield test
+
+
+def _uses(expression: cst.BaseExpression) -> list[cst.Name]:
+    return free_names(cst.Lambda(cst.Parameters(), expression))
+
+
+def _assigned_in(part: cst.CSTNode) -> Iterator[str]:
+    """The names that the code binds, or whose objects it changes by assignment."""
+    for node in walk(part):
+        target = getattr(node, "name" if isinstance(node, cst.AsName) else "target", None)
+        if isinstance(node, cst.ImportAlias):
+            yield bound_name(node)
+        while isinstance(target, cst.Attribute | cst.Subscript):
+            target = target.value
+        if isinstance(target, cst.CSTNode):
+            yield from (name.value for name in target_names(target))
+
+
+def _is_harmless(call: cst.Call) -> bool:
+    if isinstance(call.func, cst.Attribute):
+        return call.func.attr.value in _HARMLESS_METHODS
+    return dotted_name(call.func) in _HARMLESS_CALLS | {"dict"}
+
+
+def _has_jump(part: cst.CSTNode) -> bool:
+    inside = walk(part, stop_at=(cst.FunctionDef,))
+    return any(isinstance(node, cst.Return | cst.Break | cst.Continue) for node in inside)
+
+
+def _one_line(editor: Editor, node: cst.BaseExpression) -> str:
+    source = editor.source(node)
+    if "\n" not in source and "\r" not in source:
+        return source
+    if any(m[0][0] == "#" or "\n" in m[0] for m in strings_and_comments(source)) or "\\" in source:
+        raise CannotFix
+    joined = re.sub(r"\s*[\r\n]\s*", " ", re.sub(r"(?<=[(\[{])\s*[\r\n]\s*", "", source))
+    return re.sub(r",? \}$", "}", joined)

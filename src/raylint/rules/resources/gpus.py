@@ -1,0 +1,222 @@
+"""What a job's workers reserve, and which GPUs they use."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import libcst as cst
+
+from raylint.analysis.queries.guards import is_unavoidable
+from raylint.analysis.trace.devices import (
+    MOVES,
+    cuda_is_available,
+    destination,
+    device_named,
+    is_move,
+)
+from raylint.analysis.trace.logic import FALSE, LANES, RANK
+from raylint.analysis.trace.runs import Job, Run
+from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.values import (
+    NONE,
+    YES,
+    Choice,
+    Device,
+    Dict,
+    Kind,
+    Obj,
+    Place,
+    Text,
+    Unknown,
+    Value,
+    default_of,
+    exact_items,
+    fixed,
+    is_none,
+    kind_of,
+    made_by,
+    options_of,
+)
+from raylint.knowledge import gpus as known
+from raylint.knowledge.known import KNOWN
+from raylint.knowledge.libraries.ray import PREPARE_LOADER, PREPARE_MODEL, SCALING_CONFIGS
+from raylint.knowledge.tensors import CUDA_TENSOR_CLASSES
+from raylint.source.parsing import Site
+
+
+class GpuEntry(NamedTuple):
+    """The `"GPU"` entry of `resources_per_worker`."""
+
+    site: Site
+    gpus: float
+    is_fixed: bool
+    value: Value
+    resources: Dict
+
+
+def gpu_entries(job: Job) -> list[GpuEntry]:
+    """The entry, where its count is fixed or has a default; several if the dict is chosen."""
+    entries = []
+    for resources in _by_default(job, job.resources):
+        if type(resources) is Dict and "GPU" in resources.entries:
+            whole = resources.slots.get("GPU")
+            for value in _by_default(job, whole):
+                count = fixed(default_of(value))
+                is_fixed = (
+                    value is whole and fixed(value) is not None and resources is job.resources
+                )
+                if type(count) in (int, float):
+                    entries.append(
+                        GpuEntry(resources.entries["GPU"], count, is_fixed, value, resources)
+                    )
+    return entries
+
+
+def _by_default(job: Job, value: Value | None) -> list[Value]:
+    """The option that is taken when nothing is overridden, if that is known."""
+    if type(value) is not Choice or job.run is None:
+        return options_of(value)
+    logic, base = job.run.logic, job.run.base
+    live = [v for gate, v in value.options if logic.by_default(logic.both(gate, base)) != FALSE]
+    return live if len(live) == 1 else []
+
+
+class Misspelling(NamedTuple):
+    """A key of `resources_per_worker` that is meant as one of Ray's own resources."""
+
+    entry: Site
+    written: str
+    meant: str
+    resources: Dict
+
+    @property
+    def key(self) -> Site:
+        node = self.entry.node
+        if isinstance(node, cst.DictElement):
+            return self.entry.at(node.key)
+        if isinstance(node, cst.Arg) and node.keyword is not None:
+            return self.entry.at(node.keyword)
+        if isinstance(node, cst.Subscript) and isinstance(index := node.slice[0].slice, cst.Index):
+            return self.entry.at(index.value)
+        return self.entry
+
+
+def misspelled_resources(resources: Value | None) -> Iterator[Misspelling]:
+    for option in options_of(resources):
+        if type(option) is not Dict:
+            continue
+        for key, entry in option.entries.items():
+            # Ray drops an entry whose amount is 0.
+            is_wanted = any(fixed(amount) != 0 for amount in options_of(option.slots.get(key)))
+            if is_wanted and (meant := known.resource_meant(str(key))):
+                yield Misspelling(entry, str(key), meant, option)
+
+
+def placement_strategy(job: Job) -> str | None:
+    """None if it is not known."""
+    scaling, call = job.scaling, made_by(job.scaling, *SCALING_CONFIGS)
+    given = scaling.slots.get("placement_strategy") if isinstance(scaling, Obj | Dict) else None
+    given = given or (call.args.get("placement_strategy") if call is not None else None)
+    strategy: str | None = "PACK" if given is None else fixed(given)
+    return strategy
+
+
+def uses_nccl(job: Job) -> bool:
+    """Whether the job's process group is known to use NCCL if its workers have GPUs."""
+    if job.call is None or not job.call.name.startswith("ray.train.TorchTrainer"):
+        return False
+    config = job.argument("torch_config")
+    call = made_by(config, "ray.train.torch.TorchConfig")
+    if call is None or type(config) is not Obj:
+        return is_none(config)
+    backend = config.slots.get("backend") or call.args.get("backend", 0)
+    return is_none(backend) or known.is_nccl(str(fixed(backend)))
+
+
+def unconditional_cuda_use(run: Run) -> Call | None:
+    """The first call that needs a GPU whatever the worker's settings and surroundings are."""
+    if _gives_up_without_cuda(run):
+        return None
+    uses = (call for call in run.calls() if _needs_cuda(call) and is_unavoidable(run, call))
+    return next((c for c in uses if not c.context.handles("RuntimeError", "AssertionError")), None)
+
+
+def _gives_up_without_cuda(run: Run) -> bool:
+    """Whether the worker tests for a GPU, and raises or exits if there is none."""
+    logic = run.logic
+    without_cuda = logic.without(run.base, cuda_is_available(run))
+    failures = (frame.failed for frame in run.frames if frame.failed != run.base)
+    return any(logic.implies(without_cuda, failure) for failure in failures)
+
+
+def _needs_cuda(call: Call) -> bool:
+    keywords = call.args.keywords
+    if call.name in KNOWN.gpu_keywords:
+        return fixed(keywords.get(KNOWN.gpu_keywords[call.name])) in known.GPU_NAMES
+    if call.name in known.NEEDS_CUDA or call.name in CUDA_TENSOR_CLASSES:
+        return True
+    device: Device | None = None
+    if call.method in MOVES:
+        # Other things have a `to` method, for which a number is no GPU.
+        is_by_number = call.method == "to" and kind_of(call.args.first or NONE) is Kind.NUMBER
+        is_torch = kind_of(call.result) is Kind.TENSOR or type(call.result) is Obj
+        device = destination(call) if is_move(call) and (is_torch or not is_by_number) else None
+    elif call.name == "torch.load":
+        device = device_named(call.args.get("map_location", 1))
+    elif call.name.startswith("torch.") and not call.name.startswith(known.ONLY_NAMES_A_DEVICE):
+        device = device_named(keywords.get("device"))
+    return device is not None and device.place is Place.CUDA and device.certain
+
+
+def default_wrapping(run: Run) -> list[Call]:
+    """The calls that put a model or batches on the worker's first GPU."""
+    calls = run.calls(PREPARE_MODEL, PREPARE_LOADER)
+    moves = (
+        call.args.get("move_to_device", 1 if call.name == PREPARE_MODEL else 2) for call in calls
+    )
+    return [call for call, move in zip(calls, moves, strict=True) if fixed(move or YES) is True]
+
+
+def may_use_other_gpus(run: Run) -> bool:
+    return run.is_cut_short or any(map(_may_address_other_gpu, run.calls()))
+
+
+def _may_address_other_gpu(call: Call) -> bool:
+    if call.name in KNOWN.multi_gpu_calls:
+        return True
+    if any(not is_none(call.args.keywords.get(keyword)) for keyword in known.MULTI_GPU_KEYWORDS):
+        return True
+    targets = [call.args.keywords.get("device"), call.args.keywords.get("map_location")]
+    if call.method in MOVES or call.name in (
+        "torch.device",
+        "torch.cuda.set_device",
+        "torch.cuda.device",
+    ):
+        targets += call.args.positional[:2]
+    targets += exact_items(call.args.keywords.get("device_ids")) or ()
+    return any(map(_is_other_gpu, filter(None, targets)))
+
+
+def _is_other_gpu(target: Value) -> bool:
+    if type(target) is Choice:
+        is_own_rank = all(fixed(each) in range(LANES) for each in options_of(target))
+        return not (is_own_rank and target.variance & RANK) and any(
+            map(_is_other_gpu, options_of(target))
+        )
+    device = device_named(target)
+    if device is None:
+        # A device that cannot be told may well be the second one.
+        is_dtype = target.type_name.startswith("torch.") and target.made_by is None
+        return not (is_dtype or is_none(target) or _is_own_device(target))
+    if device.place is not Place.CUDA:
+        return False
+    return bool(device.index) or type(target) is Text
+
+
+def _is_own_device(target: Value) -> bool:
+    how = target.how if type(target) is Unknown else ""
+    return (
+        how in ("device of", "dtype of", ".device", ".dtype", "index")
+        or type(fixed(target)) is bool
+    )
