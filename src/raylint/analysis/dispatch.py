@@ -22,6 +22,7 @@ from raylint.analysis.trace.values import (
     Class,
     Const,
     Function,
+    How,
     Kind,
     Obj,
     Partial,
@@ -41,8 +42,8 @@ def call_outside(m: Machine, call: Call) -> Value:
     callee = call.callee
     if type(callee) is Api:
         call.name = callee.type_name
-    elif type(callee) is Unknown and callee.how.startswith("."):
-        call.name, call.receiver, call.method = callee.type_name, callee.inputs[0], callee.how[1:]
+    elif type(callee) is Unknown and callee.how is How.ATTRIBUTE:
+        call.name, call.receiver, call.method = callee.type_name, callee.inputs[0], callee.name
     elif type(callee) is Obj:
         call.name = callee.type_name and f"{callee.type_name}.__call__"
         call.receiver, call.method = callee, "__call__"
@@ -117,7 +118,7 @@ def outside_attribute(m: Machine, value: Value, name: str, site: Site) -> Value:
     )
     if known:
         return known
-    attribute = m.derive(f".{name}", [value])
+    attribute = m.derive(How.ATTRIBUTE, [value], name=name)
     attribute.type_name, attribute.site = full_name, site
     return attribute
 
@@ -127,16 +128,20 @@ def outside_item(m: Machine, value: Value, key: Value, site: Site) -> Value:
         return m.call(api("os.environ.__getitem__"), Arguments([key]), site)
     if isinstance(value, Api | Class):
         return value  # A generic alias, such as list[int].
-    item = m.derive("[]", [value, key])
+    item = m.derive(How.SUBSCRIPT, [value, key])
     item.site = site
     if type(value) is Unknown:
         item.device = value.device
         item.kind = value.kind if value.kind in (Kind.TENSOR, Kind.TEXT) else Kind.ANY
-        if value.how in ("shape of", "size of") and type(key) is Const:
+        if value.is_from(How.PROPERTY, "shape", "size") and type(key) is Const:
             item.kind = Kind.NUMBER
-        if value.kind is Kind.TENSOR and type(key) is Unknown and key.how in (":", ","):
-            is_sliced = key.how == ":" or any(
-                type(k) is Unknown and k.how == ":" for k in key.inputs
+        if (
+            value.kind is Kind.TENSOR
+            and type(key) is Unknown
+            and key.how in (How.SLICE, How.INDICES)
+        ):
+            is_sliced = key.how is How.SLICE or any(
+                type(k) is Unknown and k.how is How.SLICE for k in key.inputs
             )
             item.is_scalar = False if is_sliced else None
     return item

@@ -6,9 +6,18 @@ from raylint.analysis.libraries.torch.preparing import prepare_each
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import ATTRIBUTES, SYNC_TESTS, models
 from raylint.analysis.outside.sync import equalise, shared_result
-from raylint.analysis.trace.networks import WRAPPED
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import NONE, Device, Obj, Place, Unknown, Value, fixed, is_none
+from raylint.analysis.trace.values import (
+    NONE,
+    Device,
+    Obj,
+    Place,
+    Slot,
+    Unknown,
+    Value,
+    fixed,
+    is_none,
+)
 from raylint.knowledge.libraries.accelerate import (
     ACCELERATOR,
     IN_PLACE_BROADCASTS,
@@ -25,7 +34,7 @@ def _prepare(m: Machine, call: Call) -> Value | None:
 @models(f"{ACCELERATOR}.unwrap_model")
 def _unwrap(m: Machine, call: Call) -> Value:
     def unwrap(model: Value) -> Value:
-        return model.slots.get(WRAPPED, model) if type(model) is Obj else model
+        return model.slots.get(Slot.WRAPPED, model) if type(model) is Obj else model
 
     return m.each(call.args.first or Unknown(), call.site, unwrap)
 

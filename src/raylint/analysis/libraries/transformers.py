@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.outside.hooks import CALLBACKS, new_trainer, run_loop
+from raylint.analysis.outside.hooks import new_trainer, run_loop
 from raylint.analysis.outside.registry import models
 from raylint.analysis.trace.steps import Arguments, Call
-from raylint.analysis.trace.values import NONE, Obj, Unknown, Value
+from raylint.analysis.trace.values import NONE, Obj, Slot, Unknown, Value
 from raylint.knowledge.libraries.transformers import (
     LIBRARY,
     TRAINER_STATE,
@@ -29,6 +29,6 @@ def _add_callback(m: Machine, call: Call) -> Value:
     if type(call.receiver) is Obj and (given := call.args.first) is not None:
         is_class = type(given) is not Obj and type(given) is not Unknown
         callback = m.call(given, Arguments(), call.site) if is_class else given
-        earlier = call.receiver.slots.get(CALLBACKS, NONE)
-        m.store(call.receiver, CALLBACKS, m.sequence([earlier, callback], "list"))
+        earlier = call.receiver.slots.get(Slot.CALLBACKS, NONE)
+        m.store(call.receiver, Slot.CALLBACKS, m.sequence([earlier, callback], "list"))
     return NONE

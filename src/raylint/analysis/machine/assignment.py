@@ -11,7 +11,7 @@ from raylint.analysis.machine.import_path import extend_import_path
 from raylint.analysis.machine.names import bind
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.trace.members import tuple_fields
-from raylint.analysis.trace.values import MISSING, NONE, Const, Dict, Value, exact_items
+from raylint.analysis.trace.values import MISSING, NONE, Const, Dict, How, Value, exact_items
 
 
 def assign(m: Machine, target: cst.BaseExpression, value: Value) -> None:
@@ -56,5 +56,7 @@ def subscript_key(m: Machine, node: cst.Subscript) -> Value:
             parts.append(m.evaluate(index.value))
         elif isinstance(index, cst.Slice):
             bounds = (index.lower, index.upper, index.step)
-            parts.append(m.derive(":", [m.evaluate(each) if each else NONE for each in bounds]))
-    return parts[0] if len(parts) == 1 else m.derive(",", parts)
+            parts.append(
+                m.derive(How.SLICE, [m.evaluate(each) if each else NONE for each in bounds])
+            )
+    return parts[0] if len(parts) == 1 else m.derive(How.INDICES, parts)

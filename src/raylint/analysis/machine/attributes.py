@@ -21,6 +21,7 @@ from raylint.analysis.trace.values import (
     Dict,
     Function,
     Holder,
+    How,
     Kind,
     Module,
     Obj,
@@ -59,17 +60,17 @@ def _attribute(m: Machine, value: Value, name: str, site: Site) -> Value:
         return m.present(own)
     if type(value) is Const and value.value is None:
         return MISSING
-    return _or_added(m, value, ".", name, lambda: m.outside_attribute(value, name, site))
+    return _or_added(m, value, How.ATTRIBUTE, name, lambda: m.outside_attribute(value, name, site))
 
 
-def _add(m: Machine, target: Value, how: str, key: str, value: Value) -> None:
+def _add(m: Machine, target: Value, how: How, key: str, value: Value) -> None:
     """Remembers what is set on an unknown value, such as `args.rank = ...`."""
     if type(target) is Unknown:
         # As old as can be, so that loops and workers treat it as they would the value itself.
         m.store(m.additions.setdefault((target.term, how), Holder(serial=0)), key, value)
 
 
-def _or_added(m: Machine, owner: Value, how: str, key: Hashable, own: Callable[[], Value]) -> Value:
+def _or_added(m: Machine, owner: Value, how: How, key: Hashable, own: Callable[[], Value]) -> Value:
     added = m.additions.get((owner.term, how))
     return own() if added is None else m.present(added.slots.get(key, MISSING), own)
 
@@ -118,7 +119,7 @@ def as_dict(m: Machine, holder: Holder, fields_only: bool = False) -> Dict:
     is_plain = holder.type_name == NAMESPACE or (cls is not None and not cls.outside_bases)
     if is_plain and not fields_only:
         return Dict(slots=holder.slots, type_name="dict", birth=holder.birth, site=holder.site)
-    names = (k for k in holder.slots if k == REST or (type(k) is str and k.isidentifier()))
+    names = (k for k in holder.slots if k is REST or (type(k) is str and k.isidentifier()))
     copy = m.dictionary({name: holder.slots[name] for name in names}, holder.site)
     if not (is_plain or (fields_only and cls is not None)):
         copy.slots[REST] = Unknown()
@@ -132,7 +133,7 @@ def set_attribute(m: Machine, target: Value, name: str, value: Value, site: Site
             m.store(holder, name, value, site)
         else:
             m.escape(value)
-            _add(m, option, ".", name, value)
+            _add(m, option, How.ATTRIBUTE, name, value)
         return NONE
 
     m.each(target, site, store)
@@ -152,7 +153,9 @@ def get_item(m: Machine, container: Value, key: Value, site: Site) -> Value:
             return MISSING
         if (fields := tuple_fields(option)) is not None:
             return sequence_item(m, m.sequence(fields, "tuple"), key)
-        return _or_added(m, option, "[]", key_of(key), lambda: m.outside_item(option, key, site))
+        return _or_added(
+            m, option, How.SUBSCRIPT, key_of(key), lambda: m.outside_item(option, key, site)
+        )
 
     return m.each(container, site, item)
 
@@ -166,8 +169,8 @@ def store_item(m: Machine, container: Value, key: Value, value: Value, site: Sit
         elif type(option) is Unknown:
             change_in_place(m, option, value)
             if type(fixed(key)) is str:
-                _add(m, option, "[]", fixed(key), value)
-        elif type(option) is Obj and key_of(key) != REST:
+                _add(m, option, How.SUBSCRIPT, fixed(key), value)
+        elif type(option) is Obj and key_of(key) is not REST:
             m.store(option, str(fixed(key)), value, site)
         return NONE
 

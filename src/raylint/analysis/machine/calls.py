@@ -23,6 +23,7 @@ from raylint.analysis.trace.values import (
     Class,
     Const,
     Function,
+    How,
     Obj,
     Partial,
     Scope,
@@ -169,7 +170,7 @@ def _skip(m: Machine, call: Call, reason: str) -> Value:
     m.lose_track(call.site, reason)
     for value in call.args.values:
         m.escape(value)
-    result = m.derive("call", [call.callee, *call.args.values])
+    result = m.derive(How.CALL, [call.callee, *call.args.values])
     result.variance = result.variance & RANK_TRACE | LOCAL
     return result
 

@@ -15,6 +15,7 @@ from raylint.analysis.trace.values import (
     Choice,
     Const,
     Dict,
+    How,
     Kind,
     Obj,
     Seq,
@@ -63,7 +64,7 @@ def truth(m: Machine, value: Value) -> Formula:
 
 def _holds_something(m: Machine, key: object, item: Value) -> Formula:
     there = m.logic.negate(m.absence(item))
-    return m.logic.both(there, m.logic.fact(("any", item.term))) if key == REST else there
+    return m.logic.both(there, m.logic.fact(("any", item.term))) if key is REST else there
 
 
 def _may_be_empty(instance: Obj) -> bool:
@@ -143,7 +144,7 @@ def _equality(m: Machine, left: Value, right: Value) -> Formula | None:
         may_be_none = type(other) is Api or (type(other) is Unknown and other.kind is Kind.ANY)
         return None if may_be_none else FALSE
     if type(constant.value) is int and constant.value == 0 and type(other) is Unknown:
-        is_number = other.kind is Kind.NUMBER or other.how == "%"
+        is_number = other.kind is Kind.NUMBER or other.is_from(How.OPERATOR, "%")
         return m.logic.negate(truth(m, other)) if is_number else None
     return None
 
@@ -158,7 +159,7 @@ def _membership(m: Machine, item: Value, container: Value) -> Formula | None:
         return None
     found = FALSE
     for key, entry in container.slots.items():
-        if key == REST:
+        if key is REST:
             matches = logic.fact(("in", item.term, entry.term), m.variance(item))
         else:
             matches = compare(m, "==", item, Const(key) if type(container) is Dict else entry)

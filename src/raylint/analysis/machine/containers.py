@@ -14,6 +14,7 @@ from raylint.analysis.trace.values import (
     Const,
     Dict,
     Holder,
+    How,
     Obj,
     Seq,
     Text,
@@ -39,32 +40,32 @@ def key_of(value: Value) -> Hashable:
 
 
 def key_value(key: Hashable) -> Value:
-    return key if isinstance(key, Value) else Unknown() if key == REST else Const(key)
+    return key if isinstance(key, Value) else Unknown() if key is REST else Const(key)
 
 
 def any_item(m: Machine, container: Holder) -> Value:
     """What any one item of a list, or any one value of a dict, can be."""
     items = [m.narrow(item) for item in container.slots.values()]
     if len(items) > _MOST_ITEMS:
-        return m.derive("[]", [container])
+        return m.derive(How.SUBSCRIPT, [container])
     return m.one_of(item for item in items if item is not MISSING)
 
 
 def unknown_entry(m: Machine, dictionary: Dict, key: Value) -> Value:
     """What lies under a key that the dict may have been given by code that is not understood."""
     rest = m.present(dictionary.slots[REST])
-    if type(rest) is Unknown and rest.how in ("", "**"):
-        return m.derive("[]", [rest, key])
-    return m.one_of([rest, m.derive("[]", [m.derive("entries", [dictionary]), key])])
+    if type(rest) is Unknown and rest.how in (None, How.UNPACKED):
+        return m.derive(How.SUBSCRIPT, [rest, key])
+    return m.one_of([rest, m.derive(How.SUBSCRIPT, [m.derive(How.ENTRIES, [dictionary]), key])])
 
 
 def dict_item(m: Machine, dictionary: Dict, key: Value, site: Site) -> Value:
     slot = key_of(key)
-    if slot == REST:
+    if slot is REST:
         # With the key unknown, which constant it gives is unknown, not one case among several.
         item = m.present(any_item(m, dictionary))
         is_plain = all(type(each) in (Const, Unknown) for each in options_of(item))
-        return m.derive("[]", [dictionary, key]) if is_plain else item
+        return m.derive(How.SUBSCRIPT, [dictionary, key]) if is_plain else item
     m.note_read(site.node, dictionary.slots.get(slot, MISSING))
     item = m.load(dictionary, slot)
     if not dictionary.is_fully_known:
@@ -81,7 +82,7 @@ def sequence_item(m: Machine, sequence: Seq, key: Value) -> Value:
     item = m.present(any_item(m, sequence))
     is_plain = all(type(each) in (Const, Unknown) for each in options_of(item))
     if is_plain and (type(item) is not Unknown or key.variance):
-        return m.derive("[]", [item, key])
+        return m.derive(How.SUBSCRIPT, [item, key])
     return item
 
 
@@ -89,7 +90,7 @@ def set_item(m: Machine, container: Dict | Seq, key: Value, value: Value, site: 
     slot = key_of(key)
     if type(container) is Seq and slot not in container.slots:
         slot = REST
-    if slot == REST:
+    if slot is REST:
         _may_overwrite(m, container, key)
         add_to_rest(m, container, value, site)
         return
@@ -103,7 +104,12 @@ def _may_overwrite(m: Machine, container: Holder, key: Value) -> None:
     prefix = fixed(key.parts[0], "") if type(key) is Text else ""
     for slot, item in list(container.slots.items()):
         is_plain = all(type(each) in (Const, Unknown) for each in options_of(item))
-        if slot != REST and is_plain and not may_be_missing(item) and str(slot).startswith(prefix):
+        if (
+            slot is not REST
+            and is_plain
+            and not may_be_missing(item)
+            and str(slot).startswith(prefix)
+        ):
             m.store(container, slot, Unknown(default=default_of(item), site=item.site))
 
 
@@ -112,7 +118,7 @@ def add_to_rest(m: Machine, container: Holder, value: Value, site: Site | None) 
     if (
         type(value) is Const
         and type(earlier) is Unknown
-        and earlier.how == "either"
+        and earlier.how is How.MERGED
         and m.path == container.birth
     ):
         return  # It covers any constant already, which keeps a long table cheap.
@@ -126,7 +132,7 @@ def add_to_rest(m: Machine, container: Holder, value: Value, site: Site | None) 
 def loosen(m: Machine, holder: Holder) -> None:
     """Any of its constants may have been overridden, so each is now only a default."""
     for key, item in list(holder.slots.items()):
-        if type(item) is Const and key != REST:
+        if type(item) is Const and key is not REST:
             m.overwrite(holder, key, Unknown(default=item, site=item.site))
 
 
@@ -172,7 +178,7 @@ def merge_into(m: Machine, target: Dict, source: Value, site: Site | None = None
         target.entries.update(source.entries)
     elif type(source) is not Const:
         loosen(m, target)
-        rest = Unknown("**", (source,), term=source.term, variance=source.variance)
+        rest = Unknown(How.UNPACKED, (source,), term=source.term, variance=source.variance)
         m.store(target, REST, rest, site)
 
 

@@ -12,9 +12,8 @@ from raylint.analysis.machine.calls import SUSPENDED, invoke
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.trace.logic import DIVERGENT, FALSE
 from raylint.analysis.trace.members import own_method
-from raylint.analysis.trace.paths import CLOSED
 from raylint.analysis.trace.steps import Arguments
-from raylint.analysis.trace.values import NONE, Function, Obj, Unknown, Value, made_by
+from raylint.analysis.trace.values import NONE, Function, Obj, Slot, Unknown, Value, made_by
 from raylint.source.parsing import Site
 from raylint.source.tree import dotted_name
 
@@ -135,7 +134,7 @@ def _between_methods(m: Machine, manager: Value, site: Site, body: Callable[[Val
     if leave is not None:
         m.call(leave, Arguments([NONE, NONE, NONE]), site)
     elif type(manager) is Obj:
-        m.store(manager, CLOSED, Unknown(site=site))
+        m.store(manager, Slot.CLOSED, Unknown(site=site))
 
 
 def _around_yield(m: Machine, manager: Value, body: Callable[[Value], None]) -> None:

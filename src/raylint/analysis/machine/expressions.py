@@ -24,6 +24,7 @@ from raylint.analysis.trace.values import (
     MISSING,
     NONE,
     Const,
+    How,
     Kind,
     Scope,
     Seq,
@@ -102,7 +103,7 @@ def _formatted(m: Machine, node: cst.FormattedString) -> Value:
         elif isinstance(part, cst.FormattedStringExpression):
             value = m.evaluate(part.expression)
             is_verbatim = not (part.format_spec or part.conversion or part.equal)
-            parts.append(value if is_verbatim else m.derive("format", [value], Kind.TEXT))
+            parts.append(value if is_verbatim else m.derive(How.FORMAT, [value], Kind.TEXT))
     return joined(m, parts)
 
 
@@ -121,7 +122,7 @@ def evaluate_dropped(m: Machine, node: cst.BaseExpression) -> None:
 
 def _subscript(m: Machine, node: cst.Subscript) -> Value:
     container, key, site = m.evaluate(node.value), subscript_key(m, node), m.site(node)
-    if type(container) is not Seq or type(key) is not Unknown or key.how != ":":
+    if type(container) is not Seq or type(key) is not Unknown or key.how is not How.SLICE:
         return get_item(m, container, key, site)
     items, bounds = exact_items(container), [fixed(each, "") for each in key.inputs]
     if (
@@ -143,7 +144,7 @@ def _unary(m: Machine, node: cst.UnaryOperation) -> Value:
     if operator is cst.Not:
         return m.boolean(m.logic.negate(truth(m, operand)))
     if operator is cst.Minus:
-        return fold(m, "negated", lambda value: -value, [operand])
+        return fold(m, "-", lambda value: -value, [operand])
     return operand if operator is cst.Plus else fold(m, "~", lambda value: ~value, [operand])
 
 

@@ -17,7 +17,9 @@ from raylint.analysis.trace.values import (
     Const,
     Dict,
     Holder,
+    How,
     Seq,
+    Slot,
     Text,
     Unknown,
     Value,
@@ -29,14 +31,13 @@ from raylint.analysis.trace.values import (
 )
 from raylint.source.parsing import Site
 
+_OF_A_PASS = (How.ITEM, How.INDEX, How.BATCH)
 _MAX_UNROLLED = 8
 _MAX_COPIES = 64
 _MAX_EXTRA_PASSES = 4
 _MAX_RETRIED_NESTING = 5
-UNEVEN = "<uneven>"
-"""The slot of an iterable that holds how its length differs between ranks."""
 
-Slot = tuple[Holder, Hashable]
+Address = tuple[Holder, Hashable]
 
 
 def for_each(
@@ -49,8 +50,8 @@ def for_each(
     item = m.element(iterable, source)
     uneven = 0
     for option in options_of(iterable):
-        if isinstance(option, Holder) and UNEVEN in option.slots:
-            uneven |= option.slots[UNEVEN].variance
+        if isinstance(option, Holder) and Slot.UNEVEN in option.slots:
+            uneven |= option.slots[Slot.UNEVEN].variance
 
     def one_pass() -> None:
         if uneven:
@@ -76,7 +77,7 @@ def alike(m: Machine, item: Value) -> Value:
         return item
     options = options_of(item)
     sources = {(each.how, each.inputs) if type(each) is Unknown else None for each in options}
-    if len(sources) == 1 and (source := sources.pop()) and source[0] in ("item", "index", "batch"):
+    if len(sources) == 1 and (source := sources.pop()) and source[0] in _OF_A_PASS:
         return options[0]
     rows = [exact_items(each) or () for each in options if each.type_name == "tuple"]
     if len(rows) < len(options) or len(set(map(len, rows))) > 1 or not rows[0]:
@@ -136,9 +137,9 @@ def repeat(m: Machine, site: Site, iterable: Value | None, one_pass: Callable[[]
     sizes = [
         (each, len(each)) for each in (run.steps, run.jobs, run.frames, run.gaps, run.failures)
     ]
-    general: dict[Slot, Hashable] = {}
+    general: dict[Address, Hashable] = {}
 
-    def run_body(records: bool) -> tuple[Loop, dict[Slot, Value]]:
+    def run_body(records: bool) -> tuple[Loop, dict[Address, Value]]:
         """Gives what the slots that it changes held before."""
         for recorded, size in sizes:
             del recorded[size:]
@@ -151,7 +152,7 @@ def repeat(m: Machine, site: Site, iterable: Value | None, one_pass: Callable[[]
         changes = reversed(m.journal[earlier_changes:])
         return loop, {(c.holder, c.key): c.old for c in changes if c.holder.serial < older_than}
 
-    def generalise(before: dict[Slot, Value]) -> bool:
+    def generalise(before: dict[Address, Value]) -> bool:
         """False if the state at the top of the pass was general enough already."""
         changes = {slot: (m.narrow(old), m.load(*slot)) for slot, old in before.items()}
         shapes = {slot: _shape(m, *change) for slot, change in changes.items()}

@@ -18,6 +18,7 @@ from raylint.analysis.trace.values import (
     Const,
     Device,
     Dict,
+    How,
     Kind,
     Place,
     Seq,
@@ -53,17 +54,17 @@ _MOST_PARTS = 40
 _PERCENT_FIELD = re.compile(r"%[-+ #0-9.]*[a-z]")
 
 
-def fold(m: Machine, how: str, function: Callable[..., Any], inputs: Sequence[Value]) -> Value:
+def fold(m: Machine, name: str, function: Callable[..., Any], inputs: Sequence[Value]) -> Value:
     """Applies a pure Python function to constants, or to default values; else gives unknown."""
     for index, value in enumerate(inputs):
         if type(value) is Choice:
             before, after = inputs[:index], inputs[index + 1 :]
-            return _over(m, value, lambda v: fold(m, how, function, [*before, v, *after]))  # noqa: B023
+            return _over(m, value, lambda v: fold(m, name, function, [*before, v, *after]))  # noqa: B023
     defaults = [default for value in inputs if (default := default_of(value)) is not None]
     constant = _apply(function, defaults) if len(defaults) == len(inputs) else None
     if constant is not None and all(type(value) is Const for value in inputs):
         return constant
-    result = computed_from(m, how, inputs)
+    result = computed_from(m, name, inputs)
     result.default = constant
     return result
 
@@ -93,11 +94,12 @@ def _over(m: Machine, choice: Choice, work: Callable[[Value], Value]) -> Value:
     return m.blur(result) if len(options) > 1 and is_vague else result
 
 
-def computed_from(m: Machine, how: str, inputs: Sequence[Value]) -> Unknown:
-    """The result of an element-wise operation, which is a tensor if any input is."""
+def computed_from(m: Machine, name: str, inputs: Sequence[Value]) -> Unknown:
+    """The result of an element-wise operator or function, which is a tensor if any input is."""
     kinds = {kind_of(option) for value in inputs for option in options_of(value)}
     kind = next((each for each in (Kind.TENSOR, Kind.ARRAY) if each in kinds), Kind.ANY)
-    result = m.derive(how, inputs, kinds.pop() if len(kinds) == 1 else kind)
+    how = How.FUNCTION if name[0].isalpha() else How.OPERATOR
+    result = m.derive(how, inputs, kinds.pop() if len(kinds) == 1 else kind, name)
     if result.kind is not Kind.NUMBER:
         result.device = device_among(inputs)
         shapes = {
@@ -182,8 +184,8 @@ def joined(m: Machine, pieces: Iterable[Value], is_path: bool = False) -> Value:
     if not is_path and all(type(part) is Const for part in parts) and len(parts) <= 1:
         return parts[0] if parts else Const("")
     if len(parts) > _MOST_PARTS:
-        return m.derive("+", parts, Kind.TEXT)
-    whole = m.derive("+", parts)
+        return m.derive(How.OPERATOR, parts, Kind.TEXT, "+")
+    whole = m.derive(How.OPERATOR, parts, name="+")
     type_name = "path" if is_path else "str"
     return Text(
         tuple(parts), is_path, term=whole.term, variance=whole.variance, type_name=type_name
@@ -203,12 +205,12 @@ def joined_path(m: Machine, pieces: Sequence[Value], is_path: bool) -> Value:
 def filled(m: Machine, around: Sequence[str], fields: Sequence[Value]) -> Value:
     """A template, given as the text around its fields, with the fields filled in."""
     if len(around) != len(fields) + 1:
-        return m.derive("format", fields, Kind.TEXT)
+        return m.derive(How.FORMAT, fields, Kind.TEXT)
     parts: list[Value] = [Const(around[0])]
     for value, text in zip(fields, around[1:], strict=True):
         # A format may pad or round, so only a string is known to come through as it is.
         parts += [
-            value if _is_text(value) or value.made_by else m.derive("format", [value], Kind.TEXT),
+            value if _is_text(value) or value.made_by else m.derive(How.FORMAT, [value], Kind.TEXT),
             Const(text),
         ]
     return joined(m, [part for part in parts if fixed(part) != ""])

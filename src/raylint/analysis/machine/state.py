@@ -47,6 +47,7 @@ from raylint.analysis.trace.values import (
     Dict,
     Function,
     Holder,
+    How,
     Kind,
     Obj,
     Partial,
@@ -91,7 +92,7 @@ class Machine(ABC):
         self.reached = self.run.reached
         self.defined: list[Function] = []
         """The functions that the recorded code defined."""
-        self.additions: dict[tuple[int, str], Holder] = {}
+        self.additions: dict[tuple[int, How], Holder] = {}
         """The attributes (".") and items ("[]") that were set on unknown values, by their term."""
         self.generators: dict[cst.CSTNode, bool] = {}
         self.jobs: dict[Value, list[Job]] = {}
@@ -288,7 +289,7 @@ class Machine(ABC):
         kinds = {kind_of(option) for option in options}
         # A sum that starts at 0.0 and has tensors added to it ends as a tensor.
         kinds = {Kind.TENSOR} if kinds == {Kind.NUMBER, Kind.TENSOR} else kinds
-        blurred = Unknown("either", (value,), term=hash(("either", value.term)))
+        blurred = Unknown(How.MERGED, (value,), term=hash(("either", value.term)))
         blurred.variance = self.variance(value)
         blurred.kind = kinds.pop() if len(kinds) == 1 else Kind.ANY
         unknowns = [option for option in options if type(option) is Unknown]
@@ -310,13 +311,15 @@ class Machine(ABC):
                 variance |= self.variance(part, depth - 1)
         return variance | RANK_TRACE if variance & RANK else variance
 
-    def derive(self, how: str, inputs: Sequence[Value], kind: Kind = Kind.ANY) -> Unknown:
+    def derive(
+        self, how: How, inputs: Sequence[Value], kind: Kind = Kind.ANY, name: str = ""
+    ) -> Unknown:
         """The result of an operation that depends on its inputs and on nothing else."""
         variance = 0
         for value in inputs:
             variance |= self.variance(value)
-        term = hash((how, *(content_term(value) for value in inputs)))
-        return Unknown(how, tuple(inputs), kind, term=term, variance=variance)
+        term = hash((how, name, *(content_term(value) for value in inputs)))
+        return Unknown(how, tuple(inputs), kind, name=name, term=term, variance=variance)
 
     def load(self, holder: Holder, key: Hashable) -> Value:
         return self.narrow(holder.slots.get(key, MISSING))

@@ -58,7 +58,7 @@ def _delete(m: Machine, node: cst.Del) -> None:
             set_attribute(m, m.evaluate(target.value), target.attr.value, MISSING, m.site(target))
         elif isinstance(target, cst.Subscript):
             container, key = m.evaluate(target.value), key_of(subscript_key(m, target))
-            if type(container) is Dict and key != REST:
+            if type(container) is Dict and key is not REST:
                 m.store(container, key, MISSING, m.site(target))
 
 

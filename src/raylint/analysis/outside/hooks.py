@@ -12,11 +12,21 @@ from raylint.analysis.trace.logic import DATA, LOCAL
 from raylint.analysis.trace.members import class_member, own_method
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Arguments, Call
-from raylint.analysis.trace.values import MISSING, NONE, Function, Obj, Partial, Seq, Unknown, Value
+from raylint.analysis.trace.values import (
+    MISSING,
+    NONE,
+    Function,
+    How,
+    Obj,
+    Partial,
+    Seq,
+    Slot,
+    Unknown,
+    Value,
+)
 from raylint.knowledge.known import KNOWN
 from raylint.knowledge.library import Hooks
 
-CALLBACKS = "<callbacks>"
 _CALLBACK_KEYWORDS = ("callbacks", "compute_metrics")
 _CALLBACK_WORDS = ("Callback", "Checkpoint", "Stopping")
 _ANY_FRAMEWORKS = Hooks(repeated=KNOWN.callback_hooks)
@@ -27,7 +37,7 @@ def new_trainer(m: Machine, call: Call) -> Value:
     trainer = call.receiver if type(call.receiver) is Obj else new_object(m, call)
     for value in call.args.values:
         m.escape(value)
-    m.store(trainer, CALLBACKS, m.sequence(_callbacks_in(call.args), "list"))
+    m.store(trainer, Slot.CALLBACKS, m.sequence(_callbacks_in(call.args), "list"))
     return trainer
 
 
@@ -40,7 +50,7 @@ def run_loop(m: Machine, call: Call, given: Mapping[str, Value]) -> Value:
     trainer = call.receiver or Unknown()
     for value in call.args.values:
         m.escape(value)
-    registered = trainer.slots.get(CALLBACKS, NONE) if type(trainer) is Obj else NONE
+    registered = trainer.slots.get(Slot.CALLBACKS, NONE) if type(trainer) is Obj else NONE
     # A hook that calls `evaluate` must not set the hooks off again.
     if not any(loop.iterable is trainer for loop in m.context.loops):
         owners = [trainer, *call.args.values, registered]
@@ -103,7 +113,9 @@ def _hook_arguments(hooks: Hooks, owner: Obj, name: str, given: Mapping[str, Val
     elif name in hooks.given_a_batch and owner.is_module:
         roles[:1] = ["batch"]
     values = (
-        Unknown("batch", variance=DATA | LOCAL) if role == "batch" else given.get(role) or Unknown()
+        Unknown(How.BATCH, variance=DATA | LOCAL)
+        if role == "batch"
+        else given.get(role) or Unknown()
         for role in roles
     )
     return Arguments(list(values), more_keywords=Unknown())

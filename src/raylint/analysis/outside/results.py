@@ -5,7 +5,7 @@ from __future__ import annotations
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.trace.logic import LOCAL, RANDOM, RANK_TRACE
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import Obj, Unknown, Value
+from raylint.analysis.trace.values import How, Obj, Unknown, Value
 
 _LONGEST_TYPE_NAME = 160
 
@@ -21,7 +21,7 @@ def new_object(m: Machine, call: Call, type_name: str = "", **slots: Value) -> O
 
 
 def pure_result(m: Machine, call: Call) -> Unknown:
-    result = m.derive("call", _inputs(call))
+    result = m.derive(How.CALL, _inputs(call))
     result.term = hash((result.term, call.callee.term, *call.args.keywords))
     return stamped(result, call)
 

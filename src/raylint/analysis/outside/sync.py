@@ -5,7 +5,7 @@ from __future__ import annotations
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import SYNC_TESTS
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import REST, Seq, Unknown, Value, next_serial, options_of
+from raylint.analysis.trace.values import REST, How, Seq, Unknown, Value, next_serial, options_of
 from raylint.knowledge.known import KNOWN, SYNC_CALLS
 
 
@@ -19,7 +19,7 @@ def note_sync(m: Machine, call: Call) -> None:
 
 def shared_result(m: Machine, call: Call) -> Value:
     given = call.args.first
-    result = Unknown("shared", site=call.site, made_by=call)
+    result = Unknown(How.SHARED, site=call.site, made_by=call)
     if type(given) is Unknown:
         result.kind, result.device = given.kind, given.device
         result.is_scalar = given.is_scalar if "reduce" in call.name else None
@@ -33,8 +33,8 @@ def equalise(m: Machine, value: Value | None) -> None:
         if type(option) is Unknown:
             option.term, option.variance, option.condition, option.default = term, 0, None, None
             # `tensor.data` and `tensor[0]` are views, so what they are taken from changes too.
-            if option.how in (".data", "[]"):
+            if option.how is How.SUBSCRIPT:
                 option.inputs[0].variance = 0
         elif type(option) is Seq:
             for key in {*option.slots, *([] if option.slots else [REST])}:
-                m.overwrite(option, key, Unknown("shared", term=hash((term, key))))
+                m.overwrite(option, key, Unknown(How.SHARED, term=hash((term, key))))

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import filterfalse
 
 import libcst as cst
 
 from raylint.analysis.trace.logic import FALSE, Formula
+from raylint.analysis.trace.provenance import inputs_of, reachable
 from raylint.analysis.trace.runs import Run, once_per_run
 from raylint.analysis.trace.steps import Frame
-from raylint.analysis.trace.values import MISSING, Choice, Unknown, Value
+from raylint.analysis.trace.values import MISSING, Choice, How, Unknown, Value
 
 
 def cases_of(run: Run, value: Value | None, path: Formula) -> list[tuple[Formula, Value]]:
@@ -22,17 +24,18 @@ def cases_of(run: Run, value: Value | None, path: Formula) -> list[tuple[Formula
 
 def alternatives(run: Run, value: Value | None, path: Formula) -> list[Value]:
     """The options, including those that a loop has merged into one unknown value."""
-    found: dict[Value, None] = {}
-    seen: set[Value] = set()
-    pending = [option for _, option in cases_of(run, value, path)]
-    while pending:
-        option = pending.pop()
-        if type(option) is not Unknown or option.how != "either":
-            found[option] = None
-        elif option not in seen:
-            seen.add(option)
-            pending += (each for _, each in cases_of(run, option.inputs[0], path))
-    return list(found)
+
+    def options(whole: Value | None) -> list[Value]:
+        return [option for _, option in cases_of(run, whole, path)]
+
+    def merged(option: Value) -> list[Value]:
+        return options(inputs_of(option)[0]) if _is_merged(option) else []
+
+    return list(filterfalse(_is_merged, reachable(options(value), merged)))
+
+
+def _is_merged(value: Value) -> bool:
+    return type(value) is Unknown and value.how is How.MERGED
 
 
 @once_per_run

@@ -1,16 +1,20 @@
-"""Whether a step is certain to happen, and whether it comes before a job or after."""
+"""The tests that stand before a step, and whether it is certain to happen."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import libcst as cst
 
 from raylint.analysis.trace.logic import Formula
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Step
-from raylint.analysis.trace.values import Choice, fixed
-from raylint.source.tree import walk
+from raylint.analysis.trace.values import Choice, Value, fixed
+from raylint.source.parsing import Site
+from raylint.source.tree import dotted_name, walk
+
+_TESTING_FUNCTIONS = ("bool", "isinstance", "hasattr")
 
 
 def is_unavoidable(run: Run, step: Step, after: Step | None = None) -> bool:
@@ -32,14 +36,44 @@ def is_unavoidable(run: Run, step: Step, after: Step | None = None) -> bool:
 def _periodic_tests(step: Step) -> Iterator[Formula]:
     """Those such as `epoch % 5 == 0` that hold at the step. A loop meets each sooner or later."""
     for each in step.stack() if step.context.loops else ():
-        for node in each.site.file.ancestors(each.site.node):
-            if not isinstance(node, cst.If) or not _is_about_remainder(node.test):
-                continue
-            outcome = each.frame.values.get(node.test)
-            if type(outcome) is Choice and each.site.node in walk(node.body):
+        for test, holds in tests_around(each.site):
+            outcome = each.frame.values.get(test)
+            if holds and _is_about_remainder(test) and type(outcome) is Choice:
                 yield from (gate for gate, option in outcome.options if fixed(option) is True)
 
 
-def _is_about_remainder(test: cst.BaseExpression) -> bool:
+def _is_about_remainder(test: cst.CSTNode) -> bool:
     left = test.left if isinstance(test, cst.Comparison) else None
     return isinstance(left, cst.BinaryOperation) and isinstance(left.operator, cst.Modulo)
+
+
+def tests_around(site: Site) -> Iterator[tuple[cst.CSTNode, bool]]:
+    """The tests and patterns that the node stands behind in its file, and whether each holds."""
+    for child, parent in pairwise([site.node, *site.file.ancestors(site.node)]):
+        if isinstance(parent, cst.If | cst.IfExp | cst.While) and child is not parent.test:
+            yield parent.test, child is parent.body
+        elif isinstance(parent, cst.MatchCase) and child is parent.body:
+            yield parent.pattern, True
+
+
+def values_tested_around(step: Step) -> list[Value]:
+    """What each part of those tests was."""
+    nodes = (node for test, _ in tests_around(step.site) for node in walk(test))
+    return [step.frame.values[node] for node in nodes if node in step.frame.values]
+
+
+def is_tested(site: Site) -> bool:
+    """Whether the expression's truth, type or being None is asked for."""
+    file, node = site
+    parent = file.parent(node)
+    if isinstance(parent, cst.NamedExpr):
+        return is_tested(site.at(parent))
+    if isinstance(parent, cst.BooleanOperation):
+        return parent.left is node or is_tested(site.at(parent))
+    if isinstance(parent, cst.Arg):
+        return dotted_name(getattr(file.parent(parent), "func", None)) in _TESTING_FUNCTIONS
+    comparison = file.parent(parent) if isinstance(parent, cst.ComparisonTarget) else parent
+    if isinstance(comparison, cst.Comparison):
+        sides = (comparison.left, *(each.comparator for each in comparison.comparisons))
+        return "None" in map(dotted_name, sides)
+    return isinstance(parent, cst.UnaryOperation) or getattr(parent, "test", None) is node

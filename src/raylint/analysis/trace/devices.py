@@ -9,11 +9,11 @@ from raylint.analysis.trace.paths import known_text, leading_text
 from raylint.analysis.trace.runs import Run, Side
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import (
-    DEVICE,
     Device,
     Kind,
     Obj,
     Place,
+    Slot,
     Unknown,
     Value,
     fixed,
@@ -60,7 +60,7 @@ def device_of(value: Value) -> Device | None:
     """Where a tensor or module lies."""
     if type(value) is Unknown:
         return value.device
-    placed = options_of(value.slots.get(DEVICE)) if type(value) is Obj else []
+    placed = options_of(value.slots.get(Slot.DEVICE)) if type(value) is Obj else []
     devices = [each for each in placed if type(each) is Device]
     return next(
         (each for each in devices if each.place is not Place.CPU), next(iter(devices), None)

@@ -4,26 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from raylint.analysis.trace.values import YES, Obj, Value, fixed, options_of
+from raylint.analysis.trace.values import YES, Obj, Slot, Value, fixed, options_of
 from raylint.knowledge.libraries.torch import DISTRIBUTED_SAMPLER
 from raylint.knowledge.training import SEQUENTIAL_SAMPLER
-
-ORIGINAL = "<original>"
-"""The slot of a prepared loader, or of its new sampler, that holds the one it replaces."""
-SOURCE = "<source>"
-"""The slot of a shard's batches that holds the shard."""
-BATCH_DEVICE_SLOT = "<batch device>"
-IS_SPLIT_SLOT = "<is split>"
-SHUFFLE_SLOT = "<shuffle>"
-
-
-VIEW_SLOT = "<view of>"
 
 
 def viewed(iterable: Value | None) -> Iterator[Value]:
     """What a pass over the iterable is a pass over, behind `enumerate`, `tqdm` and the like."""
     for option in options_of(iterable):
-        view = option.made_by if type(option) is Obj and VIEW_SLOT in option.slots else None
+        view = option.made_by if type(option) is Obj and Slot.VIEW in option.slots else None
         if view is None:
             yield option
         for source in view.args.values if view is not None else ():
@@ -32,7 +21,7 @@ def viewed(iterable: Value | None) -> Iterator[Value]:
 
 def unprepared(loader: Obj) -> Obj:
     """The loader that the user built."""
-    while type(original := loader.slots.get(ORIGINAL)) is Obj:
+    while type(original := loader.slots.get(Slot.ORIGINAL)) is Obj:
         loader = original
     return loader
 
@@ -41,13 +30,13 @@ def shuffles(sampler: Value) -> bool:
     """Whether the sampler is known to give the rows in a random order."""
     if type(sampler) is not Obj:
         return False
-    if ORIGINAL in sampler.slots:
-        return all(map(shuffles, options_of(sampler.slots[ORIGINAL])))
+    if Slot.ORIGINAL in sampler.slots:
+        return all(map(shuffles, options_of(sampler.slots[Slot.ORIGINAL])))
     if sampler.type_name == DISTRIBUTED_SAMPLER and sampler.made_by is not None:
         return bool(fixed(sampler.made_by.args.get("shuffle", 3) or YES))
     # Ray shuffles in place of any sampler but a sequential one.
     return sampler.type_name != SEQUENTIAL_SAMPLER and bool(
-        fixed(sampler.slots.get(SHUFFLE_SLOT, YES))
+        fixed(sampler.slots.get(Slot.SHUFFLE, YES))
     )
 
 

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from raylint.analysis.trace.values import NONE, Const, Obj, Text, Value, fixed, made_by, options_of
+from raylint.analysis.trace.values import (
+    NONE,
+    Const,
+    Obj,
+    Slot,
+    Text,
+    Value,
+    fixed,
+    made_by,
+    options_of,
+)
 from raylint.knowledge.checkpoints import SPECIAL_FOLDERS
 from raylint.knowledge.libraries.python import PATH_RESOLVERS, TEMPORARY_DIRECTORY
 
-RESOLVED_AGAINST = "working directory"
-"""The `how` of the piece that `abspath` puts before a relative path."""
-
-
 _ABSOLUTE_FOLDERS = (*SPECIAL_FOLDERS, *PATH_RESOLVERS, TEMPORARY_DIRECTORY, "tempfile.mkdtemp")
-CLOSED = "<closed>"
-"""The slot of a context manager that is set once its block has ended."""
-
-
-FOLDER_SLOT = "<folder>"
-ENTERED_SLOT = "<entered>"
 
 
 def leading_text(value: Value) -> str:
@@ -45,7 +45,7 @@ def is_absolute_folder(piece: Value) -> bool:
 
 def folder_of(checkpoint: Value) -> Value | None:
     """The local folder that a checkpoint was made from."""
-    return checkpoint.slots.get(FOLDER_SLOT) if type(checkpoint) is Obj else None
+    return checkpoint.slots.get(Slot.FOLDER) if type(checkpoint) is Obj else None
 
 
 def temporary_directories(path: Value | None) -> Iterator[Obj]:
@@ -60,5 +60,5 @@ def temporary_directories(path: Value | None) -> Iterator[Obj]:
 
 def closer_of(directory: Obj) -> Obj:
     """What `with` closes in order to delete the directory: itself, or its `ExitStack`."""
-    stack = directory.slots.get(ENTERED_SLOT)
+    stack = directory.slots.get(Slot.ENTERED)
     return stack if type(stack) is Obj else directory

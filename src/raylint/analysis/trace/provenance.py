@@ -2,10 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
-from raylint.analysis.trace.values import Choice, Dict, Obj, Seq, Text, Unknown, Value, options_of
+from raylint.analysis.trace.values import (
+    Choice,
+    Dict,
+    How,
+    Obj,
+    Seq,
+    Text,
+    Unknown,
+    Value,
+    options_of,
+)
 from raylint.knowledge.tensors import SHAPE_ATTRIBUTES, SHAPE_METHODS
+
+_DESCRIPTIONS = SHAPE_METHODS | SHAPE_ATTRIBUTES
+
+
+def reachable(
+    starts: Iterable[Value], following: Callable[[Value], Iterable[Value]]
+) -> Iterator[Value]:
+    """The values, and all that `following` leads to from them, each once."""
+    pending = list(starts)
+    seen = set(pending)
+    while pending:
+        current = pending.pop()
+        yield current
+        for each in following(current):
+            if each not in seen:
+                seen.add(each)
+                pending.append(each)
 
 
 def inputs_of(value: Value) -> Sequence[Value]:
@@ -21,37 +48,25 @@ def inputs_of(value: Value) -> Sequence[Value]:
     return ()
 
 
-def history(value: Value, stop_at: frozenset[str] = frozenset()) -> Iterator[Value]:
+def history(value: Value, stop_at: Collection[How] = ()) -> Iterator[Value]:
     """The value and all that went into it, not looking behind the operations in `stop_at`."""
-    seen, pending = {value}, [value]
-    while pending:
-        current = pending.pop()
-        yield current
-        if type(current) is Unknown and current.how in stop_at:
-            continue
-        for earlier in inputs_of(current):
-            if earlier not in seen:
-                seen.add(earlier)
-                pending.append(earlier)
 
+    def earlier(current: Value) -> Sequence[Value]:
+        return () if type(current) is Unknown and current.how in stop_at else inputs_of(current)
 
-_SUMMARIES = {"forward", "len", *(f"{name} of" for name in SHAPE_METHODS | SHAPE_ATTRIBUTES)}
+    return reachable([value], earlier)
 
 
 def ingredients(values: Iterable[Value]) -> Iterator[Value]:
     """As `history`, but also through objects; not into modules or behind outputs and sizes."""
-    pending = list(values)
-    seen = set(pending)
-    while pending:
-        current = pending.pop()
-        yield current
-        if type(current) is Unknown and current.how in _SUMMARIES:
-            continue
-        earlier = list(inputs_of(current))
-        if type(current) is Obj and not current.is_module:
-            earlier += current.slots.values()
-            earlier += current.made_by.args.values if current.made_by is not None else ()
-        for each in earlier:
-            if each not in seen:
-                seen.add(each)
-                pending.append(each)
+    return reachable(values, _ingredients_of)
+
+
+def _ingredients_of(value: Value) -> Sequence[Value]:
+    if type(value) is Obj and not value.is_module:
+        given = value.made_by.args.values if value.made_by is not None else ()
+        return [*value.slots.values(), *given]
+    is_summary = type(value) is Unknown and (
+        value.how in (How.FORWARD, How.LENGTH) or value.is_from(How.PROPERTY, *_DESCRIPTIONS)
+    )
+    return () if is_summary else inputs_of(value)

@@ -169,6 +169,9 @@ class Program:
     runs: list[Run]
     """The runs that were started here; those of their jobs hang from them."""
 
+    def all_runs(self) -> list[Run]:
+        return [run for start in self.runs for run in with_jobs(start)]
+
 
 def with_jobs(run: Run) -> Iterator[Run]:
     """The run, and the runs of the jobs that it launches."""

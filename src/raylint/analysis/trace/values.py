@@ -19,12 +19,55 @@ if TYPE_CHECKING:
 
 next_serial = itertools.count(1).__next__
 
-REST = "<rest>"
-"""The slot of a dict or list that stands for all entries whose keys are not known."""
+
+class Slot(enum.Enum):
+    """The keys of the analysis's own notes on a holder. No key of the user's equals one."""
+
+    REST = enum.auto()
+    """All the entries of a dict or list whose keys are not known."""
+    DEVICE = enum.auto()
+    """Where a module was moved."""
+    WRAPPED = enum.auto()
+    """The model inside a wrapper."""
+    PARTS = enum.auto()
+    """The layers and tensors that an outside module was built from."""
+    ORIGINAL = enum.auto()
+    """What a prepared loader, or its new sampler, replaces."""
+    SHUFFLE = enum.auto()
+    """What a loader was told about shuffling, on the sampler that it makes for itself."""
+    BATCH_DEVICE = enum.auto()
+    SOURCE = enum.auto()
+    """The shard that batches come from."""
+    IS_SPLIT = enum.auto()
+    """Set on a shard that holds only this rank's rows."""
+    VIEW = enum.auto()
+    """What `enumerate` or the like passes over."""
+    STARTED = enum.auto()
+    """The items of an iterator whose pass has begun."""
+    UNEVEN = enum.auto()
+    """What makes an iterable's length differ between ranks."""
+    FOLDER = enum.auto()
+    """The local folder of a checkpoint."""
+    ENTERED = enum.auto()
+    """The `ExitStack` that a context manager was entered on."""
+    CLOSED = enum.auto()
+    """Set on a context manager once its block has ended."""
+    OPTIONS = enum.auto()
+    """What an argument parser has been given."""
+    CALLBACKS = enum.auto()
+    """Those of a framework's trainer."""
+    SUCCESSOR = enum.auto()
+    """What a tensor has been changed into, in place."""
+    MEETING = enum.auto()
+    """The last collective that the ranks made."""
+
+    # Enum's own is written in Python, and these are looked up all the time.
+    __hash__ = object.__hash__
+
+
+REST = Slot.REST
 NAMESPACE = "argparse.Namespace()"
 """The `type_name` of an object that is nothing but its attributes."""
-DEVICE = "<device>"
-"""The slot that holds the device to which a module was moved."""
 
 
 @dataclass(eq=False, slots=True, kw_only=True, repr=False)
@@ -66,6 +109,43 @@ class Kind(enum.Enum):
     ARRAY = enum.auto()
 
 
+class How(enum.Enum):
+    """The operation that gave an unknown value. For the first four, its `name` says which."""
+
+    OPERATOR = enum.auto()
+    """`+`, `<` or the like."""
+    FUNCTION = enum.auto()
+    """A pure function that would have been folded, had its arguments been known."""
+    ATTRIBUTE = enum.auto()
+    PROPERTY = enum.auto()
+    """A known attribute or method of a tensor or device, such as its `shape`."""
+    SUBSCRIPT = enum.auto()
+    SLICE = enum.auto()
+    INDICES = enum.auto()
+    """The `a, b` of `x[a, b]`."""
+    CALL = enum.auto()
+    FORWARD = enum.auto()
+    BATCH = enum.auto()
+    ITEM = enum.auto()
+    """Of a pass over an iterable."""
+    INDEX = enum.auto()
+    """The count that `enumerate` gives."""
+    KEY = enum.auto()
+    ENTRIES = enum.auto()
+    UNPACKED = enum.auto()
+    """What a `**` of unknown keys adds."""
+    FORMAT = enum.auto()
+    LENGTH = enum.auto()
+    MERGED = enum.auto()
+    """One of the options of its input; which one has been forgotten."""
+    SHARED = enum.auto()
+    """A collective gave it to every rank."""
+    WORKING_DIRECTORY = enum.auto()
+    """The piece that `abspath` puts before a relative path."""
+
+    __hash__ = object.__hash__
+
+
 class Place(enum.Enum):
     CPU = enum.auto()
     CUDA = enum.auto()
@@ -88,8 +168,7 @@ class Device(Value):
 class Unknown(Value):
     """A value that is not known itself, though where it came from may be."""
 
-    how: str = ""
-    """The operation that gave it: `+`, `[]`, `.name`, `batch`, `forward`, `call`, ..."""
+    how: How | None = None
     inputs: tuple[Value, ...] = ()
     kind: Kind = Kind.ANY
     default: Const | None = None
@@ -99,6 +178,14 @@ class Unknown(Value):
     """Whether a tensor or array has no dimensions, if that is known."""
     condition: Formula | None = None
     """Its truth, for the result of comparing tensors."""
+    name: str = ""
+    """The symbol, or the name of the function or attribute, that goes with `how`."""
+    serial: int = field(default_factory=next_serial)
+    changes: Holder | None = None
+    """Holds its successor, once a tensor has been changed in place."""
+
+    def is_from(self, how: How, *names: str) -> bool:
+        return self.how is how and self.name in names
 
 
 @dataclass(eq=False, slots=True, repr=False)

@@ -9,6 +9,7 @@ from raylint.knowledge.library import Library, Role, members, under, words
 MODULE = "torch.nn.Module()"
 DDP_CLASS = "torch.nn.DistributedDataParallel"
 DDP = f"{DDP_CLASS}()"
+IS_INITIALIZED = "torch.distributed.is_initialized"
 LOADER = "torch.utils.data.DataLoader()"
 LOADER_CALLS = ("torch.utils.data.DataLoader", "torchdata.StatefulDataLoader", f"{LOADER}.__init__")
 DISTRIBUTED_SAMPLER = "torch.utils.data.DistributedSampler()"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from raylint.analysis.trace.runs import Job, Program, with_jobs
+from raylint.analysis.trace.runs import Job, Program
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import Api, Obj, Value, options_of
 from raylint.knowledge.migration import CONFIG_CLASSES, STRICT_V2_FROM
@@ -63,5 +63,5 @@ def _constructions(value: Value | None) -> Iterator[tuple[Obj, Call]]:
 
 
 def all_configs(program: Program) -> list[ConfigUse]:
-    runs = (run for start in program.runs for run in with_jobs(start))
+    runs = program.all_runs()
     return [use for run in runs for job in run.jobs for use in configs_of(job)]

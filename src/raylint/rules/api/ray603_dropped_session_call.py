@@ -49,7 +49,7 @@ not reported. Nor is a call that is a fallback for an older Ray.
 
 from functools import partial
 
-from raylint.analysis.trace.runs import Run, Side, once_per_run, with_jobs
+from raylint.analysis.trace.runs import Run, Side, once_per_run
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import Api
 from raylint.findings import Fix
@@ -101,7 +101,7 @@ class DroppedSessionCall(Rule):
 
     def _calls_that_go_together(self) -> list[Call]:
         """This job's, and those of each job that shares one."""
-        runs = (run for start in self.program.runs for run in with_jobs(start))
+        runs = self.program.all_runs()
         others = [{call.site: call for call in _dropped_calls(run)} for run in runs]
         calls = {call.site: call for call in _dropped_calls(self.run)}
         while joined := [each for each in others if not calls.keys().isdisjoint(each)]:

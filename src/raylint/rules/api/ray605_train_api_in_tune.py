@@ -43,7 +43,7 @@ from functools import partial
 
 import libcst as cst
 
-from raylint.analysis.trace.runs import Run, Side, with_jobs
+from raylint.analysis.trace.runs import Run, Side
 from raylint.analysis.trace.steps import Call
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor
@@ -89,7 +89,7 @@ class TrainApiInTune(Rule):
         return (own - tunes).isdisjoint(call.args.keywords) and len(call.args.positional) <= 2
 
     def _use_tune(self, call: Call, editor: Editor) -> Fix:
-        runs = [run for start in self.program.runs for run in with_jobs(start)]
+        runs = self.program.all_runs()
         calls = [(run, each) for run in runs for each in run.calls(*_TRAIN_ONLY)]
         staying = {
             each.site

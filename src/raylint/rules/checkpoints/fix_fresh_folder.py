@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 import libcst as cst
 
 from raylint.analysis.trace.paths import start_of
-from raylint.analysis.trace.runs import Program, Run, with_jobs
+from raylint.analysis.trace.runs import Program, Run
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import Function, Text, Value, made_by, options_of
 from raylint.findings import Fix
@@ -84,7 +84,7 @@ def _later_uses(
 
 def _require_no_other_reader(program: Program, moved: list[tuple[Call, Value]]) -> None:
     files, movers = {spelling(path) for _, path in moved} - {TEMP}, {call for call, _ in moved}
-    for run in (each for start in program.runs for each in with_jobs(start)):
+    for run in program.all_runs():
         for call, path in _uses_of_temp(run):
             is_moved = any(call.site == mover.site for mover in movers)
             is_whole = call.name in CHECKPOINT_MAKERS and spelling(path) == TEMP

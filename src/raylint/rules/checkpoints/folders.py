@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from raylint.analysis.queries.cases import cases_of
 from raylint.analysis.trace.logic import LOCAL, MAY_DIFFER, RANDOM, RANK_TRACE, Formula
-from raylint.analysis.trace.paths import RESOLVED_AGAINST, is_absolute_folder, start_of
+from raylint.analysis.trace.paths import is_absolute_folder, start_of
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Run, once_per_run
 from raylint.analysis.trace.steps import Call
@@ -17,6 +17,7 @@ from raylint.analysis.trace.values import (
     Api,
     Choice,
     Const,
+    How,
     Obj,
     Text,
     Unknown,
@@ -35,8 +36,6 @@ from raylint.knowledge.libraries.python import RANGE
 from raylint.rules.checkpoints.reports import reports_of
 
 _UNKNOWN_PIECE = re.compile("\0[^\0]*\0")
-_COUNTING = frozenset({"item", "index"})
-_NUMBER_TO_TEXT = frozenset({"+", "-", "either", "format", "builtins.str"})
 _NOT_RELATIVE = re.compile(r"[/\\~\0]|[^/]*:|.*://|$")
 
 
@@ -47,7 +46,7 @@ def _pieces(path: Value) -> tuple[Value, ...]:
 def _piece_text(piece: Value) -> str | None:
     if type(piece) is Const:
         return str(piece.value)
-    if type(piece) is Unknown and piece.how == RESOLVED_AGAINST:
+    if type(piece) is Unknown and piece.how is How.WORKING_DIRECTORY:
         return WORKING
     if type(piece) is Api:
         return {"os.curdir": WORKING, "os.sep": "/", "os.path.sep": "/"}.get(piece.type_name)
@@ -91,17 +90,17 @@ def is_fixed_for_all_ranks(path: Value) -> bool:
 
 
 def _is_counter(value: Value) -> bool:
-    return all(
-        type(each) in (Const, Choice)
-        or (
-            type(each) is Unknown
-            and (
-                each.how in _NUMBER_TO_TEXT
-                or each.how == "index"
-                or (each.how == "item" and each.inputs[0].type_name == RANGE)
-            )
-        )
-        for each in history(value, stop_at=_COUNTING)
+    return all(map(_keeps_a_count, history(value, stop_at=(How.ITEM, How.INDEX))))
+
+
+def _keeps_a_count(value: Value) -> bool:
+    if type(value) is not Unknown:
+        return type(value) in (Const, Choice)
+    return (
+        value.how in (How.INDEX, How.MERGED, How.FORMAT)
+        or value.is_from(How.OPERATOR, "+", "-")
+        or value.is_from(How.FUNCTION, "builtins.str")
+        or (value.how is How.ITEM and value.inputs[0].type_name == RANGE)
     )
 
 

@@ -15,6 +15,7 @@ from raylint.analysis.trace.steps import Frame
 from raylint.analysis.trace.values import (
     REST,
     Dict,
+    How,
     Kind,
     Obj,
     Seq,
@@ -105,7 +106,7 @@ def _converts(other: Value, refused: Value, is_entry: bool, describe: Describe) 
     """Whether what may stand in its place is its conversion, under a test that was not followed."""
     if type(other) is not Unknown or describe(other):
         return False
-    is_conversion = other.how in ("builtins.float", "builtins.int") or (
+    is_conversion = other.is_from(How.FUNCTION, "builtins.float", "builtins.int") or (
         other.made_by is not None and other.made_by.method in ("item", "tolist", "numpy")
     )
     return is_conversion and any(
@@ -119,7 +120,7 @@ def may_be_python_number(run: Run, value: Value, path: Formula, depth: int = 6) 
         if kind_of(option) is Kind.NUMBER:
             return True
         if type(option) is Unknown and option.made_by is None and option.inputs and depth:
-            picks = any if option.how in ("builtins.min", "builtins.max") else all
+            picks = any if option.is_from(How.FUNCTION, "builtins.min", "builtins.max") else all
             if picks(may_be_python_number(run, each, path, depth - 1) for each in option.inputs):
                 return True
     return False

@@ -6,6 +6,7 @@ from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import (
     REST,
     Const,
+    How,
     Kind,
     Seq,
     Unknown,
@@ -17,7 +18,7 @@ from raylint.analysis.trace.values import (
 from raylint.knowledge import tensors as known
 
 _DEPTH = 12
-_ARITHMETIC = ("+", "-", "*", "/", "**", "negated", "builtins.abs", "builtins.round")
+_ARITHMETIC = ("+", "-", "*", "/", "**", "builtins.abs", "builtins.round")
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _CASTS = {"float": "float32", "half": "float16", "double": "float64", "long": "int64"}
 _PYTHON_TYPES = {"float": "float64", "int": "int64", "bool": "bool", "bool_": "bool"}
@@ -40,13 +41,13 @@ def is_array(value: Value, depth: int = _DEPTH) -> bool:
             return bool(call.args.values)
         keeps_shape = name in known.SHAPE_KEEPING or name in ("reshape", "flatten", "ravel")
         return keeps_shape and operand is not None and _has_dimensions(operand, depth)
-    is_elementwise = value.how in _ARITHMETIC or value.how in _COMPARISONS
+    is_elementwise = value.name in _ARITHMETIC or value.name in _COMPARISONS
     return is_elementwise and any(_has_dimensions(each, depth) for each in value.inputs)
 
 
 def _has_dimensions(value: Value, depth: int) -> bool:
     """An operation on an array without any gives a scalar."""
-    if type(value) is Unknown and value.how == "either":
+    if type(value) is Unknown and value.how is How.MERGED:
         return any(_has_dimensions(each, depth - 1) for each in options_of(value.inputs[0]))
     return type(value) is Unknown and value.is_scalar is False and is_array(value, depth - 1)
 
@@ -65,7 +66,7 @@ def is_numpy_scalar(value: Value, depth: int = _DEPTH) -> bool:
         if name in known.NUMPY_SCALARS:
             return operand is not None and kind_of(operand) is Kind.NUMBER
         return name in known.REDUCTIONS | known.AVERAGES and len(call.args.values) == 1
-    if value.how in _ARITHMETIC:
+    if value.name in _ARITHMETIC:
         operands = (each for each in value.inputs if kind_of(each) is not Kind.NUMBER)
         return all(is_numpy_scalar(each, depth - 1) for each in operands)
     return value.is_scalar is True
@@ -80,7 +81,7 @@ def _is_numpy(value: Value, depth: int) -> bool:
         if call.receiver is None:
             return call.name.startswith("numpy.")
         return call.method in known.METHODS and _is_numpy(call.receiver, depth - 1)
-    is_derived = value.how in (*_ARITHMETIC, "[]")
+    is_derived = value.name in _ARITHMETIC or value.how is How.SUBSCRIPT
     return is_derived and any(_is_numpy(each, depth - 1) for each in value.inputs[:2])
 
 
@@ -97,20 +98,20 @@ def _dtype(value: Value | None, depth: int) -> str | None:
         return _common(items, depth - 1)
     if type(value) is not Unknown:
         return None
-    if value.how == "forward":
+    if value.how is How.FORWARD:
         return "float32" if value.kind is Kind.TENSOR else None
     if value.made_by is not None:
         return _of_call(value, value.made_by, depth - 1)
-    if value.how in ("either", "[]"):
+    if value.how in (How.MERGED, How.SUBSCRIPT):
         return _dtype(value.inputs[0], depth - 1)
-    if value.how in _COMPARISONS:
+    if value.name in _COMPARISONS:
         return "bool"
-    if value.how not in _ARITHMETIC:
+    if value.name not in _ARITHMETIC:
         return None
     # Python's numbers leave a float dtype as it is, and may make a float of any other.
     numbers = [each for each in value.inputs if kind_of(each) is Kind.NUMBER]
     dtype = _common([each for each in value.inputs if each not in numbers], depth - 1)
-    stays_whole = value.how != "/" and all(type(fixed(each)) is int for each in numbers)
+    stays_whole = value.name != "/" and all(type(fixed(each)) is int for each in numbers)
     return dtype if dtype and ("float" in dtype or ("int" in dtype and stays_whole)) else None
 
 

@@ -57,7 +57,7 @@ from functools import partial
 from raylint.analysis.trace.logic import FALSE, LANES, Formula
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Report
-from raylint.analysis.trace.values import REST, Unknown
+from raylint.analysis.trace.values import Unknown
 from raylint.knowledge.checkpoints import (
     TENSOR_METRICS_REJECTED_FROM,
     TENSOR_RETURNS_REJECTED_FROM,
@@ -149,7 +149,7 @@ class TensorInMetrics(Rule):
 
 def _subject(refused: list[Refused], whole: str) -> str:
     first = refused[0]
-    if first.keys and type(first.keys[0]) is str and first.keys[0] != REST:
+    if first.keys and type(first.keys[0]) is str:
         verb = "is" if len(first.keys) == 1 else "holds"
         return f'"{first.keys[0]}" in {whole} {verb} {first.what}'
     return f"there is {first.what} in {whole}"

@@ -56,7 +56,6 @@ from `get_checkpoint()` or from the job's result. A separate script that loads i
 The rule is silent once any code looks into the state dict, since that may strip the prefix.
 """
 
-from raylint.analysis.trace.runs import with_jobs
 from raylint.analysis.trace.values import fixed
 from raylint.rules.base import Rule
 from raylint.rules.checkpoints.weights import bare_loads, prefixed_saves, reads_what_is_saved
@@ -70,7 +69,7 @@ class DdpPrefixInCheckpoint(Rule):
 
     def check_job(self) -> None:
         saves = prefixed_saves(self.run, self.job)
-        runs = (run for start in self.program.runs for run in with_jobs(start)) if saves else ()
+        runs = self.program.all_runs() if saves else ()
         for loaded in (each for run in runs for each in bare_loads(run)):
             matches = (s for s in saves if reads_what_is_saved(loaded, s, self.run, self.job))
             saved = next(matches, None)

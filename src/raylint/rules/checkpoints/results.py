@@ -8,11 +8,12 @@ from typing import NamedTuple
 import libcst as cst
 
 from raylint.analysis.queries.cases import cases_of, evaluations
+from raylint.analysis.queries.guards import is_tested
 from raylint.analysis.trace.runs import Job, Run
-from raylint.analysis.trace.steps import Call, Frame, Read
-from raylint.analysis.trace.values import Obj, Unknown, Value, exact_items, fixed, options_of
+from raylint.analysis.trace.steps import Call, Read
+from raylint.analysis.trace.values import How, Obj, Unknown, Value, exact_items, fixed, options_of
 from raylint.knowledge.libraries.ray import RESULT
-from raylint.source.tree import dotted_name
+from raylint.source.parsing import Site
 
 _SCORE = "checkpoint_score_attribute"
 
@@ -51,25 +52,10 @@ def _is_conditional(run: Run, read: Read) -> bool:
 def _tested_attributes(run: Run, job: Job) -> Iterator[str]:
     for frame, node, value in evaluations(run):
         for option in options_of(value):
-            if type(option) is not Unknown or not option.how.startswith("."):
+            if type(option) is not Unknown or option.how is not How.ATTRIBUTE:
                 continue
-            if is_result_of(option.inputs[0], job) and _is_tested(frame, node):
-                yield option.how[1:]
-
-
-def _is_tested(frame: Frame, node: cst.CSTNode) -> bool:
-    """Whether the expression's truth, type or being None is asked for."""
-    file = frame.scope.file
-    parent = file.parent(node)
-    if isinstance(parent, cst.NamedExpr):
-        return _is_tested(frame, parent)
-    if isinstance(parent, cst.BooleanOperation):
-        return parent.left is node or _is_tested(frame, parent)
-    if isinstance(parent, cst.Comparison):
-        return dotted_name(parent.comparisons[0].comparator) == "None"
-    if isinstance(parent, cst.Arg):
-        return dotted_name(getattr(file.parent(parent), "func", None)) in ("isinstance", "bool")
-    return isinstance(parent, cst.UnaryOperation) or getattr(parent, "test", None) is node
+            if is_result_of(option.inputs[0], job) and is_tested(Site(frame.scope.file, node)):
+                yield option.name
 
 
 class WantedMetric(NamedTuple):

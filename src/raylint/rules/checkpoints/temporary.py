@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from raylint.analysis.trace.paths import CLOSED, closer_of, temporary_directories
+from raylint.analysis.trace.paths import closer_of, temporary_directories
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call, Frame, Report
-from raylint.analysis.trace.values import Obj
+from raylint.analysis.trace.values import Obj, Slot
 from raylint.knowledge.checkpoints import WAITS_FOR_UPLOADS
 from raylint.rules.checkpoints.reports import reported_folders
 from raylint.source.tree import walk
@@ -40,7 +40,7 @@ def deleted_during_upload(run: Run, report: Report) -> Obj | None:
         if closer in report.context.managers:
             if not any(closer in wait.context.managers for wait in waits):
                 return directory
-        elif not waits and (CLOSED in closer.slots or _sole_owner(directory)):
+        elif not waits and (Slot.CLOSED in closer.slots or _sole_owner(directory)):
             return directory
     return None
 

@@ -10,7 +10,6 @@ import libcst as cst
 
 from raylint.analysis.queries.cases import alternatives, cases_of, evaluations
 from raylint.analysis.trace.logic import Formula
-from raylint.analysis.trace.networks import WRAPPED
 from raylint.analysis.trace.paths import start_of
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Job, Run, once_per_run
@@ -19,8 +18,10 @@ from raylint.analysis.trace.values import (
     REST,
     Const,
     Dict,
+    How,
     Obj,
     Seq,
+    Slot,
     Unknown,
     Value,
     is_none,
@@ -35,7 +36,7 @@ from raylint.rules.checkpoints.results import is_result_of
 
 Keys = tuple[Hashable, ...]
 _DEEPEST = 3
-_PASSING_ON = frozenset({"either", "len", "load_state_dict", *WEIGHT_SAVERS})
+_PASSING_ON = frozenset({How.MERGED, How.LENGTH, "load_state_dict", *WEIGHT_SAVERS})
 _READING = _PASSING_ON | {"items", "keys", "values"}
 
 
@@ -80,7 +81,7 @@ def _contents(
         yield keys, call if is_state and is_intact else None
         if isinstance(option, Dict | Seq) and len(keys) < _DEEPEST:
             for key, item in option.slots.items():
-                yield from _contents(run, item, path, (*keys, key)) if key != REST else ()
+                yield from _contents(run, item, path, (*keys, key)) if key is not REST else ()
 
 
 def _with_same_keys(run: Run, value: Value) -> Value | None:
@@ -96,14 +97,14 @@ def _with_same_keys(run: Run, value: Value) -> Value | None:
 
 
 @once_per_run
-def _uses(run: Run) -> dict[int, set[str]]:
+def _uses(run: Run) -> dict[int, set[Hashable]]:
     """By each value's term, the methods, functions and operations that are applied to it."""
-    uses: dict[int, set[str]] = defaultdict(set)
+    uses: dict[int, set[Hashable]] = defaultdict(set)
     for _, _, value in evaluations(run):
         for result in options_of(value):
             if type(result) is Unknown:
                 call = result.made_by
-                use = (call.method or call.name) if call else result.how.lstrip(".")
+                use = (call.method or call.name) if call else result.name or result.how
                 for source in (each for given in result.inputs for each in options_of(given)):
                     uses[source.term].add(use)
     return uses
@@ -115,7 +116,7 @@ def bare_loads(run: Run) -> Iterator[Loaded]:
         model = call.receiver
         if call.method != "load_state_dict" or type(model) is not Obj or not model.is_module:
             continue
-        if WRAPPED in model.slots or "module" in model.slots:
+        if Slot.WRAPPED in model.slots or "module" in model.slots:
             continue
         if "RuntimeError" in call.context.caught:
             continue
@@ -128,7 +129,11 @@ def _sources(run: Run, call: Call, value: Value, keys: Keys) -> Iterator[Loaded]
     if (load := made_by(value, *WEIGHT_LOADERS)) is not None:
         for _, file in cases_of(run, load.args.get(*WEIGHT_LOADERS[load.name]), call.path):
             yield Loaded(run, call, opened_path(file), keys)
-    elif type(value) is Unknown and value.how == "[]" and type(key := value.inputs[1]) is Const:
+    elif (
+        type(value) is Unknown
+        and value.how is How.SUBSCRIPT
+        and type(key := value.inputs[1]) is Const
+    ):
         yield from _sources(run, call, value.inputs[0], (key.value, *keys))
 
 

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from raylint.analysis.queries.guards import is_unavoidable
-from raylint.analysis.trace.runs import Program, Run, Side, with_jobs
+from raylint.analysis.queries.guards import is_unavoidable, values_tested_around
+from raylint.analysis.trace.runs import Program, Run, Side
 from raylint.analysis.trace.signatures import function_behind
 from raylint.analysis.trace.steps import Call, Frame, Step
 from raylint.analysis.trace.values import Function
 from raylint.knowledge.known import KNOWN
+from raylint.knowledge.libraries.torch import IS_INITIALIZED
 from raylint.knowledge.worker_api import LEGACY_RUN, OUTSIDE_WORKER_ERRORS
 from raylint.rules.crossing.called_too_soon import call_in_place_of_function
-from raylint.source.tree import walk
 
 
 class DriverCall(NamedTuple):
@@ -51,20 +51,15 @@ def driver_call(program: Program, run: Run, call: Call) -> DriverCall | None:
 def _may_not_run(call: Call) -> bool:
     """Whether it is part of a generator, or stands behind a test for a process group."""
     file, node = call.site
-    return call.result.type_name == "generator" or any(
-        isinstance(each, cst.GeneratorExp)
-        or (isinstance(each, cst.If | cst.IfExp) and _asks_for_process_group(call, each.test))
-        for each in file.ancestors(node)
+    return (
+        call.result.type_name == "generator"
+        or file.enclosing(node, cst.GeneratorExp) is not None
+        or any(each.type_name == IS_INITIALIZED for each in values_tested_around(call))
     )
 
 
-def _asks_for_process_group(call: Call, test: cst.CSTNode) -> bool:
-    values = (call.frame.values.get(node) for node in walk(test))
-    return any(each and each.type_name == "torch.distributed.is_initialized" for each in values)
-
-
 def _train_functions(program: Program) -> set[Function | None]:
-    runs = [run for start in program.runs for run in with_jobs(start)]
+    runs = program.all_runs()
     given = [job.function for run in runs for job in run.jobs if not job.is_tuning]
     given += [call.args.first for run in runs for call in run.calls(LEGACY_RUN)]
     return set(map(function_behind, given))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from raylint.analysis.queries.guards import is_unavoidable
+from raylint.analysis.queries.guards import is_tested, is_unavoidable, tests_around
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Job, Run
 from raylint.analysis.trace.signatures import required_parameters
@@ -15,7 +15,6 @@ from raylint.analysis.trace.steps import Call, MissingKey, Read
 from raylint.analysis.trace.values import Dict, Obj, Value, fixed, is_none, options_of
 from raylint.knowledge.worker_api import SHARD_GETTERS
 from raylint.rules.crossing.placement import reads_of
-from raylint.source.parsing import Site
 from raylint.source.tree import walk
 
 _LOOKUP_ERRORS = ("KeyError", "LookupError")
@@ -65,12 +64,9 @@ def missing_config_keys(driver: Run, job: Job) -> Iterator[MissingKey]:
 
 def _is_named_in_a_test(miss: MissingKey) -> bool:
     """As in `if {"a", "b"} <= config.keys():` or a `case`, whose outcome is not worked out."""
-    file, node = miss.site
-    tests = (getattr(each, "test", getattr(each, "pattern", None)) for each in file.ancestors(node))
     return any(
         isinstance(part, cst.SimpleString) and part.raw_value == miss.key
-        for test in tests
-        if test is not None and node not in walk(test)
+        for test, _ in tests_around(miss.site)
         for part in walk(test)
     )
 
@@ -86,7 +82,7 @@ class MissingShard(NamedTuple):
     name: str
     known: list[str]
     """The names of the job's datasets."""
-    is_tested: bool
+    is_expected: bool
     """Whether the worker is ready for the None that Train V1 gives."""
 
 
@@ -100,13 +96,13 @@ def missing_shards(driver: Run, job: Job) -> Iterator[MissingShard]:
         if type(name) is not str or name in known or not is_unavoidable(run, call):
             continue
         shards = [each for each in options_of(call.result) if type(each) is Obj]
-        is_tested = any(_is_tested(run, call, shard) for shard in shards)
+        is_expected = any(_is_tested(run, call, shard) for shard in shards)
         if job.target.v2:
             fails = call.name.startswith("ray.train.") and not call.context.handles(*_LOOKUP_ERRORS)
         else:
-            fails = not is_tested and any(_is_used(run, shard) for shard in shards)
+            fails = not is_expected and any(_is_used(run, shard) for shard in shards)
         if fails:
-            yield MissingShard(call, name, known, is_tested)
+            yield MissingShard(call, name, known, is_expected)
 
 
 def _is_used(run: Run, shard: Value) -> bool:
@@ -115,19 +111,4 @@ def _is_used(run: Run, shard: Value) -> bool:
 
 
 def _is_tested(run: Run, call: Call, shard: Value) -> bool:
-    return any(map(_is_in_test, [call.site, *(use.site for use in reads_of(run, shard))]))
-
-
-def _is_in_test(site: Site) -> bool:
-    parent = site.file.parent(site.node)
-    if isinstance(parent, cst.NamedExpr):
-        return _is_in_test(site.at(parent))
-    if isinstance(parent, cst.Arg):
-        function = getattr(site.file.parent(parent), "func", None)
-        return isinstance(function, cst.Name) and function.value in (
-            "bool",
-            "isinstance",
-            "hasattr",
-        )
-    tests = (cst.Comparison, cst.ComparisonTarget, cst.BooleanOperation, cst.UnaryOperation)
-    return isinstance(parent, tests) or getattr(parent, "test", None) is site.node
+    return any(map(is_tested, [call.site, *(use.site for use in reads_of(run, shard))]))

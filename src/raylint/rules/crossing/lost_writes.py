@@ -19,6 +19,7 @@ from raylint.analysis.trace.values import (
     Function,
     Holder,
     Seq,
+    Slot,
     Unknown,
     Value,
     fixed,
@@ -74,7 +75,7 @@ def _writes(run: Run) -> Iterator[Write]:
         write = step if type(step) is Write else _through_default(run, step)
         if write is None or (write.site, write.holder) in seen:
             continue
-        is_internal = write.key != REST and str(write.key).startswith("<")
+        is_internal = type(write.key) is Slot and write.key is not REST
         is_removal = write.new is MISSING
         if not (is_internal or is_removal or Device in map(type, options_of(write.new))):
             seen.add((write.site, write.holder))

@@ -10,7 +10,7 @@ import libcst as cst
 
 from raylint.analysis.trace.runs import Capture, Job, Run
 from raylint.analysis.trace.steps import Call, Frame
-from raylint.analysis.trace.values import Kind, Obj, Place, Unknown, Value, options_of
+from raylint.analysis.trace.values import How, Kind, Obj, Place, Unknown, Value, options_of
 from raylint.source.parsing import Site
 
 
@@ -81,7 +81,7 @@ def _works_on(call: Call, value: Value) -> bool:
 
 
 def _is_description(value: Unknown) -> bool:
-    return value.how.startswith(".") or value.how.endswith(" of") or value.how == "len"
+    return value.how in (How.ATTRIBUTE, How.PROPERTY, How.LENGTH)
 
 
 def can_be_moved(value: Value) -> bool:

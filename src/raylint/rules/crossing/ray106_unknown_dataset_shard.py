@@ -52,7 +52,7 @@ class UnknownDatasetShard(Rule):
 
     def check_launch(self, job: Job) -> None:
         datasets = job.argument("datasets")
-        for call, name, known, is_tested in missing_shards(self.run, job):
+        for call, name, known, is_expected in missing_shards(self.run, job):
             has = ", ".join(f'"{each}"' for each in known)
             lack = f'the job has no dataset "{name}"' + (f" (only {has})" if known else "")
             outcome = (
@@ -66,5 +66,5 @@ class UnknownDatasetShard(Rule):
                 causes=[
                     ((datasets and datasets.site) or job.site, "the job's datasets are set here")
                 ],
-                only_on=job.target if is_tested else None,
+                only_on=job.target if is_expected else None,
             )

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from raylint.analysis.queries.order import launch_index
 from raylint.analysis.trace.members import has_custom_pickling
-from raylint.analysis.trace.networks import PARTS
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Capture, Job, Run
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import Const, Obj, Seq, Value, fixed, options_of
+from raylint.analysis.trace.values import Const, Obj, Seq, Slot, Value, fixed, options_of
 from raylint.knowledge import pickling
 from raylint.knowledge.known import KNOWN
 from raylint.source.parsing import Site
@@ -67,7 +66,7 @@ def _is_really_held(capture: Capture) -> bool:
     owner = next((each for each in reversed(capture.holders) if type(each) is not Seq), None)
     if type(owner) is not Obj or owner.type_name == "argparse.Namespace()":
         return True
-    is_layer = PARTS in owner.slots and capture.value in history(owner.slots[PARTS])
+    is_layer = Slot.PARTS in owner.slots and capture.value in history(owner.slots[Slot.PARTS])
     return owner.cls is not None and owner.cls.record != "pydantic" and not is_layer
 
 

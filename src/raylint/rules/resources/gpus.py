@@ -24,6 +24,7 @@ from raylint.analysis.trace.values import (
     Choice,
     Device,
     Dict,
+    How,
     Kind,
     Obj,
     Place,
@@ -215,8 +216,10 @@ def _is_other_gpu(target: Value) -> bool:
 
 
 def _is_own_device(target: Value) -> bool:
-    how = target.how if type(target) is Unknown else ""
+    if type(target) is not Unknown:
+        return type(fixed(target)) is bool
     return (
-        how in ("device of", "dtype of", ".device", ".dtype", "index")
-        or type(fixed(target)) is bool
+        target.how is How.INDEX
+        or target.is_from(How.PROPERTY, "device", "dtype", "index")
+        or target.is_from(How.ATTRIBUTE, "device", "dtype")
     )

@@ -10,14 +10,16 @@ import libcst as cst
 
 from raylint.analysis.trace.devices import MOVES, cuda_is_available
 from raylint.analysis.trace.members import own_method
-from raylint.analysis.trace.networks import WRAPPED, submodules
-from raylint.analysis.trace.provenance import history, inputs_of
+from raylint.analysis.trace.networks import submodules
+from raylint.analysis.trace.provenance import history, inputs_of, reachable
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call, Operation, Read, Step
 from raylint.analysis.trace.values import (
+    How,
     Obj,
     Place,
     Seq,
+    Slot,
     Unknown,
     Value,
     fixed,
@@ -83,13 +85,19 @@ def _is_prepared_output(value: Value) -> bool:
 
 def _is_from_prepared_model(value: Unknown) -> bool:
     placing = value.device.made_by if value.device is not None else None
-    return value.how == "forward" and placing is not None and placing.name == PREPARE_MODEL
+    return value.how is How.FORWARD and placing is not None and placing.name == PREPARE_MODEL
 
 
 def _was_on_gpu(model_call: Call) -> bool:
     """By its output, since the model may have been moved again by the end of the run."""
-    outputs = history(model_call.result, stop_at=frozenset({"forward"}))
+    outputs = history(model_call.result, stop_at=(How.FORWARD,))
     return any(type(each) is Unknown and _is_from_prepared_model(each) for each in outputs)
+
+
+def _cpu_inputs(value: Value) -> list[Value]:
+    if value.made_by is not None and value.made_by.method in MOVES:
+        return []
+    return [v for v in inputs_of(value) if type(v) is Seq or Place.CPU in places_of(v)]
 
 
 def _is_loss(name: str) -> bool:
@@ -137,10 +145,10 @@ class _Survey:
         model = call.receiver
         if type(model) is not Obj:
             return []
-        if WRAPPED in model.slots and not (self._is_alone and model.type_name == DDP):
+        if Slot.WRAPPED in model.slots and not (self._is_alone and model.type_name == DDP):
             return []
         strays = [each for each in operands_of(call) if self._is_left_on_cpu(each.value)]
-        inner = options_of(model.slots.get(WRAPPED, model))
+        inner = options_of(model.slots.get(Slot.WRAPPED, model))
         if any(own_method(each, "forward") for each in inner):
             return [each for each in strays if self._reaches_weights(call, each.value)]
         return strays if len(call.args.values) == 1 else strays[:1]
@@ -191,17 +199,7 @@ class _Survey:
             return False
         if any(type(each) is Unknown and each.is_scalar for each in options_of(value)):
             return False
-        pending, seen = [value], {value}
-        while pending:
-            current = pending.pop()
-            if self._may_be_elsewhere(current):
-                return False
-            if current.made_by is None or current.made_by.method not in MOVES:
-                earlier = [each for each in inputs_of(current) if each not in seen]
-                earlier = [v for v in earlier if type(v) is Seq or Place.CPU in places_of(v)]
-                seen.update(earlier)
-                pending += earlier
-        return True
+        return not any(map(self._may_be_elsewhere, reachable([value], _cpu_inputs)))
 
     def _may_be_elsewhere(self, tensor: Value) -> bool:
         """Whether it may have got to a GPU in a way that its `device` does not show."""

@@ -13,6 +13,7 @@ from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Arguments, Call, Operation, Step
 from raylint.analysis.trace.values import (
     Function,
+    How,
     Kind,
     Obj,
     Place,
@@ -36,7 +37,11 @@ class Operand(NamedTuple):
     def origin(self) -> Site | None:
         """The call that put it on its device, or the loop that gave its batch."""
         for each in history(self.value):
-            if type(each) is Unknown and each.device and (each.device.site or each.how == "batch"):
+            if (
+                type(each) is Unknown
+                and each.device
+                and (each.device.site or each.how is How.BATCH)
+            ):
                 return each.device.site or each.site
         return None
 
@@ -127,11 +132,13 @@ def has_dimensions(value: Value) -> bool:
         return not value.is_scalar
     call = value.made_by
     name = call.method or call.name.rpartition(".")[2] if call is not None else ""
-    if value.how == "batch" or name in gpus.GIVES_DIMENSIONS:
+    if value.how is How.BATCH or name in gpus.GIVES_DIMENSIONS:
         return True
-    if value.how == "[]":
+    if value.how is How.SUBSCRIPT:
         whole, index = value.inputs[0], value.inputs[-1]
         is_picked_by_tensor = kind_of(index) is Kind.TENSOR and has_dimensions(index)
-        return is_picked_by_tensor or (type(whole) is Unknown and whole.how == "batch")
-    keeps_shape = name in SHAPE_KEEPING or name in MOVES or not value.how[:1].isalpha()
+        return is_picked_by_tensor or (type(whole) is Unknown and whole.how is How.BATCH)
+    keeps_shape = (
+        name in SHAPE_KEEPING or name in MOVES or value.how in (How.OPERATOR, How.ATTRIBUTE)
+    )
     return keeps_shape and any(type(v) is Unknown and has_dimensions(v) for v in value.inputs)

@@ -11,7 +11,7 @@ from raylint.analysis.queries.feeds import loader_passes, passes
 from raylint.analysis.queries.ranks import with_several_workers
 from raylint.analysis.queries.unseen import has_escaped
 from raylint.analysis.syntax.scopes import words_in
-from raylint.analysis.trace.loaders import ORIGINAL, is_iterable_dataset, shuffles, unprepared
+from raylint.analysis.trace.loaders import is_iterable_dataset, shuffles, unprepared
 from raylint.analysis.trace.logic import RANK, RANK_TRACE
 from raylint.analysis.trace.provenance import history, ingredients
 from raylint.analysis.trace.runs import Run
@@ -20,9 +20,11 @@ from raylint.analysis.trace.values import (
     NONE,
     Const,
     Function,
+    How,
     Kind,
     Obj,
     Seq,
+    Slot,
     Unknown,
     Value,
     fixed,
@@ -74,7 +76,7 @@ def whole_passes(run: Run) -> Iterator[WholePass]:
 
 
 def _gives_every_row(run: Run, loader: Value) -> bool:
-    if type(loader) is not Obj or loader.type_name != LOADER or ORIGINAL in loader.slots:
+    if type(loader) is not Obj or loader.type_name != LOADER or Slot.ORIGINAL in loader.slots:
         return False
     call = made_by(loader, *LOADER_CALLS)
     if call is None or not is_none(call.args.get("batch_sampler", 4)):
@@ -100,7 +102,7 @@ def _is_map_style(dataset: Value) -> bool:
     if type(dataset) is Obj and dataset.cls is not None:
         if any("__getitem__" in cls.slots for cls in dataset.cls.lineage):
             return True
-    elif type(dataset) is Unknown and dataset.how == "[]":
+    elif type(dataset) is Unknown and dataset.how is How.SUBSCRIPT:
         return _is_map_style(dataset.inputs[0])
     call = made_by(dataset, "datasets.load_dataset")
     return (
@@ -121,7 +123,10 @@ def _takes_a_share(run: Run, backward: Backward) -> bool:
         return True
     return any(
         type(each) is Unknown
-        and (each.how == "[]" or (each.made_by is not None and each.made_by.method == "narrow"))
+        and (
+            each.how is How.SUBSCRIPT
+            or (each.made_by is not None and each.made_by.method == "narrow")
+        )
         and any(key.variance & by_rank for key in each.inputs[1:])
         for each in history(backward.loss)
     )
@@ -137,7 +142,7 @@ def repeated_orders(run: Run) -> dict[Loop, list[RepeatedOrder]]:
         if run.logic.implies(iteration.path, run.logic.any_of(each.path for each in loop.exits)):
             continue
         batching = made_by(loader.slots.get("batch_sampler"), "torch.utils.data.BatchSampler")
-        is_batched = batching is not None and ORIGINAL not in loader.slots
+        is_batched = batching is not None and Slot.ORIGINAL not in loader.slots
         given = batching.args.first if batching and is_batched else loader.slots.get("sampler")
         for sampler in options_of(given):
             if type(sampler) is Obj and _repeats(run, loop, loader, sampler):

@@ -9,7 +9,7 @@ from raylint.analysis.trace.loaders import viewed
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Run, once_per_run
 from raylint.analysis.trace.steps import Call, Loop, Step
-from raylint.analysis.trace.values import Unknown, Value
+from raylint.analysis.trace.values import How, Unknown, Value
 from raylint.knowledge.libraries.ray import BATCHES
 from raylint.knowledge.libraries.torch import LOADER
 from raylint.knowledge.training import BACKWARD_FUNCTIONS
@@ -52,7 +52,7 @@ def training_sources(run: Run) -> dict[Value, list[Backward]]:
         sources = [each for group in loops.values() for each in group] or [
             value.inputs[0]
             for value in history(backward.loss)
-            if type(value) is Unknown and value.how == "batch" and value.inputs
+            if type(value) is Unknown and value.how is How.BATCH and value.inputs
         ]
         for source in sources:
             found.setdefault(source, []).append(backward)

@@ -9,11 +9,11 @@ from raylint.analysis.queries.order import steps_after
 from raylint.analysis.queries.ranks import several_ranks_reach, with_several_workers
 from raylint.analysis.queries.unseen import has_escaped
 from raylint.analysis.trace.logic import LANES, RANK_TRACE, Formula
-from raylint.analysis.trace.networks import WRAPPED, models_behind, submodules
+from raylint.analysis.trace.networks import models_behind, submodules
 from raylint.analysis.trace.provenance import history, ingredients
 from raylint.analysis.trace.runs import Run, once_per_run
 from raylint.analysis.trace.steps import Call, Step
-from raylint.analysis.trace.values import Api, Obj, Unknown, Value, options_of
+from raylint.analysis.trace.values import Api, How, Obj, Slot, Unknown, Value, options_of
 from raylint.knowledge import training as known
 from raylint.knowledge.known import READERS
 from raylint.knowledge.libraries.ray import PREPARE_MODEL
@@ -36,13 +36,13 @@ class LoneRestore(NamedTuple):
 
 
 def _synchronizes(module: Value) -> bool:
-    is_wrapper = type(module) is Obj and WRAPPED in module.slots
+    is_wrapper = type(module) is Obj and Slot.WRAPPED in module.slots
     return is_wrapper and module.type_name != known.LOCAL_WRAPPER
 
 
 def _bare(module: Value) -> Iterator[Value]:
-    if type(module) is Obj and WRAPPED in module.slots:
-        for option in options_of(module.slots[WRAPPED]):
+    if type(module) is Obj and Slot.WRAPPED in module.slots:
+        for option in options_of(module.slots[Slot.WRAPPED]):
             yield from _bare(option)
     else:
         yield module
@@ -115,7 +115,9 @@ def _optimized(run: Run) -> list[Value]:
 def _gradients_read(run: Run) -> list[Value]:
     """Of parameters, not of inputs."""
     values = (value for frame in run.frames for value in frame.values.values())
-    return [each for each in values if type(each) is Unknown and each.how == ".grad"]
+    return [
+        each for each in values if type(each) is Unknown and each.is_from(How.ATTRIBUTE, "grad")
+    ]
 
 
 def _is_shared_by_hand(run: Run, parts: set[Value], backward: Call) -> bool:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import libcst as cst
 
+from raylint.analysis.queries.guards import values_tested_around
 from raylint.analysis.queries.order import steps_after
-from raylint.analysis.trace.loaders import ORIGINAL
 from raylint.analysis.trace.logic import FALSE, TRUE, WORLD_SIZE, Formula
 from raylint.analysis.trace.members import class_member
-from raylint.analysis.trace.networks import WRAPPED
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call, Read
@@ -17,6 +16,7 @@ from raylint.analysis.trace.values import (
     Choice,
     Function,
     Obj,
+    Slot,
     Value,
     fixed,
     made_by,
@@ -25,7 +25,6 @@ from raylint.analysis.trace.values import (
 from raylint.knowledge import training as known
 from raylint.knowledge.libraries.ray import PREPARE_LOADER, PREPARE_MODEL
 from raylint.knowledge.libraries.torch import DDP
-from raylint.source.tree import walk
 
 _COUNTS = ("device_count", "get_local_world_size")
 
@@ -36,10 +35,10 @@ def is_missing_with_one_worker(read: Read) -> bool:
     if type(owner) is not Obj or name in owner.slots:
         return False
     if name == "set_epoch" and made_by(owner, PREPARE_LOADER):
-        replaced = options_of(owner.slots.get(ORIGINAL))
+        replaced = options_of(owner.slots.get(Slot.ORIGINAL))
         return all(each.type_name in known.WHOLE_DATASET_SAMPLERS for each in replaced)
     if name in ("module", "device") and made_by(owner, PREPARE_MODEL):
-        return all(_lacks(each, name) for each in options_of(owner.slots[WRAPPED]))
+        return all(_lacks(each, name) for each in options_of(owner.slots[Slot.WRAPPED]))
     return False
 
 
@@ -47,7 +46,7 @@ def _lacks(model: Value, name: str) -> bool:
     if type(model) is not Obj:
         return name == "module"
     lineage = model.cls.lineage if model.cls is not None else []
-    if WRAPPED in model.slots or name in model.slots:
+    if Slot.WRAPPED in model.slots or name in model.slots:
         return False
     if class_member(lineage, name) or class_member(lineage, "__getattr__"):
         return False
@@ -63,11 +62,11 @@ def _wrapper_has(name: str) -> bool:
 def is_hidden_by_wrapper(read: Read) -> bool:
     """A method of the project's own model class, asked of DDP."""
     wrapper, name = read.receiver, read.name
-    if type(wrapper) is not Obj or wrapper.type_name != DDP or WRAPPED not in wrapper.slots:
+    if type(wrapper) is not Obj or wrapper.type_name != DDP or Slot.WRAPPED not in wrapper.slots:
         return False
     if name in wrapper.slots or _wrapper_has(name):
         return False
-    models = options_of(wrapper.slots[WRAPPED])
+    models = options_of(wrapper.slots[Slot.WRAPPED])
     members = (
         class_member(each.cls.lineage, name) if type(each) is Obj and each.cls else None
         for each in models
@@ -123,13 +122,10 @@ def _is_tried(read: Read) -> bool:
 def _is_under_a_test(read: Read) -> bool:
     """Whether it is behind a test of the object, or of the number of devices or local workers."""
     for step in read.stack():
-        around = [step.site.node, *step.site.file.ancestors(step.site.node)]
-        branches = (each for each in around if isinstance(each, cst.If | cst.IfExp))
-        tests = (each.test for each in branches if each.test not in around)
-        values = [step.frame.values.get(node) for test in tests for node in walk(test)]
+        values = values_tested_around(step)
         if read.receiver in values:
             return True
-        makers = (each.made_by for value in filter(None, values) for each in history(value))
+        makers = (each.made_by for value in values for each in history(value))
         if any(call is not None and call.name.endswith(_COUNTS) for call in makers):
             return True
     return False

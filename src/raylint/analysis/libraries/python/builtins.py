@@ -27,6 +27,7 @@ from raylint.analysis.trace.values import (
     Dict,
     Function,
     Holder,
+    How,
     Kind,
     Obj,
     Partial,
@@ -99,7 +100,7 @@ def _length(m: Machine, call: Call) -> Value:
         slots = value.slots if isinstance(value, Seq | Dict) else {REST: value}
         if REST not in slots and not any(map(may_be_missing, slots.values())):
             return Const(len(slots))
-        result = m.derive("len", [value], Kind.NUMBER)
+        result = m.derive(How.LENGTH, [value], Kind.NUMBER)
         # The ranks' shares of the data are equally long; a list that only some add to is not.
         result.variance &= ~DIVERGENT
         for item in slots.values():

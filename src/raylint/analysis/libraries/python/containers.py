@@ -71,7 +71,7 @@ def _get(m: Machine, call: Call) -> Value | None:
 
     def get(key: Value) -> Value:
         slot = key_of(key)
-        if slot == REST:
+        if slot is REST:
             found = m.one_of([dict_item(m, dictionary, key, call.site), fallback])
             if call.method == "setdefault":
                 add_to_rest(m, dictionary, fallback, call.site)
@@ -112,7 +112,7 @@ def _view(m: Machine, call: Call) -> Value | None:
                 if call.method == "items"
                 else pair[call.method == "values"]
             )
-            view.slots[REST if key == REST else index] = m.select(m.absence(item), MISSING, shown)
+            view.slots[REST if key is REST else index] = m.select(m.absence(item), MISSING, shown)
     return view
 
 

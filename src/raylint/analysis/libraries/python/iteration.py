@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from raylint.analysis.libraries.torch.loaders import batch_of
 from raylint.analysis.machine.containers import any_item, key_value
-from raylint.analysis.machine.loops import UNEVEN
 from raylint.analysis.machine.operators import fold
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import models
 from raylint.analysis.outside.results import new_object
-from raylint.analysis.trace.loaders import VIEW_SLOT
 from raylint.analysis.trace.logic import DIVERGENT, RANDOM, RANK_TRACE
 from raylint.analysis.trace.members import own_method, tuple_fields
 from raylint.analysis.trace.steps import Arguments, Call
@@ -18,9 +16,11 @@ from raylint.analysis.trace.values import (
     Choice,
     Const,
     Dict,
+    How,
     Kind,
     Obj,
     Seq,
+    Slot,
     Unknown,
     Value,
     exact_items,
@@ -33,7 +33,6 @@ from raylint.knowledge.libraries.torch import LOADER
 from raylint.knowledge.library import under
 from raylint.source.parsing import Site
 
-_STARTED = "<started>"
 _PASS_THROUGH = under("itertools", "islice cycle chain") | under("builtins", "enumerate zip")
 
 
@@ -43,7 +42,7 @@ def element(m: Machine, iterable: Value, site: Site) -> Value:
     if type(iterable) is Seq:
         return any_item(m, iterable) if iterable.slots else Unknown()
     if type(iterable) is Dict:
-        return m.derive("key", [m.one_of(map(key_value, list(iterable.slots)[:1]))])
+        return m.derive(How.KEY, [m.one_of(map(key_value, list(iterable.slots)[:1]))])
     if method := own_method(iterable, "__iter__"):
         iterator = m.call(method, Arguments(), site)
         step = own_method(iterator, "__next__")
@@ -57,15 +56,15 @@ def _plain_element(m: Machine, iterable: Value, site: Site) -> Value:
     if type(iterable) is Obj:
         if iterable.type_name in (LOADER, BATCHES):
             return batch_of(m, iterable, site)
-        if _STARTED in iterable.slots:
-            return iterable.slots[_STARTED]
-        if VIEW_SLOT in iterable.slots and iterable.made_by is not None:
+        if Slot.STARTED in iterable.slots:
+            return iterable.slots[Slot.STARTED]
+        if Slot.VIEW in iterable.slots and iterable.made_by is not None:
             return _through(m, iterable.made_by, site)
         if iterable.type_name == RANGE:
-            return Unknown("item", (iterable,), Kind.NUMBER, variance=iterable.variance)
+            return Unknown(How.ITEM, (iterable,), Kind.NUMBER, variance=iterable.variance)
         if (fields := tuple_fields(iterable)) is not None:
             return m.one_of(fields)
-    item = Unknown("item", (iterable,), variance=m.variance(iterable))
+    item = Unknown(How.ITEM, (iterable,), variance=m.variance(iterable))
     if type(iterable) is Unknown:
         item.device = iterable.device
         item.kind = Kind.TENSOR if iterable.kind is Kind.TENSOR else Kind.ANY
@@ -76,11 +75,11 @@ def _through(m: Machine, view: Call, site: Site) -> Value:
     if view.name in ("builtins.zip", "itertools.chain"):
         items = [m.present(element(m, each, site)) for each in view.args.positional]
         if view.args.more_positional is not None:
-            return m.derive("item", [*items, view.args.more_positional])
+            return m.derive(How.ITEM, [*items, view.args.more_positional])
         return m.sequence(items, "tuple") if view.name == "builtins.zip" else m.one_of(items)
     item = element(m, view.args.first or Unknown(), site)
     if view.name == "builtins.enumerate":
-        return m.sequence((Unknown("index", kind=Kind.NUMBER), m.present(item)), "tuple")
+        return m.sequence((Unknown(How.INDEX, kind=Kind.NUMBER), m.present(item)), "tuple")
     return item
 
 
@@ -98,9 +97,9 @@ def view_of(m: Machine, call: Call) -> Value | None:
         pairs = (m.sequence((Const(i), item), "tuple") for i, item in enumerate(rows[0], start))
         return m.sequence(pairs, "list")
     view = new_object(m, call)
-    view.slots[VIEW_SLOT] = source
-    if type(source) is Obj and UNEVEN in source.slots:
-        view.slots[UNEVEN] = source.slots[UNEVEN]
+    view.slots[Slot.VIEW] = source
+    if type(source) is Obj and Slot.UNEVEN in source.slots:
+        view.slots[Slot.UNEVEN] = source.slots[Slot.UNEVEN]
     return view
 
 
@@ -111,18 +110,18 @@ def range_of(m: Machine, call: Call) -> Value:
     numbers.variance &= RANK_TRACE | RANDOM
     # `range(start, start + share)` and `range(rank, n, size)` are how equal shares are dealt out.
     if len(bounds) <= 2 and len(varying) == 1:
-        numbers.slots[UNEVEN] = varying[0]
+        numbers.slots[Slot.UNEVEN] = varying[0]
     elif len(bounds) == 2 and varying:
         length = fold(m, "-", lambda start, stop: stop - start, bounds)
         if type(length) is Choice and all(type(each) is Const for each in options_of(length)):
-            numbers.slots[UNEVEN] = length
+            numbers.slots[Slot.UNEVEN] = length
     return numbers
 
 
 @models("builtins.iter")
 def _iter(m: Machine, call: Call) -> Value:
     iterator = new_object(m, call)
-    iterator.slots[_STARTED] = m.present(element(m, call.args.first or Unknown(), call.site))
+    iterator.slots[Slot.STARTED] = m.present(element(m, call.args.first or Unknown(), call.site))
     return iterator
 
 

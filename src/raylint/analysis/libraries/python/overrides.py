@@ -18,6 +18,7 @@ from raylint.analysis.trace.values import (
     Const,
     Kind,
     Obj,
+    Slot,
     Unknown,
     Value,
     default_of,
@@ -27,21 +28,20 @@ from raylint.knowledge.libraries.ray import RANK_VARIABLES, WORLD_SIZE_VARIABLE
 from raylint.knowledge.library import under
 
 _PARSER = "argparse.ArgumentParser()"
-_OPTIONS = "<options>"
 _CONVERSIONS = {"builtins.int": int, "builtins.float": float}
 
 
 @models("argparse.ArgumentParser")
 def _parser(m: Machine, call: Call) -> Value:
     parser = new_object(m, call)
-    options = parser.slots[_OPTIONS] = Obj(birth=m.path)
+    options = parser.slots[Slot.OPTIONS] = Obj(birth=m.path)
     if call.args.get("parents") is not None:
         options.slots[REST] = Unknown()
     return parser
 
 
 def _options(call: Call) -> Obj:
-    options = call.receiver.slots.get(_OPTIONS) if type(call.receiver) is Obj else None
+    options = call.receiver.slots.get(Slot.OPTIONS) if type(call.receiver) is Obj else None
     return options if type(options) is Obj else Obj(slots={REST: Unknown()})
 
 

@@ -10,7 +10,6 @@ from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import models
 from raylint.analysis.outside.results import pure_result
 from raylint.analysis.trace.paths import (
-    RESOLVED_AGAINST,
     is_absolute_folder,
     known_text,
     leading_text,
@@ -19,6 +18,7 @@ from raylint.analysis.trace.paths import (
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import (
     Const,
+    How,
     Kind,
     Text,
     Value,
@@ -58,7 +58,7 @@ def _absolute(m: Machine, call: Call) -> Value | None:
     if not start:
         return joined(m, [pure_result(m, call)], is_path)
     working = pure_result(m, call)
-    working.how = RESOLVED_AGAINST
+    working.how = How.WORKING_DIRECTORY
     return joined(m, [working, Const("/"), path], is_path)
 
 

@@ -77,7 +77,7 @@ def _parts(m: Machine, value: Value, name: str) -> Iterator[tuple[Value, str, Si
             yield argument, keyword, None
     elif type(value) is Dict or type(value) is Seq:
         for key, item in value.slots.items() if value.type_name != "generator" else ():
-            yield item, f'{name}["{key}"]' if type(key) is str and key[:1] != "<" else name, None
+            yield item, f'{name}["{key}"]' if type(key) is str else name, None
     elif type(value) is Obj:
         yield from _object_parts(value, name)
 

@@ -6,7 +6,6 @@ from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import models
 from raylint.analysis.outside.results import new_object
 from raylint.analysis.trace.devices import device_named
-from raylint.analysis.trace.loaders import BATCH_DEVICE_SLOT, IS_SPLIT_SLOT, SOURCE
 from raylint.analysis.trace.logic import RANK_TRACE
 from raylint.analysis.trace.runs import Job, Side
 from raylint.analysis.trace.steps import Call
@@ -15,6 +14,7 @@ from raylint.analysis.trace.values import (
     YES,
     Device,
     Place,
+    Slot,
     Unknown,
     Value,
     exact_items,
@@ -34,7 +34,7 @@ def _shard(m: Machine, call: Call) -> Value | None:
     shard = new_object(m, call, SHARD)
     shard.variance |= RANK_TRACE
     if _is_split(job, fixed(call.args.first)):
-        shard.slots[IS_SPLIT_SLOT] = YES
+        shard.slots[Slot.IS_SPLIT] = YES
     # Under V1 a name that the job lacks gives None, and code tests for that.
     there = m.logic.fact(("has shard", (call.args.first or NONE).term))
     return shard if job.target.v2 else m.select(there, shard, NONE)
@@ -54,10 +54,10 @@ def _is_split(job: Job, name: object) -> bool:
 @models(under(SHARD, "iter_torch_batches iter_batches iter_rows iter_tf_batches to_torch"))
 def _batches(m: Machine, call: Call) -> Value:
     batches = new_object(m, call, BATCHES)
-    batches.slots[SOURCE] = call.receiver or Unknown()
+    batches.slots[Slot.SOURCE] = call.receiver or Unknown()
     device = call.args.get("device")
     if call.method == "iter_torch_batches" and is_none(call.args.get("collate_fn")):
         is_automatic = device is None or fixed(device) == "auto"
         if named := Device(Place.WORKER) if is_automatic else device_named(device):
-            batches.slots[BATCH_DEVICE_SLOT] = named
+            batches.slots[Slot.BATCH_DEVICE] = named
     return batches

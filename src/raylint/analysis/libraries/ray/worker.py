@@ -10,8 +10,6 @@ from raylint.analysis.outside.ranks import worker_job
 from raylint.analysis.outside.registry import models
 from raylint.analysis.outside.results import new_object
 from raylint.analysis.trace.paths import (
-    CLOSED,
-    FOLDER_SLOT,
     closer_of,
     folder_of,
     temporary_directories,
@@ -23,6 +21,7 @@ from raylint.analysis.trace.values import (
     NONE,
     Device,
     Place,
+    Slot,
     Value,
     is_none,
 )
@@ -66,7 +65,7 @@ def _note_report(m: Machine, call: Call) -> None:
 
     def note_deleted(option: Value) -> Value:
         for directory in temporary_directories(m.narrow(folder_of(option) or NONE)):
-            if m.load(closer_of(directory), CLOSED) is not MISSING:
+            if m.load(closer_of(directory), Slot.CLOSED) is not MISSING:
                 deleted.append(directory)
         return NONE
 
@@ -92,5 +91,5 @@ def _note_report(m: Machine, call: Call) -> None:
 def _checkpoint(m: Machine, call: Call) -> Value:
     checkpoint = new_object(m, call)
     if is_none(call.args.get("filesystem", 1)) and call.args.first is not None:
-        checkpoint.slots[FOLDER_SLOT] = call.args.first
+        checkpoint.slots[Slot.FOLDER] = call.args.first
     return checkpoint

@@ -6,11 +6,6 @@ from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import models
 from raylint.analysis.outside.results import new_object
 from raylint.analysis.trace.loaders import (
-    BATCH_DEVICE_SLOT,
-    IS_SPLIT_SLOT,
-    ORIGINAL,
-    SHUFFLE_SLOT,
-    SOURCE,
     is_iterable_dataset,
 )
 from raylint.analysis.trace.logic import DATA, LOCAL, RANDOM, RANK_TRACE
@@ -21,8 +16,10 @@ from raylint.analysis.trace.values import (
     NONE,
     Const,
     Device,
+    How,
     Obj,
     Place,
+    Slot,
     Unknown,
     Value,
     exact_items,
@@ -47,20 +44,20 @@ def _loader(m: Machine, call: Call) -> Value:
     loader.slots["batch_size"] = args.get("batch_size", 1) or Const(1)
     loader.slots["batch_sampler"] = batch_sampler or Unknown()
     default = new_object(m, call, DEFAULT_SAMPLER)
-    default.slots[SHUFFLE_SLOT] = args.get("shuffle", 2) or NO
+    default.slots[Slot.SHUFFLE] = args.get("shuffle", 2) or NO
     loader.slots["sampler"] = m.each(
         m.present(sampler or NONE, lambda: NONE),
         call.site,
         lambda each: default if is_none(each) else each,
     )
     if is_none(args.get("collate_fn", 7)) and _gives_cpu_tensors(loader.slots["dataset"]):
-        loader.slots[BATCH_DEVICE_SLOT] = Device(Place.CPU)
+        loader.slots[Slot.BATCH_DEVICE] = Device(Place.CPU)
     return loader
 
 
 def _gives_cpu_tensors(dataset: Value) -> bool:
     call = dataset.made_by
-    if type(dataset) is Unknown and dataset.how == "[]":
+    if type(dataset) is Unknown and dataset.how is How.SUBSCRIPT:
         call = made_by(dataset.inputs[0], RANDOM_SPLIT)
     if call is not None and call.name in _PARTS_OR_JOINS:
         sources = exact_items(call.args.first) or [call.args.first or NONE]
@@ -73,16 +70,16 @@ def _gives_cpu_tensors(dataset: Value) -> bool:
 
 def prepared_loader(m: Machine, call: Call, loader: Value, shards: bool, moves: bool) -> Value:
     prepared = new_object(m, call, LOADER)
-    prepared.slots[ORIGINAL] = loader
+    prepared.slots[Slot.ORIGINAL] = loader
     if type(loader) is Obj:
-        prepared.slots.update({k: v for k, v in loader.slots.items() if k != ORIGINAL})
+        prepared.slots.update({k: v for k, v in loader.slots.items() if k != Slot.ORIGINAL})
     sampler = prepared.slots.get("sampler")
     is_own = any(each.type_name == DISTRIBUTED_SAMPLER for each in options_of(sampler))
     if shards and not is_own and not is_iterable_dataset(prepared.slots.get("dataset", NONE)):
         added = prepared.slots["sampler"] = new_object(m, call, DISTRIBUTED_SAMPLER)
-        added.slots[ORIGINAL] = sampler or Unknown()
+        added.slots[Slot.ORIGINAL] = sampler or Unknown()
     if moves:
-        prepared.slots[BATCH_DEVICE_SLOT] = Device(Place.WORKER)
+        prepared.slots[Slot.BATCH_DEVICE] = Device(Place.WORKER)
     return prepared
 
 
@@ -97,14 +94,14 @@ def is_sharded(m: Machine, loader: Obj) -> bool:
 def batch_of(m: Machine, source: Obj, site: Site) -> Value:
     """Begins a pass over a loader or over a shard's batches."""
     m.record(Iteration(site, m.path, m.context, source))
-    shard = source.slots.get(SOURCE)
-    is_own = IS_SPLIT_SLOT in shard.slots if type(shard) is Obj else is_sharded(m, source)
+    shard = source.slots.get(Slot.SOURCE)
+    is_own = Slot.IS_SPLIT in shard.slots if type(shard) is Obj else is_sharded(m, source)
     if is_own and shard is not None:
         m.sync("shard", "pass over a split dataset shard", site)
-    device = source.slots.get(BATCH_DEVICE_SLOT)
+    device = source.slots.get(Slot.BATCH_DEVICE)
     variance = LOCAL | source.variance & RANDOM
     batch = Unknown(
-        "batch", (source,), site=site, device=device if type(device) is Device else None
+        How.BATCH, (source,), site=site, device=device if type(device) is Device else None
     )
     batch.variance = variance | DATA if is_own and m.run.side is Side.WORKER else variance
     return batch

@@ -9,20 +9,21 @@ from raylint.analysis.outside.results import new_object, opaque_result, pure_res
 from raylint.analysis.trace.devices import MOVES, destination, device_named, device_of, is_move
 from raylint.analysis.trace.logic import DIVERGENT, FALSE, LOCAL, TRUE, Formula
 from raylint.analysis.trace.members import class_member, own_method
-from raylint.analysis.trace.networks import PARTS, WRAPPED, models_behind, submodules
+from raylint.analysis.trace.networks import models_behind, submodules
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Arguments, Call
 from raylint.analysis.trace.values import (
-    DEVICE,
     NONE,
     Choice,
     Const,
     Device,
     Dict,
+    How,
     Kind,
     Obj,
     Place,
     Seq,
+    Slot,
     Unknown,
     Value,
     fixed,
@@ -38,7 +39,7 @@ from raylint.source.parsing import Site
 
 def wrapper(m: Machine, call: Call, model: Value, type_name: str) -> Obj:
     wrapping = new_object(m, call, type_name)
-    wrapping.is_module, wrapping.slots[WRAPPED] = True, model
+    wrapping.is_module, wrapping.slots[Slot.WRAPPED] = True, model
     return wrapping
 
 
@@ -49,7 +50,7 @@ def move_to_worker(m: Machine, call: Call, model: Value) -> None:
 def move_module(m: Machine, model: Value, device: Device | None) -> None:
     for part in submodules(model):
         if type(part) is Obj:
-            m.store(part, DEVICE, device or Unknown())
+            m.store(part, Slot.DEVICE, device or Unknown())
 
 
 @models(
@@ -80,13 +81,13 @@ def has_attribute(m: Machine, value: Value, name: str) -> Formula | None:
         return None
     if value.type_name == DDP:
         return is_wrapped(m, value)
-    return TRUE if WRAPPED in value.slots else FALSE
+    return TRUE if Slot.WRAPPED in value.slots else FALSE
 
 
 def module_attribute(m: Machine, value: Value, name: str, site: Site) -> Value | None:
     if type(value) is not Obj or not value.is_module:
         return None
-    inner = value.slots.get(WRAPPED)
+    inner = value.slots.get(Slot.WRAPPED)
     if inner is not None and name == "module":
         return m.narrow(inner)
     if name == "device":
@@ -118,16 +119,18 @@ def module_call(m: Machine, call: Call) -> Value | None:
     if method in CHAINED_MODULE_METHODS:
         return model
     if method == "register_buffer" and len(call.args.positional) > 1:
-        m.store(model, fixed(call.args.positional[0], PARTS), call.args.positional[1])
+        m.store(model, fixed(call.args.positional[0], Slot.PARTS), call.args.positional[1])
         return NONE
     if method in ("append", "add_module", "extend", "__init__"):
         m.store(
-            model, PARTS, m.sequence([model.slots.get(PARTS, NONE), *call.args.values], "tuple")
+            model,
+            Slot.PARTS,
+            m.sequence([model.slots.get(Slot.PARTS, NONE), *call.args.values], "tuple"),
         )
         return NONE
     if method in ("parameters", "named_parameters", "state_dict", "buffers"):
         contents = opaque_result(m, call)
-        contents.device = device_of(model.slots.get(WRAPPED, model))
+        contents.device = device_of(model.slots.get(Slot.WRAPPED, model))
         return contents
     return None
 
@@ -135,15 +138,15 @@ def module_call(m: Machine, call: Call) -> Value | None:
 def _new_module(m: Machine, call: Call) -> Obj:
     module = new_object(m, call, MODULE)
     module.is_module = True
-    module.slots[PARTS] = m.sequence(call.args.values, "tuple")
+    module.slots[Slot.PARTS] = m.sequence(call.args.values, "tuple")
     device = call.args.get("device") or call.args.get("map_location") or call.args.get("device_map")
     if not is_none(device):
-        module.slots[DEVICE] = placed_by(m, call, device_named(device)) or Unknown()
+        module.slots[Slot.DEVICE] = placed_by(m, call, device_named(device)) or Unknown()
     return module
 
 
 def _forward(m: Machine, call: Call, model: Obj) -> Value:
-    inner = model.slots.get(WRAPPED)
+    inner = model.slots.get(Slot.WRAPPED)
     if inner is not None:
         if model.type_name == DDP and _broadcasts_buffers(model):
             _ddp_sync(m, call, "forward", "forward pass")
@@ -181,7 +184,7 @@ def _marked(m: Machine, call: Call, model: Obj, output: Value, depth: int = 2) -
         return type(output)(slots=parts, type_name=output.type_name, birth=m.path, site=output.site)
     if type(output) is not Unknown:
         return output
-    marked = m.derive("forward", [model, output], output.kind)
+    marked = m.derive(How.FORWARD, [model, output], output.kind)
     marked.site, marked.made_by, marked.is_scalar = call.site, call, output.is_scalar
     # A module is a function of its input, even where its code could not be followed.
     marked.variance |= LOCAL | pure_result(m, call).variance & DIVERGENT

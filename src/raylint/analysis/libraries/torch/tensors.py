@@ -23,6 +23,7 @@ from raylint.analysis.trace.values import (
     NONE,
     Const,
     Device,
+    How,
     Kind,
     Place,
     Seq,
@@ -98,7 +99,7 @@ def _is_scalar(call: Call, name: str, is_new: bool) -> bool | None:
 @ATTRIBUTES.register(KNOWN.dicts_of_tensors)
 def _dict_of_tensors(m: Machine, owner: Value) -> Value:
     """It passes for a tensor, since whatever is taken from it is one."""
-    return m.derive("metrics of", [owner], Kind.TENSOR)
+    return m.derive(How.PROPERTY, [owner], Kind.TENSOR, "metrics")
 
 
 @models("torch.is_tensor")
@@ -172,7 +173,7 @@ def _method(m: Machine, call: Call, tensor: Unknown) -> Value | None:
             change_in_place(m, tensor, value)
         return tensor
     if method == "get" and not is_array and call.args.positional:
-        entry = m.derive("[]", [tensor, call.args.positional[0]])
+        entry = m.derive(How.SUBSCRIPT, [tensor, call.args.positional[0]])
         fallback = call.args.get("default", 1) or NONE
         entry.default, entry.device = fallback if type(fallback) is Const else None, tensor.device
         return entry
@@ -182,9 +183,8 @@ def _method(m: Machine, call: Call, tensor: Unknown) -> Value | None:
         return tensor if not call.args.values and tensor.device else None
     if not is_array and method not in known.METHODS:
         return None
-    result = stamped(computed_from(m, "call", [tensor, *call.args.values]), call)
-    result.term = hash((result.term, method))
-    result.type_name = ""
+    result = stamped(computed_from(m, method, [tensor, *call.args.values]), call)
+    result.how, result.name, result.type_name = How.CALL, "", ""
     result.kind = Kind.TENSOR if _only_tensors_have(call, tensor) else tensor.kind
     result.device = _device_after(call, tensor, result.device)
     result.is_scalar = _is_scalar(call, method, is_new=False)
@@ -224,7 +224,7 @@ def _moved(m: Machine, call: Call, tensor: Unknown) -> Value:
 
 def _about_shape(m: Machine, tensor: Value, name: str, *arguments: Value) -> Unknown:
     """Samplers and shards give every rank batches of one size."""
-    result = m.derive(f"{name} of", [tensor, *arguments])
+    result = m.derive(How.PROPERTY, [tensor, *arguments], name=name)
     result.variance &= ~DIVERGENT
     return result
 
@@ -232,7 +232,11 @@ def _about_shape(m: Machine, tensor: Value, name: str, *arguments: Value) -> Unk
 def tensor_attribute(m: Machine, value: Value, name: str) -> Value | None:
     if type(value) is Device and name in ("type", "index"):
         is_known = name == "type" and value.place is not Place.WORKER
-        return Const(value.place.name.lower()) if is_known else m.derive(name, [value])
+        return (
+            Const(value.place.name.lower())
+            if is_known
+            else m.derive(How.PROPERTY, [value], name=name)
+        )
     if type(value) is not Unknown:
         return None
     is_tensor = value.kind is Kind.TENSOR
@@ -242,9 +246,9 @@ def tensor_attribute(m: Machine, value: Value, name: str) -> Value | None:
         return value.device or _about_shape(m, value, name)
     if name in known.SHAPE_ATTRIBUTES and (name != "size" or value.kind is Kind.ARRAY):
         return _about_shape(m, value, name)
-    is_output = name in known.OUTPUT_ATTRIBUTES and value.how == "forward"
+    is_output = name in known.OUTPUT_ATTRIBUTES and value.how is How.FORWARD
     if is_output or (is_tensor and name in known.TENSOR_ATTRIBUTES):
-        part = m.derive(f"{name} of", [value], Kind.TENSOR)
+        part = m.derive(How.PROPERTY, [value], Kind.TENSOR, name)
         part.device, part.is_scalar = value.device, True if name == "loss" else None
         return part
     return None
