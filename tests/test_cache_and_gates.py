@@ -78,7 +78,7 @@ def test_warm_equals_cold_after_random_edits(seed, project):
 def test_a_warm_run_analyses_nothing(project, monkeypatch):
     cold = check(project, use_cache=True)
     examined = []
-    monkeypatch.setattr(checker_module, "examine_all", lambda e, *_: examined.extend(e) or ())
+    monkeypatch.setattr(checker_module, "check_entries", lambda e, *_: examined.extend(e) or ())
     assert (check(project, use_cache=True), examined) == (cold, [])
     assert cold
 

@@ -105,7 +105,7 @@ def _check(checker: Checker, files: list[str]) -> list[Finding]:
 
 def _raise_on_bugs(outcome: Outcome) -> None:
     for path, problem in outcome.internal_errors.items():
-        raise RaylintError(f"{path}: not checked, because of a bug in raylint: {problem}")
+        raise RaylintError(f"{path}: {problem}")
 
 
 def _listed(items: Path | Iterable[Path]) -> tuple[str, ...]:

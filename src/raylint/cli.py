@@ -17,7 +17,7 @@ from raylint.engine.checker import Checker, Outcome
 from raylint.errors import RaylintError
 from raylint.findings import Finding
 from raylint.output.progress import ProgressLine
-from raylint.output.summary import summary
+from raylint.output.summary import notes_on_gaps, summary
 from raylint.output.terminal import BOLD, RED, terminal_of
 from raylint.output.text import counted, printable, shown_path
 from raylint.project.files import FileStore
@@ -82,7 +82,10 @@ class _Command:
         progress = ProgressLine(sys.stderr)
         shows_progress = sys.stderr.isatty() and not args.quiet
         checker = Checker(
-            options_from(args), self._store(), progress.update if shows_progress else None
+            options_from(args),
+            self._store(),
+            progress.update if shows_progress else None,
+            wants_fixes=args.write_baseline is None,
         )
         files = checker.named_files([self._stdin_path] if self._stdin_path else args.paths or ["."])
         try:
@@ -119,17 +122,14 @@ class _Command:
             lines = terminal_of(sys.stderr).wrap(printable(message), rest="  ")
             print(*lines, sep="\n", file=sys.stderr)
 
-    def _fail(self, what_happened: str, reasons: Mapping[str, str]) -> None:
-        for path, reason in reasons.items():
-            _error(f"{shown_path(path)}: {what_happened}: {reason}")
+    def _fail(self, problems: Mapping[str, str]) -> None:
+        for path, problem in problems.items():
+            _error(f"{shown_path(path)}: {problem}")
             self._has_failed = True
 
-    def _report_bugs(self, errors: Mapping[str, str]) -> None:
-        self._fail("not checked, because of a bug in raylint", errors)
-
     def _report_doubts(self, outcome: Outcome) -> None:
-        self._report_bugs(outcome.internal_errors)
-        for notice in outcome.notices:
+        self._fail(outcome.internal_errors)
+        for notice in (*notes_on_gaps(outcome.gaps), *outcome.notices):
             self._say(f"note: {notice}")
 
     def _about_rules(self) -> str:
@@ -191,7 +191,9 @@ class _Command:
             self._terminal = terminal_of(sys.stderr, self._args.color)
             return self._report(fixed, files, outcome, baselined, sys.stderr)
         failures = write_changes(changes)
-        self._fail("not fixed, and left as it was", failures)
+        self._fail(
+            {path: f"not fixed, and left as it was: {why}" for path, why in failures.items()}
+        )
         if written := [change.fixes for path, change in changes.items() if path not in failures]:
             self._say(
                 f"Fixed {counted(sum(written), 'finding')} in {counted(len(written), 'file')}."

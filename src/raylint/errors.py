@@ -32,3 +32,11 @@ def nearest(word: str, choices: Iterable[str]) -> str | None:
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     match = nearest(word, choices)
     return f"; did you mean `{match}`?" if match else ""
+
+
+def because_of(bug: Exception) -> str:
+    import traceback
+
+    where = traceback.extract_tb(bug.__traceback__)[-1]
+    problem = f"{type(bug).__name__}: {bug} (in {where.name}, line {where.lineno})"
+    return f"because of a bug in raylint: {problem}"

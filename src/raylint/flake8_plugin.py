@@ -91,13 +91,13 @@ class Plugin:
         path = os.path.abspath(self._filename)
         if self._filename == self._stdin_name:
             store = FileStore({path: encode_like_source("".join(self._lines))})
-            checker = Checker(self._options, store)
+            checker = Checker(self._options, store, wants_fixes=False)
         else:
-            checker = Plugin._checker = Plugin._checker or Checker(self._options)
+            checker = Plugin._checker = Plugin._checker or Checker(self._options, wants_fixes=False)
         outcome, _ = self._baselines.check(checker, checker.named_files([path]), honours_noqa=False)
         for finding in outcome.findings:
             if finding.span.path == path:
                 row, column = finding.span.start
                 yield row, column - 1, f"{finding.code} {finding.message}"
         if problem := outcome.internal_errors.get(path):
-            yield 1, 0, f"RAY001 this file was not checked, because of a bug in raylint: {problem}"
+            yield 1, 0, f"RAY001 this file was {problem}"

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from raylint.analysis.outside.registry import CALLS
 from raylint.analysis.trace.devices import device_of
-from raylint.analysis.trace.runs import Capture, Job
+from raylint.analysis.trace.runs import Capture, Job, Run
+from raylint.analysis.trace.signatures import underlying_function
 from raylint.analysis.trace.steps import UNFOLLOWED, Call, Sync
 from raylint.analysis.trace.values import (
     Class,
@@ -13,7 +15,6 @@ from raylint.analysis.trace.values import (
     Dict,
     Function,
     Obj,
-    Partial,
     Place,
     Unknown,
     Value,
@@ -23,41 +24,59 @@ from raylint.analysis.trace.values import (
     made_by,
     options_of,
 )
-from raylint.knowledge.known import TRAINER_NAMES, WELL_KNOWN
+from raylint.knowledge.known import FRAMEWORKS, KNOWN, TRAINER_NAMES, WELL_KNOWN
 from raylint.knowledge.libraries.torch import DISTRIBUTED_SAMPLER, LOADER
 from raylint.source.parsing import Site
 
 
-def describe_job(job: Job) -> dict[str, Any]:
+def job_key(job: Job) -> str:
+    """Tells jobs apart across entries, without the cost of working out positions."""
+    function = underlying_function(job.function)
+    sites = [job.site, _outermost(job), function and function.site]
+    settings = [default_of(each) for each in (job.workers, job.use_gpu, _gpus(job))]
+    return repr([*(site and site.file.key(site.node) for site in sites), *map(fixed, settings)])
+
+
+def job_files(job: Job) -> tuple[str, ...]:
+    """Those that build it, and that hold its function."""
+    function = underlying_function(job.function)
+    return tuple(site.file.path for site in (job.site, function and function.site) if site)
+
+
+def describe_job(driver: Run, job: Job) -> dict[str, Any]:
     tuned = _tuned_trainer(job)
     given = tuned.args.get("train_loop_per_worker", 0) if tuned else job.function
     run, function = job.run, underlying_function(given)
     steps = run.steps if run is not None else []
     syncs = (step for step in steps if type(step) is Sync and step.kind != UNFOLLOWED)
-    gpus = job.resources.slots.get("GPU") if type(job.resources) is Dict else None
-    if gpus is None and (job.resources is None or type(job.resources) is Dict):
-        use_gpu = default_of(job.use_gpu)
-        gpus = use_gpu and Const(int(bool(use_gpu.value)))
-        gpus = gpus if type(job.use_gpu) is Const else Unknown(default=gpus)
     return {
         **_place(job.site),
         "kind": "tune" if job.is_tuning else "train",
         "trainer": _trainer_name(job),
-        "launched_from": _launched_from(job),
+        "launched_from": _place(caller) if (caller := _outermost(job)) else None,
         "tunes": _place(tuned.site) if tuned else None,
         "has_train_function": not is_none(given),
         "train_function": _function_name(function),
         "train_function_location": _place(function.site) if function is not None else None,
         "workers": None if job.is_tuning else _setting(job.workers),
-        "gpus_per_worker": None if job.is_tuning else _setting(gpus),
+        "gpus_per_worker": None if job.is_tuning else _setting(_gpus(job)),
         "ray_version": ".".join(map(str, job.target.version)),
         "train_api": "v2" if job.target.v2 else "v1",
         "ray_version_origin": job.target.origin,
         "ray_version_is_stated": job.target.stated,
         "captured": sorted({c.name for c in job.captures if _is_worth_showing(c)}),
         "sync_points": _listed({(step.site, step.label) for step in syncs}, "call"),
-        "not_followed": _listed(_gaps(job), "reason"),
+        "not_followed": _listed(_gaps(driver, job), "reason"),
     }
+
+
+def _gpus(job: Job) -> Value | None:
+    gpus = job.resources.slots.get("GPU") if type(job.resources) is Dict else None
+    if gpus is None and (job.resources is None or type(job.resources) is Dict):
+        use_gpu = default_of(job.use_gpu)
+        gpus = use_gpu and Const(int(bool(use_gpu.value)))
+        gpus = gpus if type(job.use_gpu) is Const else Unknown(default=gpus)
+    return gpus
 
 
 def _tuned_trainer(job: Job) -> Call | None:
@@ -65,19 +84,10 @@ def _tuned_trainer(job: Job) -> Call | None:
     return made_by(job.function, *TRAINER_NAMES) if job.is_tuning else None
 
 
-def underlying_function(value: Value | None) -> Function | Class | None:
-    """What runs when the value is called."""
-    while type(value) is Partial:
-        value = value.callee
-    if type(value) is Obj:
-        return value.cls
-    return value if isinstance(value, Function | Class) else None
-
-
 def _function_name(function: Function | Class | None) -> str | None:
     if function is None or isinstance(function, Class):
         return function.node.name.value if function else None
-    return f"{function.owner.node.name.value}.{function.name}" if function.owner else function.name
+    return function.qualified_name
 
 
 def _trainer_name(job: Job) -> str:
@@ -87,10 +97,10 @@ def _trainer_name(job: Job) -> str:
     return "tune.run" if name == "ray.tune.run" else name.rpartition(".")[2]
 
 
-def _launched_from(job: Job) -> dict[str, Any] | None:
+def _outermost(job: Job) -> Site | None:
     """The outermost call that leads to the trainer, which tells a launcher's jobs apart."""
     *_, outermost = job.call.stack() if job.call is not None else (None,)
-    return _place(outermost.site) if outermost and outermost.site != job.site else None
+    return outermost.site if outermost and outermost.site != job.site else None
 
 
 def _place(site: Site | None) -> dict[str, Any]:
@@ -117,21 +127,30 @@ def _is_worth_showing(capture: Capture) -> bool:
     return is_data and capture.name.isidentifier() and capture.route != "config"
 
 
-def _gaps(job: Job) -> set[tuple[Site, str]]:
-    if job.run is None:
-        return set()
-    found = {(site, reason) for site, reason in job.run.gaps}
-    for call in job.run.calls():
-        package = call.name.partition(".")[0]
-        is_opaque = type(call.callee) is Unknown and not call.method and not call.name
-        is_foreign = bool(package) and package not in WELL_KNOWN and not call.method
-        options = (option for value in call.args.values for option in options_of(value))
-        handed = next((noun for v in options if v in job.run.escaped and (noun := _noun(v))), None)
-        if handed and is_foreign:
-            found.add((call.site, f"{handed} is handed to {call.name}, outside the project"))
-        elif handed and is_opaque:
-            found.add((call.site, f"{handed} is handed to code that is not known"))
+def _gaps(driver: Run, job: Job) -> set[tuple[Site, str]]:
+    found = {(gap.site, gap.reason) for gap in driver.gaps if gap.is_given_up}
+    if job.run is not None:
+        found |= {(gap.site, gap.reason) for gap in job.run.gaps}
+        reasons = ((call.site, _what_is_left_to(job.run, call)) for call in job.run.calls())
+        found |= {(site, reason) for site, reason in reasons if reason}
     return found
+
+
+def _what_is_left_to(run: Run, call: Call) -> str | None:
+    """What a call of outside code does that the trace does not show."""
+    package, name = call.name.partition(".")[0], call.name.replace("()", "")
+    if call.name in KNOWN.loops:
+        return f"of what {name}() does, only the calls of the project's hooks are followed"
+    options = (option for value in call.args.values for option in options_of(value))
+    handed = next((noun for v in options if v in run.escaped and (noun := _noun(v))), None)
+    if handed is None:
+        return None
+    if package in FRAMEWORKS and call.name not in CALLS:
+        return f"{handed} is handed to {name}, which raylint has no model of"
+    if package and package not in WELL_KNOWN and not call.method:
+        return f"{handed} is handed to {name}, outside the project"
+    is_opaque = type(call.callee) is Unknown and not call.method and not call.name
+    return f"{handed} is handed to code that is not known" if is_opaque else None
 
 
 def _noun(value: Value) -> str | None:

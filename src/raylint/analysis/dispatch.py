@@ -10,10 +10,12 @@ from raylint.analysis.libraries.torch.networks import module_attribute, module_c
 from raylint.analysis.libraries.torch.tensors import tensor_attribute, tensor_call
 from raylint.analysis.machine.modules import api
 from raylint.analysis.machine.state import Machine
+from raylint.analysis.machine.unseen import add_reach
 from raylint.analysis.outside.hooks import run_callbacks
 from raylint.analysis.outside.registry import ATTRIBUTES, CALLS, DECORATORS, PACKAGES
 from raylint.analysis.outside.results import new_object, opaque_result, pure_result
 from raylint.analysis.outside.sync import note_sync, shared_result
+from raylint.analysis.trace.gaps import Gap, Unseen, Why
 from raylint.analysis.trace.logic import RANDOM
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Arguments, Call
@@ -31,7 +33,7 @@ from raylint.analysis.trace.values import (
     kind_of,
     options_of,
 )
-from raylint.knowledge.known import KNOWN, RANDOM_PREFIXES, READERS, is_pure
+from raylint.knowledge.known import KNOWN, RANDOM_PREFIXES, READERS, SYNC_WORDS, is_pure
 from raylint.source.parsing import Site
 from raylint.source.tree import walk
 
@@ -92,7 +94,10 @@ def _note_callback(m: Machine, call: Call, value: Value) -> None:
             continue
         if type(function.node) is cst.Lambda and cst.Call not in map(type, walk(function.node)):
             continue
-        m.lose_track(call.site, f"{function.name} is handed to code that may call it")
+        reach = Unseen()
+        add_reach(m, reach, [option] if m.is_recording else [])
+        why = Why.OUTSIDE if reach.words.isdisjoint(SYNC_WORDS) else Why.HANDED_OVER
+        m.lose_track(Gap(call.site, why, f"{function.name} is handed to code that may call it"))
         if m.run.job is not None and not m.run.job.has_several_workers:
             m.mark_reached(function)
 

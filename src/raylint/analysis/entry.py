@@ -9,24 +9,24 @@ from itertools import filterfalse
 import libcst as cst
 
 from raylint.analysis.interpreter import Interpreter
-from raylint.analysis.libraries.ray.launching import launch_remaining
+from raylint.analysis.libraries.ray.launching import follow
+from raylint.analysis.machine.budget import WorthMore
 from raylint.analysis.machine.calls import invoke, unknown_arguments
 from raylint.analysis.machine.modules import Modules
 from raylint.analysis.machine.names import module_scope
 from raylint.analysis.syntax.scopes import words_in
-from raylint.analysis.trace.logic import FALSE, TRUE, TooComplex
-from raylint.analysis.trace.runs import Gap, Job, Program, Run, Side
-from raylint.analysis.trace.steps import Context, Frame
+from raylint.analysis.trace.logic import FALSE, TRUE
+from raylint.analysis.trace.runs import Job, Program, Run, Side
 from raylint.analysis.trace.values import Binding, Function, Value
 from raylint.knowledge.known import KNOWN, LAUNCH_WORDS
 from raylint.project.entries import Entry
-from raylint.project.workspace import Inquiry
+from raylint.project.workspace import TrackedWorkspace
 from raylint.source.document import is_notebook
-from raylint.source.parsing import ParsedFile, Site
+from raylint.source.parsing import ParsedFile
 
 _MAIN_GUARD = re.compile(r"""__name__\s*==\s*['"]__main__|__main__['"]\s*==\s*__name__""")
 _ALIAS = re.compile(r"\b(\w+) +as +(\w+)|^(\w+) *= *(?:\w+\.)*(\w+)\s*$", re.MULTILINE)
-_OPERATIONS_PER_STEP = 5
+_MOST_RESTARTS = 2
 
 
 def answers_for(run: Run, side: Side) -> bool:
@@ -40,53 +40,67 @@ def answers_for(run: Run, side: Side) -> bool:
 
 
 def analyse(
-    entry: Entry, file: ParsedFile, inquiry: Inquiry, parse: Callable[[str], ParsedFile | None]
+    entry: Entry,
+    file: ParsedFile,
+    workspace: TrackedWorkspace,
+    parse: Callable[[str], ParsedFile | None],
+) -> Program:
+    """A search for a job has a small budget. If it finds one after skipping code, it is redone."""
+    in_full: set[cst.CSTNode] = set()
+    while True:
+        try:
+            return _analyse(entry, file, workspace, parse, in_full)
+        except WorthMore as found:
+            in_full.add(found.start)
+
+
+def _analyse(
+    entry: Entry,
+    file: ParsedFile,
+    workspace: TrackedWorkspace,
+    parse: Callable[[str], ParsedFile | None],
+    in_full: set[cst.CSTNode],
 ) -> Program:
     guard = _MAIN_GUARD.search(file.text)
     # What a script's main block does is of no interest unless it defines a dataclass.
     skips_main = entry.only_dataclasses and guard and "dataclass" not in file.text[guard.end() :]
     scope = module_scope(file, "" if skips_main else "__main__")
-    m = Interpreter(scope, Modules(inquiry, parse, scope))
+    m = Interpreter(scope, Modules(workspace, parse, scope))
     m.reporters = entry.reporters
-    if not entry.only_leads_to_ray:
-        m.budget.grant_in_full()
+
+    def grant(start: cst.CSTNode, is_a_search: bool) -> None:
+        if start in in_full:
+            m.budget.grant_in_full()
+            m.budget.grant_for_a_job()
+        elif not is_a_search:
+            m.budget.grant_in_full()
+        else:
+            is_renewed = not entry.only_leads_to_ray
+            m.budget.grant_a_try(start if len(in_full) < _MOST_RESTARTS else None, is_renewed)
+
+    grant(file.module, is_a_search=entry.only_leads_to_ray)
     top_level = _complete(m, m.run, lambda: _run_top_level(m, file))
     m.is_script = bool(top_level.jobs or guard) or is_notebook(file.path)
-    program = Program(file, inquiry.target(file.path), m.is_script, [top_level])
+    program = Program(file, workspace.target(file.path), m.is_script, [top_level])
     roots = _Roots(m, entry, file)
     roots.note(top_level)
     while (chosen := roots.take_next()) is not None:
         function, side = chosen
         job = Job(None, program.target) if side is Side.WORKER else None
-        run = Run(side, m.logic, job, root=function)
+        run = m.new_run(side, job)
+        run.root = function
         if job is not None:
             job.run = run
-        if side is Side.DRIVER and not entry.only_leads_to_ray:
-            m.budget.grant_a_try()
-        elif not entry.only_leads_to_ray:
-            m.budget.grant_in_full()
+        grant(function.node, is_a_search=side is Side.DRIVER or entry.only_leads_to_ray)
         program.runs.append(_complete(m, run, lambda: _call_root(m, function)))  # noqa: B023
         roots.note(run)
     return program
 
 
 def _complete(m: Interpreter, run: Run, start: Callable[[], object]) -> Run:
-    main = m.modules.main
-    m.run, m.path, m.context, m.jumps, m.is_recording = run, TRUE, Context(Frame(main)), [], True
-    earlier_changes, m.reached = len(m.journal), run.reached
-    m.budget.steps += m.logic.renew_budget() // _OPERATIONS_PER_STEP
-    m.copies = 1
-    try:
-        start()
-        launch_remaining(m)
-    except (TooComplex, RecursionError):
-        # Half a trace would make it look as if things were missing from the code.
-        run.steps.clear()
-        run.jobs.clear()
-        run.is_cut_short = True
-        run.gaps.append(Gap(Site(main.file, main.file.module), "it is too complex to follow"))
-    if run.root is not None:
-        m.undo(earlier_changes, older_than=run.serial)
+    m.reached = run.reached
+    with m.running(run, TRUE, m.modules.main, is_copy=run.root is not None):
+        follow(m, start)
     return run
 
 

@@ -8,25 +8,29 @@ from raylint.analysis import dispatch
 from raylint.analysis.libraries.python import iteration
 from raylint.analysis.machine.attributes import get_attribute
 from raylint.analysis.machine.calls import call_value
-from raylint.analysis.machine.expressions import EVALUATORS
+from raylint.analysis.machine.expressions import EVALUATORS, evaluate_call
 from raylint.analysis.machine.loops import alike
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.machine.statements import execute_block
 from raylint.analysis.trace.steps import Arguments, Call
-from raylint.analysis.trace.values import MISSING, Const, Unknown, Value
+from raylint.analysis.trace.values import MISSING, Const, Unknown, Value, next_serial
 from raylint.source.parsing import Site
 
 
 class Interpreter(Machine):
-    def evaluate(self, node: cst.BaseExpression) -> Value:
+    def evaluate(self, node: cst.BaseExpression, dropped: bool = False) -> Value:
         self.budget.steps += 1
-        evaluator = EVALUATORS.get(type(node))
-        if evaluator is None:
-            return Const(...) if type(node) is cst.Ellipsis else Unknown()
-        value = evaluator(self, node)
+        path, start = self.path, next_serial()
+        if dropped and type(node) is cst.Call:
+            value = evaluate_call(self, node, dropped)
+        elif (evaluator := EVALUATORS.get(type(node))) is not None:
+            value = evaluator(self, node)
+        else:
+            value = Const(...) if type(node) is cst.Ellipsis else MISSING
         if value is MISSING:
             value = Unknown()
         self.context.frame.values[node] = value
+        self.record_execution(node, path, start, value)
         return value
 
     def execute(self, block: cst.BaseSuite | cst.Module) -> None:

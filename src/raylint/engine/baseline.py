@@ -16,7 +16,6 @@ from typing import Any, NamedTuple
 
 from raylint.engine.checker import Checker, Outcome
 from raylint.engine.identity import Documents, Identity, identity_of, scopes_in
-from raylint.engine.selection import Selection
 from raylint.engine.suppress import without
 from raylint.errors import RaylintError
 from raylint.findings import Finding
@@ -59,7 +58,7 @@ class Baselines:
             if entries := self._loaded[baseline].get(path):
                 matched, left = _match(path, by_file[path], entries, documents)
                 held += matched
-                codes = _selected(checker, path) if left and path in named else set()
+                codes = checker.selections.for_file(path) if left and path in named else set()
                 spent[baseline] += sum(entry.code in codes for entry in left)
         new = without(outcome.findings, held)
         return outcome._replace(findings=new), Baselined(len(held), dict(+spent))
@@ -77,10 +76,6 @@ def _baseline_of(checker: Checker, path: str) -> str | None:
     if (asked := checker.options.baseline) is not None:
         return os.path.abspath(asked) if asked else None
     return checker.workspace.settings.for_file(path).baseline
-
-
-def _selected(checker: Checker, path: str) -> set[str]:
-    return Selection(checker.workspace.settings.for_file(path), checker.options).for_file(path)
 
 
 def _match(
@@ -122,7 +117,7 @@ def write_baseline(
         entries[finding.span.path].append(identity_of(finding, documents))
     for path in filter(os.path.exists, old):
         _, left = _match(path, by_file[path], old[path], documents)
-        checked = _selected(checker, path) if path in named else set()
+        checked = checker.selections.for_file(path) if path in named else set()
         entries[path] += (entry for entry in left if entry.code not in checked)
     after = _serialised(baseline, entries)
     try:

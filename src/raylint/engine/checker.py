@@ -7,51 +7,68 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from raylint.engine.examine import unreadable_finding
+from raylint.engine.entry import unreadable_finding
 from raylint.engine.index import MAX_PROJECT_FILES, ProjectIndex
 from raylint.engine.merge import merged_findings, standing_runs
-from raylint.engine.pool import examine_all
-from raylint.engine.results import EntryResult, result_from_json
-from raylint.engine.selection import Selection, validate
+from raylint.engine.pool import check_entries
+from raylint.engine.results import EntryResult, JobResult, Wanted, result_from_json
+from raylint.engine.selection import Selections, validate
 from raylint.errors import UnreadableFile
 from raylint.findings import Finding, reading_order
+from raylint.knowledge.versions import NEWEST_RAY
 from raylint.project.discovery import Discovery
 from raylint.project.entries import Entry
 from raylint.project.files import FileStore
 from raylint.project.roots import Root
-from raylint.project.settings import Options, Settings
+from raylint.project.settings import Options
 from raylint.project.summary import Summary, code_of
 from raylint.project.workspace import Workspace
+from raylint.rules.catalog import NOT_CHECKED
 from raylint.source.document import Document
 
 Progress = Callable[[int, int], None]
 """Told how many entries have been analysed, and how many there are."""
 
 
+class JobCount(NamedTuple):
+    checked: int = 0
+    partial: int = 0
+    """How many of those were checked only in part."""
+
+
 class Outcome(NamedTuple):
     findings: list[Finding]
     """Those that are selected and not suppressed, in reading order."""
     everything: list[Finding]
-    """Every hazard, whatever is selected, suppressed or outranked."""
+    """All that the rules which ran have found, also if it is suppressed or outranked."""
     notices: list[str]
     internal_errors: dict[str, str]
-    """By file. A bug in raylint kept each of these from being checked."""
+    """By file: what a bug in raylint kept from being checked."""
+    gaps: list[Finding]
+    """What was given up on, whether or not RAY003 is selected."""
+    jobs: JobCount
 
 
 class Checker:
     def __init__(
-        self, options: Options, store: FileStore | None = None, progress: Progress | None = None
+        self,
+        options: Options,
+        store: FileStore | None = None,
+        progress: Progress | None = None,
+        *,
+        wants_fixes: bool = True,
     ) -> None:
         validate(options)
         self.options = options
         self.store = store or FileStore()
         self.workspace = Workspace(self.store, options)
+        self.wanted = Wanted(fixes=wants_fixes)
         self.trusts_cached_fixes = True
         """False when fixes are to be written: anyone could have put edits in a cache."""
         self._progress = progress
         self._discovery = Discovery(self.store, self.workspace.settings)
         self._indexes: dict[Root, ProjectIndex] = {}
-        self._selections: dict[Settings, Selection] = {}
+        self.selections = Selections(self.workspace)
         self._results: dict[Entry, EntryResult] = {}
         self._summaries: dict[str, Summary] = {}
 
@@ -59,6 +76,7 @@ class Checker:
         """A checker that sees these contents instead, and redoes only what they change."""
         checker = Checker(self.options._replace(use_cache=False), self.store.with_overlay(overlay))
         checker._results, checker._summaries = dict(self._results), self._summaries
+        checker.wanted = self.wanted
         return checker
 
     def named_files(self, paths: Iterable[str]) -> list[str]:
@@ -72,8 +90,8 @@ class Checker:
 
     def check(self, files: Iterable[str], honours_noqa: bool = True) -> Outcome:
         named = set(files)
-        selected = {path: self._selected(path) for path in named}
-        results = self._analyse(named, with_jobs=False)
+        selected = {path: self.selections.for_file(path) for path in named}
+        results = self._analyse(named, self.wanted)
         findings, outranked = merged_findings(results, named, self._importers, self._companions)
         by_file: dict[str, list[Finding]] = defaultdict(list)
         for finding in findings:
@@ -84,7 +102,7 @@ class Checker:
         shown: list[Finding] = []
         for path in by_file.keys() | {path for path in named if "RAY002" in selected[path]}:
             if path in named or not self._discovery.is_excluded(path):
-                codes = selected.get(path) or self._selected(path)
+                codes = selected.get(path) or self.selections.for_file(path)
                 reports_unused = path in named and "RAY002" in codes
                 kept = self._unsuppressed(path, by_file[path], reports_unused, honours_noqa)
                 shown += (finding for finding in kept if finding.code in codes)
@@ -94,18 +112,9 @@ class Checker:
     def jobs(self, files: Iterable[str]) -> tuple[list[dict[str, Any]], Outcome]:
         """The jobs that the files build, launch or train for; and an outcome with no findings."""
         named = set(files)
-        results = self._analyse(named, with_jobs=True)
-        jobs = {
-            repr(job): job
-            for path, run in standing_runs(results)
-            for job in run.jobs
-            if not named.isdisjoint(
-                (path, job["filename"], (job["train_function_location"] or job)["filename"])
-            )
-        }
-        ordered = sorted(
-            jobs.values(), key=lambda job: (job["filename"], job["cell"] or 0, job["row"])
-        )
+        results = self._analyse(named, Wanted(fixes=False, accounts=True))
+        accounts = [job.account for job in _jobs_of(results, named) if job.account is not None]
+        ordered = sorted(accounts, key=lambda job: (job["filename"], job["cell"] or 0, job["row"]))
         return ordered, self._outcome(results, named, [], [])
 
     def _outcome(
@@ -116,13 +125,16 @@ class Checker:
         everything: list[Finding],
     ) -> Outcome:
         errors = {path: r.internal_error for path, r in results.items() if r.internal_error}
-        return Outcome(shown, everything, self._notices(results, named), errors)
-
-    def _selected(self, path: str) -> set[str]:
-        settings = self.workspace.settings.for_file(path)
-        if settings not in self._selections:
-            self._selections[settings] = Selection(settings, self.options)
-        return self._selections[settings].for_file(path)
+        gaps = [
+            each
+            for each in everything
+            if each.code == NOT_CHECKED
+            if each.span.path in named or not self._discovery.is_excluded(each.span.path)
+        ]
+        gaps.sort(key=reading_order)
+        jobs = _jobs_of(results, named)
+        count = JobCount(len(jobs), sum(job.is_partial for job in jobs))
+        return Outcome(shown, everything, self._notices(results, named), errors, gaps, count)
 
     def _unsuppressed(
         self, path: str, findings: list[Finding], reports_unused: bool, honours_noqa: bool
@@ -142,7 +154,7 @@ class Checker:
             index = self._indexes[root] = ProjectIndex(self.workspace, root, named, self._summaries)
         return index
 
-    def _analyse(self, named: set[str], with_jobs: bool) -> dict[str, EntryResult]:
+    def _analyse(self, named: set[str], wanted: Wanted) -> dict[str, EntryResult]:
         by_root: dict[Root, set[str]] = defaultdict(set)
         for path in named:
             by_root[self.workspace.root_of(path)].add(path)
@@ -151,29 +163,34 @@ class Checker:
         for root, files in sorted(by_root.items()):
             index = self._index(root, files)
             for entry in index.entries_for(files):
-                if not with_jobs and (known := self._known_result(entry, index)) is not None:
+                if not wanted.accounts and (known := self._known_result(entry, index)) is not None:
                     results[entry.path] = known
-                elif not (with_jobs and entry.only_dataclasses):
+                elif not (wanted.accounts and entry.only_dataclasses):
                     stale[entry] = index
         for done, (entry, result) in enumerate(
-            examine_all(list(stale), self.workspace, with_jobs), 1
+            check_entries(list(stale), self.workspace, wanted), 1
         ):
             results[entry.path] = result
-            if result.answers and not with_jobs:
+            if result.answers and not wanted.accounts and not result.internal_error:
                 self._results[entry] = result
-                stale[entry].cache.save(f"entry {entry.path}", [entry, result])
+                stale[entry].cache.save(self._cache_key(entry), [entry, result])
             if self._progress is not None:
                 self._progress(done, len(stale))
         return results
 
+    def _cache_key(self, entry: Entry) -> str:
+        return f"entry {entry.path}{'' if self.wanted.fixes else ' without fixes'}"
+
     def _known_result(self, entry: Entry, index: ProjectIndex) -> EntryResult | None:
         result = self._results.get(entry)
-        stored = index.cache.load(f"entry {entry.path}") if result is None else None
+        stored = index.cache.load(self._cache_key(entry)) if result is None else None
         if stored and entry == Entry.from_json(stored[0]):
             result = result_from_json(stored[1])
-            has_fix = any(claim.finding.fix for run in result.runs for claim in run.claims)
+            has_fix = any(found.finding.fix for run in result.runs for found in run.findings)
             result = None if has_fix and not self.trusts_cached_fixes else result
         if result is None or not self.workspace.still_gives(result.answers):
+            return None
+        if result.rules != self.selections.rules_for(result.files, self.wanted):
             return None
         self._results[entry] = result
         return result
@@ -204,15 +221,25 @@ class Checker:
             for root, index in self._indexes.items()
             if index.is_too_large
         ]
-        notices += (
-            f"{os.path.relpath(path)} is too complex to follow in full, so findings may be missing"
-            for path in sorted(named & results.keys())
-            if any(run.is_cut_short for run in results[path].runs)
-        )
-        runs = (run for path in named & results.keys() for run in results[path].runs)
+        runs = [run for path in named & results.keys() for run in results[path].runs]
         if assumed := sorted({run.assumed for run in runs if run.assumed}):
             notices.append(
                 f"no exact Ray version was found, so raylint assumed {' and '.join(assumed)}; "
                 "set ray-version in [tool.raylint], or pass --ray-version"
             )
+        notices += (
+            f"{release} is newer than raylint's data, so what has changed since Ray "
+            f"{NEWEST_RAY[0]}.{NEWEST_RAY[1]} was not checked; upgrade raylint"
+            for release in sorted({run.uncharted for run in runs if run.uncharted})
+        )
         return notices
+
+
+def _jobs_of(results: Mapping[str, EntryResult], named: set[str]) -> list[JobResult]:
+    """Those that the named files build, launch or train for, each once."""
+    jobs: dict[str, JobResult] = {}
+    for path, run in standing_runs(results):
+        for job in run.jobs:
+            if not named.isdisjoint((path, *job.files)) and (job.is_partial or job.key not in jobs):
+                jobs[job.key] = job
+    return list(jobs.values())

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
 from raylint.engine.edits import overlap
-from raylint.engine.results import Claim, EntryResult, RunResult
+from raylint.engine.results import EntryFinding, EntryResult, RunResult
 from raylint.findings import Finding, Fix, Span
 
 Importers = Callable[[str], Iterable[tuple[str, str]]]
@@ -33,41 +33,41 @@ def merged_findings(
 ) -> tuple[list[Finding], list[Finding]]:
     """The findings in the named files or caused by their jobs; and those that are outranked."""
     runs = standing_runs(results)
-    by_place: dict[tuple[str, Span], list[Claim]] = defaultdict(list)
+    by_place: dict[tuple[str, Span], list[EntryFinding]] = defaultdict(list)
     wanted = set()
     for path, run in runs:
-        for claim in run.claims:
-            place = (claim.finding.code, claim.finding.span)
-            by_place[place].append(claim)
-            if not named.isdisjoint((path, claim.job_file, claim.finding.span.path)):
+        for found in run.findings:
+            place = (found.finding.code, found.finding.span)
+            by_place[place].append(found)
+            if not named.isdisjoint((path, found.job_file, found.finding.span.path)):
                 wanted.add(place)
-    vetoes = {veto for _, run in runs for veto in run.vetoes}
+    unfixable = {key for _, run in runs for key in run.unfixable}
     objections = _Objections(results, runs, importers)
     findings, outranked = [], []
-    for place, claims in by_place.items():
-        standing = [claim for claim in claims if not claim.is_outranked]
-        pattern = claims[0].unless_nearby
+    for place, alike in by_place.items():
+        standing = [found for found in alike if not found.is_outranked]
+        pattern = alike[0].unless_nearby
         if place not in wanted or (
             pattern and any(re.search(pattern, text) for text in companions(place[1].path))
         ):
             continue
         if not standing:
-            outranked.append(claims[0].finding)
+            outranked.append(alike[0].finding)
             continue
         finding = standing[0].finding
-        may_fix = standing[0].key not in vetoes and finding.span.path in named
-        fix = _common_fix(claims) if may_fix else None
+        may_fix = standing[0].key not in unfixable and finding.span.path in named
+        fix = _common_fix(alike) if may_fix else None
         findings.append(
-            finding._replace(fix=fix and (None if any(map(objections.to, claims)) else fix))
+            finding._replace(fix=fix and (None if any(map(objections.to, alike)) else fix))
         )
     return findings, outranked
 
 
-def _common_fix(claims: list[Claim]) -> Fix | None:
+def _common_fix(alike: list[EntryFinding]) -> Fix | None:
     """A fix must be right for every job that has the finding."""
-    fixes = [claim.finding.fix for claim in claims if claim.finding.fix is not None]
+    fixes = [found.finding.fix for found in alike if found.finding.fix is not None]
     edits = tuple(dict.fromkeys(edit for fix in fixes for edit in fix.edits))
-    if len(fixes) < len(claims) or overlap(edits):
+    if len(fixes) < len(alike) or overlap(edits):
         return None
     is_safe = all(fix.applicability == "safe" for fix in fixes)
     return Fix("safe" if is_safe else "unsafe", fixes[0].message, edits)
@@ -86,25 +86,25 @@ class _Objections:
         self._runs = runs
         self._importers = importers
 
-    def to(self, claim: Claim) -> bool:
+    def to(self, found: EntryFinding) -> bool:
         if any(
             run.reached.get(function, 0) & ~side
-            for function, _, side in claim.fix_sides
+            for function, _, side in found.fix_sides
             for _, run in self._runs
         ):
             return True
         unchecked = {path for path, result in self._results.items() if result.internal_error}
-        if not (claim.fix_sides or claim.fix_forbids or unchecked):
+        if not (found.fix_sides or found.fix_forbids or unchecked):
             return False
-        for path, text in self._importers(claim.finding.span.path):
+        for path, text in self._importers(found.finding.span.path):
             if path in unchecked:
                 return True
-            for pattern, allowed in claim.fix_forbids:
+            for pattern, allowed in found.fix_forbids:
                 if re.search(pattern, re.sub(allowed, "", text) if allowed else text):
                     return True
             # A caller that no entry leads to runs outside Ray altogether.
-            is_analysed = any(f"bytes {path}" in each.answers for each in self._results.values())
-            names = (name for _, name, _ in claim.fix_sides if name)
+            is_analysed = any(path in each.files for each in self._results.values())
+            names = (name for _, name, _ in found.fix_sides if name)
             if not is_analysed and any(re.search(rf"\b{name}\s*\(", text) for name in names):
                 return True
         return False

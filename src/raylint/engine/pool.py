@@ -7,8 +7,8 @@ import signal
 import sys
 from collections.abc import Iterator, Sequence
 
-from raylint.engine.examine import examine, unreadable_run
-from raylint.engine.results import EntryResult
+from raylint.engine.entry import check_entry, unreadable_run
+from raylint.engine.results import EntryResult, Wanted
 from raylint.errors import UnreadableFile
 from raylint.project.entries import Entry
 from raylint.project.files import FileStore
@@ -27,19 +27,19 @@ def usable_cpus() -> int:
     return os.cpu_count() or 1
 
 
-def examine_all(
-    entries: Sequence[Entry], workspace: Workspace, with_jobs: bool
+def check_entries(
+    entries: Sequence[Entry], workspace: Workspace, wanted: Wanted
 ) -> Iterator[tuple[Entry, EntryResult]]:
     processes = min(workspace.options.jobs, len(entries) // _FEWEST_ENTRIES_PER_PROCESS)
     if processes <= 1:
-        yield from ((entry, examine(entry, workspace, with_jobs)) for entry in entries)
+        yield from ((entry, check_entry(entry, workspace, wanted)) for entry in entries)
         return
     waiting = dict.fromkeys(entries)
     size = _ENTRIES_PER_TASK
     while waiting:
         pending = list(waiting)
         tasks = [pending[start : start + size] for start in range(0, len(pending), size)]
-        for entry, result in _in_processes(tasks, processes, workspace, with_jobs):
+        for entry, result in _in_processes(tasks, processes, workspace, wanted):
             del waiting[entry]
             yield entry, result
         # A process died. With one process and one entry a task, the first one left is to blame.
@@ -52,7 +52,7 @@ def examine_all(
 
 
 def _in_processes(
-    tasks: list[list[Entry]], processes: int, workspace: Workspace, with_jobs: bool
+    tasks: list[list[Entry]], processes: int, workspace: Workspace, wanted: Wanted
 ) -> Iterator[tuple[Entry, EntryResult]]:
     """Stops early if a process dies."""
     import multiprocessing
@@ -64,7 +64,7 @@ def _in_processes(
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(processes, context, _start_worker, setup)
     try:
-        futures = [pool.submit(_examine_task, task, with_jobs) for task in tasks]
+        futures = [pool.submit(_check_task, task, wanted) for task in tasks]
         for task, future in zip(tasks, futures, strict=True):
             yield from zip(task, future.result(), strict=True)
     except BrokenProcessPool:
@@ -83,5 +83,5 @@ def _start_worker(options: Options, overlay: dict[str, bytes]) -> None:
     _worker_workspace[:] = [Workspace(FileStore(overlay), options)]
 
 
-def _examine_task(entries: list[Entry], with_jobs: bool) -> list[EntryResult]:
-    return [examine(entry, _worker_workspace[0], with_jobs) for entry in entries]
+def _check_task(entries: list[Entry], wanted: Wanted) -> list[EntryResult]:
+    return [check_entry(entry, _worker_workspace[0], wanted) for entry in entries]

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from raylint.engine.baseline import Baselined, Baselines
 from raylint.engine.checker import Checker, Outcome
 from raylint.engine.edits import overlap
+from raylint.engine.results import Wanted
 from raylint.engine.selection import is_applied
 from raylint.findings import Edit, Finding
 from raylint.rules.catalog import RUNS_TO_THE_END
@@ -55,6 +56,7 @@ class _Attempt(NamedTuple):
 def repair(checker: Checker, files: Sequence[str]) -> Repair:
     """What a baseline holds is neither fixed nor among the findings that remain."""
     checker.trusts_cached_fixes = False
+    checker.wanted = Wanted(every_crash=True)
     return _Repairer(checker, files).run()
 
 

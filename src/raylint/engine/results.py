@@ -5,12 +5,37 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from raylint.findings import Finding, finding_from_json
+from raylint.project.workspace import files_read
 
 DRIVER, WORKER = 1, 2
 """The values of `Side.DRIVER` and `Side.WORKER`, for code that must not import the analysis."""
 
 
-class Claim(NamedTuple):
+class Wanted(NamedTuple):
+    """What a front needs of the analysis, besides the findings of the selected rules."""
+
+    fixes: bool = True
+    accounts: bool = False
+    """Each job as `--show-jobs` gives it."""
+    every_crash: bool = False
+    """The crashes and hangs of the other rules too, to see whether a fix has brought one in."""
+
+
+class RuleSet(NamedTuple):
+    selected: tuple[str, ...] = ()
+    run: tuple[str, ...] = ()
+    """With those that outrank them, and any others that are wanted."""
+
+
+class JobResult(NamedTuple):
+    key: str
+    files: tuple[str, ...]
+    """Those that build it, and that hold its function."""
+    is_partial: bool
+    account: dict[str, Any] | None = None
+
+
+class EntryFinding(NamedTuple):
     """A finding, with what can only be settled once other entries have been analysed too."""
 
     finding: Finding
@@ -23,7 +48,7 @@ class Claim(NamedTuple):
     unless_nearby: str = ""
     """A pattern that withdraws the finding, if a file that may be loaded with its own matches."""
     key: str = ""
-    """What a veto calls it: its code and the key of its node."""
+    """Its code and the key of its node."""
 
 
 class RunResult(NamedTuple):
@@ -34,42 +59,42 @@ class RunResult(NamedTuple):
     answers_for: int
     """The sides on which a function that it reaches needs no run of its own."""
     reached: dict[str, int]
-    claims: tuple[Claim, ...]
-    vetoes: tuple[str, ...] = ()
-    """The keys of the claims that must not be fixed, since that code is right for this run."""
-    jobs: tuple[dict[str, Any], ...] = ()
-    """Its jobs as `--show-jobs` gives them, when that is asked for."""
-    is_cut_short: bool = False
+    findings: tuple[EntryFinding, ...]
+    unfixable: tuple[str, ...] = ()
+    """The keys of the findings that must not be fixed, since that code is right for this run."""
+    jobs: tuple[JobResult, ...] = ()
     assumed: str | None = None
     """The Ray release that it was checked against, if that is only assumed."""
+    uncharted: str | None = None
+    """That release, if it is newer than raylint's data."""
 
 
 class EntryResult(NamedTuple):
     runs: tuple[RunResult, ...]
     answers: dict[str, str]
     """All that it depends on: see `Workspace.answer`."""
+    rules: RuleSet = RuleSet()
     internal_error: str | None = None
+    """What was not checked, and because of which bug."""
+
+    @property
+    def files(self) -> list[str]:
+        return files_read(self.answers)
 
 
 def result_from_json(data: list[Any]) -> EntryResult:
-    runs = tuple(
-        RunResult(
-            root,
-            side,
-            answers_for,
-            dict(reached),
-            tuple(map(_claim_from_json, claims)),
-            tuple(vetoes),
-            (),
-            is_cut_short,
-            assumed,
-        )
-        for root, side, answers_for, reached, claims, vetoes, _, is_cut_short, assumed in data[0]
-    )
-    return EntryResult(runs, dict(data[1]))
+    runs, answers, rules, _ = data
+    return EntryResult(tuple(map(_run_from_json, runs)), answers, RuleSet(*map(tuple, rules)))
 
 
-def _claim_from_json(data: list[Any]) -> Claim:
+def _run_from_json(data: list[Any]) -> RunResult:
+    root, side, answers_for, reached, findings, unfixable, jobs, *releases = data
+    findings = tuple(map(_entry_finding_from_json, findings))
+    jobs = tuple(JobResult(key, tuple(files), is_partial) for key, files, is_partial, _ in jobs)
+    return RunResult(root, side, answers_for, reached, findings, tuple(unfixable), jobs, *releases)
+
+
+def _entry_finding_from_json(data: list[Any]) -> EntryFinding:
     finding, job_file, is_outranked, sides, forbids, *rest = data
     sides, forbids = tuple(map(tuple, sides)), tuple(map(tuple, forbids))
-    return Claim(finding_from_json(finding), job_file, is_outranked, sides, forbids, *rest)
+    return EntryFinding(finding_from_json(finding), job_file, is_outranked, sides, forbids, *rest)

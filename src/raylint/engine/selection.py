@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from raylint.engine.results import RuleSet, Wanted
 from raylint.errors import RaylintError
 from raylint.findings import Finding
 from raylint.project.settings import Options, Settings
 from raylint.project.workspace import Workspace
-from raylint.rules.catalog import OFF_BY_DEFAULT, catalog, unknown_rule
+from raylint.rules.catalog import OFF_BY_DEFAULT, OUTRANKS, RUNS_TO_THE_END, catalog, unknown_rule
 
 _EXACT = len("RAY000")
 
@@ -82,3 +83,37 @@ class Selection:
             if (patterns.verdict(path) is None) == is_negated:
                 enabled = enabled - codes
         return enabled
+
+
+class Selections:
+    """The selection of each file, by its own project's settings."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._by_settings: dict[Settings, Selection] = {}
+        self._by_file: dict[str, set[str]] = {}
+
+    def for_file(self, path: str) -> set[str]:
+        if path not in self._by_file:
+            settings = self._workspace.settings.for_file(path)
+            if settings not in self._by_settings:
+                self._by_settings[settings] = Selection(settings, self._workspace.options)
+            self._by_file[path] = self._by_settings[settings].for_file(path)
+        return self._by_file[path]
+
+    def rules_for(self, files: Iterable[str], wanted: Wanted) -> RuleSet:
+        """The rules to run on an entry whose findings may lie in any of these files."""
+        selected: set[str] = set()
+        for path in files:
+            # Bad settings are reported if their file is named, or turns out to have a finding.
+            try:
+                selected |= self.for_file(path)
+            except RaylintError:
+                selected |= catalog().keys()
+        run = selected | {code for code, quieter in OUTRANKS.items() if selected & set(quieter)}
+        if wanted.every_crash:
+            run |= catalog().keys() - RUNS_TO_THE_END
+        # A comment is in use if it hides a finding of any rule.
+        if "RAY002" in selected:
+            run |= catalog().keys()
+        return RuleSet(tuple(sorted(selected)), tuple(sorted(run)))

@@ -1,76 +1,113 @@
-"""Runs the rules: all of them from one walk over each trace, and one over the file."""
+"""Walks rules over a trace, or over a file."""
 
 from __future__ import annotations
 
 import importlib
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 
 import libcst as cst
 
+from raylint.analysis.queries.visits import visits, when_ready
 from raylint.analysis.syntax.lexical import FileNames
 from raylint.analysis.trace.runs import Program, Run
-from raylint.rules.base import FileRule, Rule, Verdicts
+from raylint.analysis.trace.steps import Step, Visit
+from raylint.rules.base import STEP_HOOKS, BaseRule, FileRule, Rule, RuleOutput, visited_type
 from raylint.rules.catalog import catalog
+from raylint.source.parsing import Site
 
-Visits = dict[str, list[tuple[Rule, Callable[[cst.CSTNode], object]]]]
+_ENTERING, _LEAVING = "visit", "leave"
 
 
 @cache
-def _rule_classes() -> list[type[Rule]]:
-    modules = (importlib.import_module(rule.module) for rule in catalog().values())
+def rule_classes(code: str) -> list[type[BaseRule]]:
+    module = importlib.import_module(catalog()[code].module)
     return [
         value
-        for module in modules
         for value in vars(module).values()
         if isinstance(value, type)
         # First, since Python 3.10 takes an alias such as `tuple[int]` for a type.
         and value.__module__ == module.__name__
-        and issubclass(value, Rule)
+        and issubclass(value, BaseRule)
     ]
 
 
-def _visits(rules: Sequence[Rule]) -> Visits:
-    """Each rule's `visit_*` methods, by the name of the node type."""
-    visits: Visits = defaultdict(list)
-    for rule in rules:
-        for name in vars(type(rule)):
-            if name.startswith("visit_"):
-                visits[name.removeprefix("visit_")].append((rule, getattr(rule, name)))
-    return dict(visits)
-
-
-def visit_run(program: Program, run: Run, verdicts: Verdicts) -> None:
+def visit_run(kind: type[Rule], program: Program, run: Run, output: RuleOutput) -> None:
     is_unknown_job = run.job is not None and run.job.call is None
-    candidates = (
-        kind(program, run, verdicts)
-        for kind in _rule_classes()
-        if run.side in kind.sides and not issubclass(kind, FileRule)
-        if kind.covers_unknown_jobs or not is_unknown_job
-    )
-    rules = [rule for rule in candidates if rule.applies()]
-    visits = _visits(rules)
-    for step in run.steps:
-        node = step.site.node
-        for rule, visit in visits.get(type(node).__name__, ()):
-            rule.step = step
-            visit(node)
-    for rule in rules:
+    if run.side not in kind.sides or (is_unknown_job and not kind.covers_unknown_jobs):
+        return
+    rule, subject = kind(program, run, output), f"check {kind.code}"
+
+    def whole_run() -> bool:
+        run.timeline.go_to(run.ended)
+        if not rule.applies():
+            return False
+        _walk_trace(rule)
         if run.job is not None:
+            run.timeline.go_to(run.ended)
             rule.check_job()
-        for job in run.jobs:
-            rule.check_launch(job)
+        return True
+
+    if run.attempt(whole_run, _place_of(program, run), subject) is False:
+        return
+    for job in run.jobs if kind.check_launch is not Rule.check_launch else ():
+        run.timeline.go_to(job.time)
+        run.attempt(partial(rule.check_launch, job), job.site or _place_of(program, run), subject)
 
 
-def visit_file(program: Program, names: FileNames, verdicts: Verdicts) -> None:
-    candidates = (
-        kind(program, names, verdicts) for kind in _rule_classes() if issubclass(kind, FileRule)
-    )
-    rules = [rule for rule in candidates if rule.applies()]
-    visits = _visits(rules)
-    for node in program.file.nodes if visits else ():
-        for _, visit in visits.get(type(node).__name__, ()):
-            visit(node)
-    for rule in rules:
-        rule.check_file()
+def _place_of(program: Program, run: Run) -> Site:
+    job = run.job or next(iter(run.jobs), None)
+    site = (job and job.site) or (run.root and run.root.site)
+    return site or Site(program.file, program.file.module)
+
+
+def _walk_trace(rule: Rule) -> None:
+    """As in libcst, a `visit_*` method that returns False keeps the rule out of that node."""
+    run, resumes = rule.run, 0
+    for time, name, step in _events(rule):
+        if time < resumes or name not in rule.hooks:
+            continue
+        rule.step = step
+        if type(step) is not Visit:
+            run.timeline.go_to(time)
+            getattr(rule, name)(step)
+            continue
+        is_entering = name.startswith(_ENTERING)
+        run.timeline.go_to(when_ready(run, step) if is_entering else time)
+        if getattr(rule, name)(step.site.node) is False and is_entering:
+            resumes = step.end
+
+
+def _events(rule: Rule) -> list[tuple[int, str, Step]]:
+    wanted = {kind: name for kind, name in STEP_HOOKS.items() if name in rule.hooks}
+    steps = rule.run.steps if wanted else ()
+    events = [(step.time, wanted[type(step)], step) for step in steps if type(step) in wanted]
+    for visit in visits(rule.run, set(filter(None, map(visited_type, rule.hooks)))):
+        name = type(visit.site.node).__name__
+        events += (
+            (visit.time, f"{_ENTERING}_{name}", visit),
+            (visit.end, f"{_LEAVING}_{name}", visit),
+        )
+    return sorted(events, key=lambda event: event[0])
+
+
+def visit_file(
+    kind: type[FileRule], program: Program, names: FileNames, output: RuleOutput
+) -> None:
+    rule = kind(program, names, output)
+    if not rule.applies():
+        return
+    kinds = {visited_type(name) if name.startswith(_ENTERING) else None for name in kind.hooks}
+    if None in kinds:
+        program.file.module.visit(rule)
+    elif kinds:
+        _walk_text(rule, [node for node in program.file.nodes if type(node) in kinds])
+    rule.check_file()
+
+
+def _walk_text(rule: FileRule, nodes: list[cst.CSTNode]) -> None:
+    """What libcst's own walk would do, without its cost of rebuilding every node."""
+    closed: set[cst.CSTNode] = set()
+    for node in nodes:
+        is_open = not closed or closed.isdisjoint(rule.program.file.ancestors(node))
+        if is_open and not rule.on_visit(node):
+            closed.add(node)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from raylint.knowledge import libraries
+from raylint.knowledge.libraries.ray import TUNER
 from raylint.knowledge.library import Library, Names, Role, merged, words
 
 
@@ -31,7 +32,12 @@ ALWAYS_OUTSIDE = words(
 
 LAUNCH_WORDS = KNOWN.trainers | KNOWN.launch_words
 TRAINER_NAMES = frozenset(f"ray.train.{name}" for name in KNOWN.trainers)
+JOB_BUILDERS = TRAINER_NAMES | {TUNER, "ray.tune.run"}
 SYNC_CALLS = KNOWN.barriers | KNOWN.shared_results | KNOWN.sync_calls
+SYNC_WORDS = KNOWN.report_words | {
+    name.rpartition(".")[2] for name in SYNC_CALLS if name in KNOWN.barriers or ".all_" in name
+}
+"""The last names that give a sync point away. Others, such as `fit`, are too common."""
 RANDOM_PREFIXES = tuple(KNOWN.random_prefixes)
 _PURE, _IMPURE = tuple(KNOWN.pure_prefixes), tuple(KNOWN.impure_prefixes)
 

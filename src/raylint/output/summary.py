@@ -2,12 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from raylint.engine.checker import Outcome
 from raylint.engine.selection import is_applied
-from raylint.output.text import counted
+from raylint.findings import Finding
+from raylint.output.text import counted, line_location
 from raylint.project.workspace import Workspace
+from raylint.rules.catalog import NOT_CHECKED
+
+_MOST_NOTES = 20
+
+
+def notes_on_gaps(gaps: Sequence[Finding]) -> Iterator[str]:
+    for gap in gaps[:_MOST_NOTES]:
+        yield f"{line_location(gap.span.path, gap.span.cell, gap.span.start.row)}: {gap.message}"
+    if (more := len(gaps) - _MOST_NOTES) > 0:
+        yield f"and {more:,} more like these; --extend-select {NOT_CHECKED} lists them all"
 
 
 def summary(outcome: Outcome, files: int, baselined: int, workspace: Workspace) -> Iterator[str]:
@@ -33,4 +44,15 @@ def _totals(outcome: Outcome, files: int, baselined: int) -> str:
         found += f" ({baselined:,} in the baseline)"
     if outcome.internal_errors:
         found += f", but {counted(len(outcome.internal_errors), 'file')} could not be checked"
-    return f"{found}."
+    return f"{found}{_extent(outcome)}."
+
+
+def _extent(outcome: Outcome) -> str:
+    """How much lies behind the result."""
+    checked, partial = outcome.jobs
+    if not checked and outcome.internal_errors:
+        return ""
+    jobs = f"{counted(checked, 'job')} checked" if checked else "no job found"
+    if partial:
+        return f"; {jobs}, {partial:,} only in part"
+    return f"; {jobs}{', and some code was not checked' if outcome.gaps else ''}"

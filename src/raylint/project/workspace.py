@@ -42,7 +42,7 @@ class Workspace:
         return self._import_roots(os.path.dirname(path))
 
     def answer(self, question: str) -> str:
-        """A fingerprint of the present answer to a question that an Inquiry recorded."""
+        """A fingerprint of the present answer to a question that a TrackedWorkspace recorded."""
         if question not in self._answers:
             kind, _, path = question.partition(" ")
             if kind == "bytes":
@@ -61,7 +61,7 @@ class Workspace:
         return all(self.answer(question) == answer for question, answer in answers.items())
 
 
-class Inquiry:
+class TrackedWorkspace:
     """One entry's view of the workspace. Its result stands for as long as `answers` do."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -95,3 +95,7 @@ class Inquiry:
     def import_roots(self, path: str) -> list[str]:
         self._ask("roots", path)
         return self._workspace.import_roots(path)
+
+
+def files_read(answers: Mapping[str, str]) -> list[str]:
+    return [each.removeprefix("bytes ") for each in answers if each.startswith("bytes ")]

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from raylint.errors import RaylintError, did_you_mean
 
-OFF_BY_DEFAULT = frozenset({"RAY002", "RAY407"})
+NOT_CHECKED = "RAY003"
+OFF_BY_DEFAULT = frozenset({"RAY002", NOT_CHECKED, "RAY407"})
 
 OUTRANKS = {
     "RAY104": ("RAY103",),
@@ -24,7 +25,7 @@ OUTRANKS = {
 
 RUNS_TO_THE_END = frozenset(
     {"RAY002", "RAY107", "RAY201", "RAY401", "RAY402", "RAY403", "RAY405", "RAY406", "RAY407"}
-    | {"RAY501", "RAY506", "RAY603", "RAY607"}
+    | {"RAY501", "RAY506", "RAY603", "RAY607", NOT_CHECKED}
 )
 """The rules whose hazard is neither a crash nor a hang. A fix may uncover one of these."""
 

@@ -78,6 +78,16 @@ class Document:
 
         return "".join(as_python(cell.source) + "\n" for cell in self.cells)
 
+    @property
+    def skipped_cells(self) -> list[Cell]:
+        """Those that seem to hold Python, and of which `text` has nothing."""
+        if not is_notebook(self.path):
+            return []
+        from raylint.source.magics import is_meant_as_python
+
+        blank = (c for c in self.cells if self.text[c.start : c.start + len(c.source)].isspace())
+        return [cell for cell in blank if is_meant_as_python(cell.source)]
+
     def cell(self, number: int | None) -> Cell:
         return next(cell for cell in self.cells if cell.number == number)
 

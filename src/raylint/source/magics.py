@@ -17,19 +17,31 @@ _MAGIC_LINE = re.compile(
     r"|(?P<automagic>(?:pip|conda|cd|ls)[ \t]+[-\w./~\"'].*)"
 )
 _TIMED_STATEMENT = re.compile(r"%time[ \t]+(?=[^\W\d])(?!(?:for|while|with|if|try)\b)")
+_IMPORTS_RAY = re.compile(r"^[ \t]*(?:from|import) ray\b", re.MULTILINE)
 _LINES = re.compile(r"([^\r\n]*)(\r\n|\r|\n|$)")
 _TOKEN = re.compile(r"""#.*|\"\"\"|'''|"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|[\[\](){}]""")
 
 
 def as_python(source: str) -> str:
     """The cell with IPython's own syntax masked, or a blank if the rest is not Python."""
-    cell_magic = _CELL_MAGIC.match(source)
-    if (cell_magic and cell_magic[1] not in _PYTHON_CELL_MAGICS) or _LANGUAGE_MAGIC.match(source):
+    if _is_handed_to_a_magic(source):
         return _blank(source)
     if is_valid_python(source):
         return source
     masked = _mask_magics(source)
     return masked if is_valid_python(masked) else _blank(source)
+
+
+def _is_handed_to_a_magic(source: str) -> bool:
+    magic = _CELL_MAGIC.match(source)
+    return bool((magic and magic[1] not in _PYTHON_CELL_MAGICS) or _LANGUAGE_MAGIC.match(source))
+
+
+def is_meant_as_python(source: str) -> bool:
+    """A cell for another magic counts if it imports Ray, as one for `%%writefile` may."""
+    if _is_handed_to_a_magic(source):
+        return _IMPORTS_RAY.search(source) is not None
+    return bool(source.strip())
 
 
 def is_used_under_mask(name: str, source: str, masked: str) -> bool:

@@ -46,7 +46,7 @@ def _device(m: Machine, owner: Value) -> Value:
 
 @models(IN_PLACE_BROADCASTS)
 def _broadcast(m: Machine, call: Call) -> Value:
-    equalise(m, call.args.first)
+    equalise(m, call, call.args.first)
     return shared_result(m, call)
 
 

@@ -11,11 +11,20 @@ from raylint.analysis.machine.import_path import extend_import_path
 from raylint.analysis.machine.names import bind
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.trace.members import tuple_fields
-from raylint.analysis.trace.values import MISSING, NONE, Const, Dict, How, Value, exact_items
+from raylint.analysis.trace.values import (
+    MISSING,
+    NONE,
+    Const,
+    Dict,
+    How,
+    Value,
+    exact_items,
+    next_serial,
+)
 
 
 def assign(m: Machine, target: cst.BaseExpression, value: Value) -> None:
-    site = m.site(target)
+    site, start = m.site(target), next_serial()
     if type(target) is cst.Name:
         bind(m, target.value, value, site)
     elif type(target) is cst.Attribute:
@@ -29,6 +38,7 @@ def assign(m: Machine, target: cst.BaseExpression, value: Value) -> None:
         for index, element in enumerate(target.elements):
             part = m.each(value, site, lambda whole: _part(m, whole, target.elements, index))  # noqa: B023
             assign(m, element.value, part)
+    m.record_execution(target, m.path, start, value)
 
 
 def _part(m: Machine, whole: Value, elements: Sequence[cst.BaseElement], index: int) -> Value:

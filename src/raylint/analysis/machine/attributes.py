@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable
 from raylint.analysis.machine.containers import dict_item, key_of, sequence_item, set_item
 from raylint.analysis.machine.names import globals_of, module_attribute
 from raylint.analysis.machine.state import Machine
+from raylint.analysis.trace.logic import DIVERGENT, MAY_DIFFER
 from raylint.analysis.trace.members import bound, class_member, own_method, tuple_fields
 from raylint.analysis.trace.steps import Arguments, Read
 from raylint.analysis.trace.values import (
@@ -29,6 +30,7 @@ from raylint.analysis.trace.values import (
     Unknown,
     Value,
     fixed,
+    refilled,
 )
 from raylint.source.parsing import Site
 
@@ -180,6 +182,11 @@ def store_item(m: Machine, container: Value, key: Value, value: Value, site: Sit
 def change_in_place(m: Machine, target: Unknown, value: Value) -> None:
     """Part of a tensor or array is overwritten, so it differs between ranks if the part does."""
     # An unknown mapping, such as a config, is not rank-dependent for having a rank put in it.
-    if target.kind in (Kind.TENSOR, Kind.ARRAY):
-        target.variance |= m.variance(value) | m.logic.variance(m.logic.given(m.path, m.run.base))
-        target.term, target.condition = hash((target.term, value.term)), None
+    if target.kind not in (Kind.TENSOR, Kind.ARRAY):
+        return
+    term, variance = hash((target.term, value.term)), target.variance | m.variance(value)
+    condition = m.logic.variance(m.logic.given(m.path, m.run.base))
+    if (variance & ~target.variance & MAY_DIFFER) or condition & DIVERGENT:
+        m.succeed(target, refilled(target, term, variance), m.path)
+    else:
+        m.amend(target, term=term, condition=None)

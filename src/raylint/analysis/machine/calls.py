@@ -7,12 +7,15 @@ from collections.abc import Callable
 import libcst as cst
 
 from raylint.analysis.machine.budget import MAX_CALL_DEPTH
+from raylint.analysis.machine.choices import MAX_OPTIONS
 from raylint.analysis.machine.classes import instantiate
 from raylint.analysis.machine.containers import add_to_rest, merge_into
 from raylint.analysis.machine.state import Machine
+from raylint.analysis.machine.unseen import add_reach, skip
 from raylint.analysis.syntax.scopes import is_generator
-from raylint.analysis.trace.logic import LOCAL, RANK_TRACE
+from raylint.analysis.trace.gaps import Gap, Why
 from raylint.analysis.trace.members import own_method
+from raylint.analysis.trace.provenance import merged_into, reachable
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Arguments, Call, Frame
 from raylint.analysis.trace.values import (
@@ -83,7 +86,26 @@ def call_value(m: Machine, callee: Value, args: Arguments, site: Site, dropped: 
         call.result = instantiate(m, callee, call)
     else:
         call.result = m.call_outside(call)
+        if forgotten := _forgotten_code(call):
+            reason = f"this may run any of more than {MAX_OPTIONS} of the project's definitions"
+            add_reach(m, m.run.unseen, forgotten)
+            m.lose_track(Gap(site, Why.TOO_MANY_OPTIONS, reason))
     return call.result
+
+
+def _forgotten_code(call: Call) -> list[Value]:
+    """The project's code that the call would have run, had its callee not been blurred."""
+    blurred = call.receiver or call.callee
+    if type(blurred) is not Unknown or blurred.how is not How.MERGED:
+        return []
+    options = list(reachable([blurred], merged_into))
+    if call.receiver is not None:
+        return [method for each in options if (method := own_method(each, call.method))]
+    return [
+        each
+        for each in options
+        if isinstance(each, Function | Partial | Class) or (type(each) is Obj and each.cls)
+    ]
 
 
 def invoke(
@@ -95,12 +117,12 @@ def invoke(
 ) -> Value:
     """Runs the function's body. With no `call`, it is the first frame of a run."""
     account = (function.node, m.run, m.is_recording)
-    reason = _reason_to_skip(m, function, call, account) if call is not None else None
+    gap = _reason_to_skip(m, function, call, account) if call is not None else None
     # A launcher that is skipped must still get a run of its own.
-    if reason is None or m.run.side is not Side.DRIVER:
+    if gap is None or m.run.side is not Side.DRIVER:
         m.mark_reached(function)
-    if call is not None and reason is not None:
-        return _skip(m, call, reason)
+    if call is not None and gap is not None:
+        return skip(m, call, gap)
     scope = Scope(file=function.scope.file, parent=function.scope, birth=m.path)
     scope.slots.update(_bound_parameters(m, function, args))
     frame = Frame(scope, function, call, on_yield=on_yield)
@@ -111,7 +133,7 @@ def invoke(
         frame.on_yield = lambda value: add_to_rest(m, yielded, value, None)
     if m.is_recording:
         m.run.frames.append(frame)
-    entered, context, earlier_jumps, steps = m.path, m.context, len(m.jumps), m.budget.steps
+    entered, context, earlier_jumps, steps = m.path, m.context, len(m.jumps), m.budget.used
     m.context = context._replace(frame=frame)
     if function.rank_zero_only is not None and m.run.side is Side.WORKER:
         m.under(m.logic.lanes[0], function.rank_zero_only, lambda: _run_body(m, function))
@@ -151,28 +173,23 @@ def _is_generator(m: Machine, function: Function) -> bool:
     return m.generators[function.node]
 
 
-def _reason_to_skip(m: Machine, function: Function, call: Call, account: object) -> str | None:
+def _reason_to_skip(m: Machine, function: Function, call: Call, account: object) -> Gap | None:
     depth = repeats = 0
     for step in call.stack():
         depth += 1
         caller = step.frame.function
         repeats += caller is not None and caller.node is function.node
+    name = f"{function.qualified_name}()"
     # Once is allowed, for a decorator's wrapper or a base class's method that is in use twice.
     if repeats > 1:
-        return f"{function.name}() is recursive"
-    if depth > MAX_CALL_DEPTH or not m.budget.admits(account):
-        m.run.is_cut_short = True
-        return f"{function.name}() is past the budget for following calls"
-    return None
-
-
-def _skip(m: Machine, call: Call, reason: str) -> Value:
-    m.lose_track(call.site, reason)
-    for value in call.args.values:
-        m.escape(value)
-    result = m.derive(How.CALL, [call.callee, *call.args.values])
-    result.variance = result.variance & RANK_TRACE | LOCAL
-    return result
+        return Gap(call.site, Why.RECURSION, f"{name} is recursive")
+    if depth > MAX_CALL_DEPTH:
+        return Gap(call.site, Why.TOO_DEEP, f"{name} is more than {MAX_CALL_DEPTH} calls deep")
+    # A job's own function is followed whatever else is.
+    is_jobs_own = depth == 1 and m.run.job is not None and m.frame.function is None
+    if m.budget.admits(account, m.run.serves_a_job) or is_jobs_own:
+        return None
+    return Gap(call.site, Why.CALL_BUDGET, f"{name} is too costly to follow", name)
 
 
 def _bound_parameters(m: Machine, function: Function, args: Arguments) -> dict[str, Value]:

@@ -145,6 +145,10 @@ def fill_fields(m: Machine, instance: Obj, cls: Class, args: Arguments, site: Si
         instance.slots[name] = m.present(given, default)
     if cls.record == "pydantic" and args.more_keywords is not None:
         instance.slots[REST] = Unknown()
+    finish_init(m, instance, site)
+
+
+def finish_init(m: Machine, instance: Obj, site: Site) -> None:
     for hook in ("__post_init__", "__attrs_post_init__"):
         if method := own_method(instance, hook):
             m.call(method, Arguments(), site)

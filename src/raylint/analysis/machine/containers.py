@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.trace.logic import FALSE
+from raylint.analysis.trace.logic import FALSE, PER_PASS
 from raylint.analysis.trace.steps import MissingKey
 from raylint.analysis.trace.values import (
     MISSING,
@@ -81,7 +81,7 @@ def sequence_item(m: Machine, sequence: Seq, key: Value) -> Value:
         return m.narrow(items[index]) if -len(items) <= index < len(items) else MISSING
     item = m.present(any_item(m, sequence))
     is_plain = all(type(each) in (Const, Unknown) for each in options_of(item))
-    if is_plain and (type(item) is not Unknown or key.variance):
+    if is_plain and (type(item) is not Unknown or key.variance & ~PER_PASS):
         return m.derive(How.SUBSCRIPT, [item, key])
     return item
 
@@ -96,7 +96,7 @@ def set_item(m: Machine, container: Dict | Seq, key: Value, value: Value, site: 
         return
     m.store(container, slot, value, site)
     if type(container) is Dict:
-        container.entries[slot] = site
+        m.note_entry(container, slot, site)
 
 
 def _may_overwrite(m: Machine, container: Holder, key: Value) -> None:
@@ -175,7 +175,8 @@ def merge_into(m: Machine, target: Dict, source: Value, site: Site | None = None
             absent = m.absence(item)
             kept = target.slots.get(key, MISSING)
             m.store(target, key, item if absent == FALSE else m.select(absent, kept, item), site)
-        target.entries.update(source.entries)
+        for key, entry in list(source.entries.items()):
+            m.note_entry(target, key, entry)
     elif type(source) is not Const:
         loosen(m, target)
         rest = Unknown(How.UNPACKED, (source,), term=source.term, variance=source.variance)

@@ -35,6 +35,7 @@ from raylint.analysis.trace.values import (
     kind_of,
     options_of,
 )
+from raylint.knowledge.known import JOB_BUILDERS
 
 SYMBOLS: dict[str, str] = {
     "Add": "+",
@@ -107,17 +108,11 @@ def _formatted(m: Machine, node: cst.FormattedString) -> Value:
     return joined(m, parts)
 
 
-def _call(m: Machine, node: cst.Call, dropped: bool = False) -> Value:
+def evaluate_call(m: Machine, node: cst.Call, dropped: bool = False) -> Value:
     callee = m.evaluate(node.func)
+    if callee.type_name in JOB_BUILDERS:
+        m.budget.grant_for_a_job()  # Its function may lie in a module that is yet to be read.
     return m.call(callee, arguments_of(m, node), m.site(node), dropped)
-
-
-def evaluate_dropped(m: Machine, node: cst.BaseExpression) -> None:
-    """An expression that is a whole statement."""
-    if type(node) is cst.Call:
-        m.frame.values[node] = _call(m, node, dropped=True)
-    elif type(node) is not cst.SimpleString:
-        m.evaluate(node)
 
 
 def _subscript(m: Machine, node: cst.Subscript) -> Value:
@@ -272,7 +267,7 @@ EVALUATORS: dict[type, Callable[[Machine, Any], Value]] = {
     cst.Attribute: lambda m, node: m.attribute(
         m.evaluate(node.value), node.attr.value, m.site(node)
     ),
-    cst.Call: _call,
+    cst.Call: evaluate_call,
     cst.Subscript: _subscript,
     **dict.fromkeys((cst.Integer, cst.Float, cst.SimpleString), _literal),
     cst.FormattedString: _formatted,

@@ -16,7 +16,7 @@ def extend_import_path(m: Machine, added: Value) -> None:
     """The working directory is not known, so a relative path is tried from each import root."""
     script = m.modules.main.file.path
     for folder in _folders(added):
-        bases = m.modules.inquiry.import_roots(script)
+        bases = m.modules.workspace.import_roots(script)
         m.modules.added_roots += (os.path.normpath(os.path.join(base, folder)) for base in bases)
 
 

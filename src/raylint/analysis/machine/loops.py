@@ -8,7 +8,7 @@ import libcst as cst
 
 from raylint.analysis.machine.containers import key_value
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.trace.logic import DIVERGENT, FALSE, MAY_DIFFER, TRUE, Formula
+from raylint.analysis.trace.logic import DIVERGENT, FALSE, MAY_DIFFER, PER_PASS, TRUE, Formula
 from raylint.analysis.trace.steps import Loop
 from raylint.analysis.trace.values import (
     MISSING,
@@ -92,7 +92,7 @@ def _anew(m: Machine, item: Value) -> Value:
     if type(item) is Seq and item.type_name == "tuple" and REST not in item.slots:
         return m.sequence((_anew(m, part) for part in item.slots.values()), "tuple")
     if type(item) is Unknown:
-        item.term = next_serial()
+        m.amend(item, term=next_serial(), variance=item.variance | PER_PASS)
     return item
 
 
@@ -135,7 +135,8 @@ def repeat(m: Machine, site: Site, iterable: Value | None, one_pass: Callable[[]
     entered, context, earlier_jumps = m.path, m.context, len(m.jumps)
     run, is_recording, older_than = m.run, m.is_recording, next_serial()
     sizes = [
-        (each, len(each)) for each in (run.steps, run.jobs, run.frames, run.gaps, run.failures)
+        (each, len(each))
+        for each in (run.steps, run.executions, run.jobs, run.frames, run.failures)
     ]
     general: dict[Address, Hashable] = {}
 
@@ -150,11 +151,15 @@ def repeat(m: Machine, site: Site, iterable: Value | None, one_pass: Callable[[]
         one_pass()
         m.path = entered
         changes = reversed(m.journal[earlier_changes:])
-        return loop, {(c.holder, c.key): c.old for c in changes if c.holder.serial < older_than}
+        return loop, {
+            (target, key): old
+            for target, key, old in changes
+            if isinstance(target, Holder) and target.serial < older_than
+        }
 
     def generalise(before: dict[Address, Value]) -> bool:
         """False if the state at the top of the pass was general enough already."""
-        changes = {slot: (m.narrow(old), m.load(*slot)) for slot, old in before.items()}
+        changes = {slot: (m.on_this_path(old), m.load(*slot)) for slot, old in before.items()}
         shapes = {slot: _shape(m, *change) for slot, change in changes.items()}
         if all(general.get(slot) == shape for slot, shape in shapes.items()):
             return False
@@ -213,7 +218,7 @@ def _generalised(m: Machine, old: Value, new: Value) -> Value:
     plain = [(gate, each) for gate, each in options if _is_plain(each)]
     is_plain = m.logic.any_of(gate for gate, _ in plain)
     merged = m.blur(m.choose((m.logic.given(gate, is_plain), each) for gate, each in plain))
-    merged.term = next_serial()
+    merged.term, merged.variance = next_serial(), merged.variance | PER_PASS
     return m.select(is_plain, merged, either)
 
 

@@ -10,10 +10,11 @@ import libcst as cst
 from raylint.analysis.machine.modules import api
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.syntax.scopes import bound_name
+from raylint.analysis.trace.gaps import Gap, Why
 from raylint.analysis.trace.logic import TRUE
 from raylint.analysis.trace.members import home_of
-from raylint.analysis.trace.runs import Run, Side
-from raylint.analysis.trace.steps import Context, Frame, Load
+from raylint.analysis.trace.runs import Side
+from raylint.analysis.trace.steps import Load
 from raylint.analysis.trace.values import (
     MISSING,
     Api,
@@ -74,11 +75,15 @@ def globals_of(m: Machine, module: Module) -> Scope | None:
     if path is None:
         return None
     if path not in scopes:
-        if m.budget.is_spent:
-            m.run.is_cut_short = True
+        base = os.path.basename(path)
+        if not m.budget.admits_something_new(m.run.serves_a_job):
+            m.run.unseen.is_open = True
+            m.note_gap(Gap(m.statement, Why.CALL_BUDGET, f"{base} is too costly to follow", base))
             return None
         file = m.modules.parse(path)
-        name = os.path.splitext(os.path.basename(path))[0]
+        if file is None:
+            m.note_gap(Gap(m.statement, Why.UNREADABLE, f"{base} cannot be read"))
+        name = os.path.splitext(base)[0]
         scope = scopes[path] = module_scope(file, name) if file is not None else None
         if scope is not None:
             m.budget.charge_for_parsing(scope.file.text)
@@ -87,13 +92,11 @@ def globals_of(m: Machine, module: Module) -> Scope | None:
 
 
 def _run_imported(m: Machine, scope: Scope) -> None:
-    saved = m.run, m.path, m.context, m.jumps, m.journal, m.is_recording
-    m.run, m.path, m.context = Run(Side.DRIVER, m.logic), TRUE, Context(Frame(scope))
-    m.jumps, m.journal, m.is_recording = [], [], False
-    try:
+    run = m.new_run(Side.DRIVER)
+    # What is given up here is lost to the importer, and is paid for from its budget.
+    run.gaps, run.unseen, run.importer = m.run.gaps, m.run.unseen, m.run
+    with m.running(run, TRUE, scope, is_copy=False, records=False):
         m.execute(scope.file.module)
-    finally:
-        m.run, m.path, m.context, m.jumps, m.journal, m.is_recording = saved
 
 
 def module_attribute(m: Machine, module: Module, name: str) -> Value:

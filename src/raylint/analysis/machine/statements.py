@@ -15,14 +15,24 @@ from raylint.analysis.machine.conditions import compare, truth
 from raylint.analysis.machine.containers import extend, key_of, merge_into
 from raylint.analysis.machine.definitions import execute_class_def, execute_function_def
 from raylint.analysis.machine.exceptions import execute_raise, execute_try, execute_with
-from raylint.analysis.machine.expressions import SYMBOLS, evaluate_dropped
+from raylint.analysis.machine.expressions import SYMBOLS
 from raylint.analysis.machine.loops import for_each, leave_unless, repeat
 from raylint.analysis.machine.names import bind, execute_import, execute_import_from
 from raylint.analysis.machine.operators import binary
 from raylint.analysis.machine.state import Machine
+from raylint.analysis.trace.gaps import Gap, Why
 from raylint.analysis.trace.logic import FALSE, TRUE, Formula
 from raylint.analysis.trace.members import home_of
-from raylint.analysis.trace.values import MISSING, NONE, REST, Dict, Seq, Unknown, Value
+from raylint.analysis.trace.values import (
+    MISSING,
+    NONE,
+    REST,
+    Dict,
+    Seq,
+    Unknown,
+    Value,
+    next_serial,
+)
 from raylint.source.tree import walk
 
 
@@ -79,7 +89,7 @@ def _if(m: Machine, node: cst.If) -> None:
     test, site, orelse = truth(m, m.evaluate(node.test)), m.site(node), node.orelse
     m.under(test, site, lambda: m.execute(node.body))
     if isinstance(orelse, cst.If):
-        m.under(m.logic.negate(test), site, lambda: _if(m, orelse))
+        m.under(m.logic.negate(test), site, lambda: _execute(m, orelse))
     elif orelse is not None:
         m.under(m.logic.negate(test), site, lambda: m.execute(orelse.body))
 
@@ -135,13 +145,26 @@ def execute_block(m: Machine, block: cst.BaseSuite | cst.Module | cst.SimpleStat
     for statement in block.body:
         if m.path == FALSE:
             return
-        if execute := _EXECUTORS.get(type(statement)):
-            execute(m, statement)
+        _execute(m, statement)
 
 
-_EXECUTORS: dict[type, Callable[[Machine, Any], None]] = {
+def _execute(m: Machine, statement: cst.CSTNode) -> None:
+    path, start, rough = m.path, next_serial(), m.logic.approximations
+    if m.is_recording:
+        m.statement = m.site(statement)
+    if execute := _EXECUTORS.get(type(statement)):
+        execute(m, statement)
+    m.record_execution(statement, path, start)
+    if m.logic.approximations != rough:
+        # The innermost statement takes the blame.
+        m.logic.approximations = rough
+        reason = "the conditions here are too complex, and were followed roughly"
+        m.note_gap(Gap(m.site(statement), Why.ROUGH_CONDITIONS, reason))
+
+
+_EXECUTORS: dict[type, Callable[[Machine, Any], object]] = {
     cst.SimpleStatementLine: execute_block,
-    cst.Expr: lambda m, node: evaluate_dropped(m, node.value),
+    cst.Expr: lambda m, node: m.evaluate(node.value, dropped=True),
     cst.Assign: _assign,
     cst.AnnAssign: _annotated,
     cst.AugAssign: _augmented,
@@ -150,7 +173,7 @@ _EXECUTORS: dict[type, Callable[[Machine, Any], None]] = {
     cst.Break: Machine.jump,
     cst.Continue: Machine.jump,
     cst.Raise: execute_raise,
-    cst.Assert: lambda m, node: evaluate_dropped(m, node.test),
+    cst.Assert: lambda m, node: m.evaluate(node.test, dropped=True),
     cst.Global: _declare,
     cst.Nonlocal: _declare,
     cst.Import: execute_import,

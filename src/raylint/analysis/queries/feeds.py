@@ -18,7 +18,8 @@ def passes(run: Run) -> list[Iteration]:
 
 
 def loader_passes(run: Run) -> Iterator[tuple[Iteration, Obj]]:
-    for step in passes(run):
+    """With every object as it was when the pass began."""
+    for step in run.replay(passes(run)):
         is_loader = step.source.type_name == LOADER
         if is_loader and type(step.source) is Obj and several_ranks_reach(run, step):
             yield step, step.source

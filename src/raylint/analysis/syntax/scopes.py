@@ -127,3 +127,20 @@ def words_in(node: cst.CSTNode) -> set[str]:
 def is_generator(node: cst.FunctionDef | cst.Lambda) -> bool:
     inside = walk(node.body, stop_at=(cst.FunctionDef, cst.Lambda, cst.ClassDef))
     return any(type(each) is cst.Yield for each in inside)
+
+
+class Outline(NamedTuple):
+    """What can be told of a function without running it."""
+
+    words: set[str]
+    free: set[str]
+    imports: list[cst.Import | cst.ImportFrom]
+
+
+def outline_of(function: cst.CSTNode) -> Outline:
+    nodes = list(walk(function))
+    return Outline(
+        {each.value for each in nodes if type(each) is cst.Name},
+        {use.value for use in free_names(function)},
+        [each for each in nodes if type(each) is cst.Import or type(each) is cst.ImportFrom],
+    )

@@ -6,7 +6,8 @@ dead branch is one whose condition is FALSE.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
 
 Formula = int
 FALSE: Formula = 0
@@ -26,19 +27,26 @@ LOCAL = 16
 """Not known to differ, but not to be relied on: a clock, a file, an unknown call's result."""
 WORLD_SIZE = 32
 """Computed from the number of workers. It is the same on every rank."""
+PER_PASS = 64
+"""Changes from one pass of a loop to the next. It is the same on every rank."""
+BLURRED = 128
+"""Stands for a condition on the rank that was too costly to keep, so it proves nothing."""
 DIVERGENT = RANK | DATA
 MAY_DIFFER = RANK | DATA | RANK_TRACE | RANDOM | LOCAL
 
 _LANE_BITS = 3
 LANES = 1 << _LANE_BITS
 """How many ranks are followed side by side. Lane 0 is rank 0, and the last is the last rank."""
-_MAX_OPERATIONS = 400_000
+_WORK_PER_OPERATION = 4_000
+_WORK_PER_QUESTION = 200_000
+_MOST_RESULTS_KEPT = 300_000
+_NO_LIMIT = 1 << 62
 _MAX_SIZE = 48
 _MAX_SIZE_WITH_RANK = 400
 
 
 class TooComplex(Exception):
-    """The conditions outgrew their budget."""
+    """An exact answer would take more than its budget. `Run.attempt` handles it."""
 
 
 class Logic:
@@ -60,13 +68,23 @@ class Logic:
         self._choices: dict[tuple[Formula, Formula, Formula], Formula] = {}
         self._simplified: dict[tuple[Formula, Formula], Formula] = {}
         self._projections: dict[tuple[Formula, int, Variance], Formula] = {}
+        self._limit = _NO_LIMIT
+        self._is_exact = False
+        self.work = 0
+        """How many steps all operations have taken."""
+        self.approximations = 0
+        """How many operations gave a rough answer that has not been noted as a gap yet."""
         self.lanes = [self._lane(index) for index in range(LANES)]
 
-    def renew_budget(self) -> int:
-        """Returns the number of operations since it was last renewed."""
-        spent = len(self._choices)
-        self._choices.clear()
-        return spent
+    @contextmanager
+    def exactly(self) -> Iterator[None]:
+        """Within it no answer is rough. It has a budget of its own, past which it is TooComplex."""
+        was_exact, left = self._is_exact, self._limit - self.work
+        self._is_exact, self._limit = True, self.work + _WORK_PER_QUESTION
+        try:
+            yield
+        finally:
+            self._is_exact, self._limit = was_exact, self.work + left
 
     def _lane(self, index: int) -> Formula:
         formula = TRUE
@@ -116,13 +134,43 @@ class Logic:
 
     def abridged(self, formula: Formula) -> Formula:
         """A single fact in place of an unwieldy formula, which keeps formulas small."""
-        if not self.is_unwieldy(formula):
-            return formula
+        return self._as_one_fact(formula) if self.is_unwieldy(formula) else formula
+
+    def _as_one_fact(self, formula: Formula) -> Formula:
         opposite = self.negate(formula)
-        fact = self.fact(("abridged", min(formula, opposite)), self._variances[formula])
+        fact = self.fact(("abridged", min(formula, opposite)), self.blurred_variance(formula))
         return fact if formula < opposite else self.negate(fact)
 
+    def blurred_variance(self, formula: Formula) -> Variance:
+        """The variance of a fact that stands in for the formula."""
+        variance = self._variances[formula]
+        return variance | BLURRED if variance & RANK else variance
+
     def choose(self, test: Formula, then: Formula, otherwise: Formula) -> Formula:
+        """If that is too costly, the largest of the three is taken for a single fact."""
+        if test == TRUE or then == otherwise:
+            return then
+        if test == FALSE:
+            return otherwise
+        if (known := self._choices.get((test, then, otherwise))) is not None:
+            return known
+        if self._is_exact:
+            return self._choose(test, then, otherwise)
+        if len(self._choices) > _MOST_RESULTS_KEPT:
+            self._choices.clear()
+        # A negation costs no more than the formula's size.
+        is_negation = then <= TRUE and otherwise <= TRUE
+        self._limit = _NO_LIMIT if is_negation else self.work + _WORK_PER_OPERATION
+        try:
+            return self._choose(test, then, otherwise)
+        except TooComplex:
+            self.approximations += 1
+        operands = (test, then, otherwise)
+        largest = max(operands, key=self._sizes.__getitem__)
+        fact = self._as_one_fact(largest)
+        return self.choose(*(fact if each == largest else each for each in operands))
+
+    def _choose(self, test: Formula, then: Formula, otherwise: Formula) -> Formula:
         if test == TRUE or then == otherwise:
             return then
         if test == FALSE:
@@ -136,7 +184,8 @@ class Logic:
         key = (test, then, otherwise)
         result = self._choices.get(key)
         if result is None:
-            if len(self._choices) > _MAX_OPERATIONS:
+            self.work += 1
+            if self.work > self._limit:
                 raise TooComplex
             # This is the innermost loop of the analysis, so `_split` is written out.
             nodes = self._nodes
@@ -150,8 +199,8 @@ class Logic:
                 then_low = then_high = then
             if third != top:
                 else_low = else_high = otherwise
-            low = self.choose(test_low, then_low, else_low)
-            high = self.choose(test_high, then_high, else_high)
+            low = self._choose(test_low, then_low, else_low)
+            high = self._choose(test_high, then_high, else_high)
             result = self._choices[key] = self._node(top, low, high)
         return result
 
@@ -230,6 +279,22 @@ class Logic:
                 )
             self._projections[formula, lane, own] = result
         return result
+
+    def for_some_settings(self, formula: Formula) -> Formula:
+        """Where some outcome of the facts that stay the same for a whole job makes it hold."""
+        done: dict[Formula, Formula] = {FALSE: FALSE, TRUE: TRUE}
+
+        def relax(current: Formula) -> Formula:
+            if current not in done:
+                variable, low, high = self._nodes[current]
+                if self._variable_variances[variable] & (DIVERGENT | PER_PASS):
+                    fact = self._node(variable, FALSE, TRUE)
+                    done[current] = self.choose(fact, relax(high), relax(low))
+                else:
+                    done[current] = self.either(relax(low), relax(high))
+            return done[current]
+
+        return relax(formula)
 
     def by_default(self, formula: Formula) -> Formula:
         """What is left of the formula when every setting has its default value."""

@@ -9,6 +9,7 @@ from raylint.analysis.trace.values import (
     Dict,
     How,
     Obj,
+    Partial,
     Seq,
     Text,
     Unknown,
@@ -70,3 +71,17 @@ def _ingredients_of(value: Value) -> Sequence[Value]:
         value.how in (How.FORWARD, How.LENGTH) or value.is_from(How.PROPERTY, *_DESCRIPTIONS)
     )
     return () if is_summary else inputs_of(value)
+
+
+def held_by(value: Value) -> Sequence[Value]:
+    """What code that is given the value can take out of it."""
+    if type(value) is Partial:
+        return [value.callee, *value.positional, *value.keywords.values()]
+    if isinstance(value, Dict | Seq | Obj):
+        return list(value.slots.values())
+    return options_of(value) if type(value) is Choice else ()
+
+
+def merged_into(value: Value) -> Sequence[Value]:
+    """The options that were blurred to make the value, if it was made so."""
+    return options_of(value.inputs[0]) if type(value) is Unknown and value.how is How.MERGED else ()

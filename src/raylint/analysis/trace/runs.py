@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, NamedTuple, TypeVar
 
-from raylint.analysis.trace.logic import FALSE, LANES, TRUE, Formula, Logic
-from raylint.analysis.trace.steps import Call, Frame, Step
+from raylint.analysis.trace.gaps import Gap, Unseen, Why
+from raylint.analysis.trace.logic import FALSE, LANES, TRUE, Formula, Logic, TooComplex
+from raylint.analysis.trace.steps import Call, Execution, Frame, Step
+from raylint.analysis.trace.timeline import END_OF_TIME, Timeline
 from raylint.analysis.trace.values import (
     MISSING,
     Const,
@@ -24,6 +27,9 @@ from raylint.analysis.trace.values import (
 from raylint.knowledge.versions import Target
 from raylint.source.parsing import ParsedFile, Site
 
+Answer = TypeVar("Answer")
+AnyStep = TypeVar("AnyStep", bound=Step)
+
 
 class Side(enum.Flag):
     DRIVER = enum.auto()
@@ -31,13 +37,6 @@ class Side(enum.Flag):
     TRAINABLE = enum.auto()
     """A Tune trial, which is also the driver of any job that it builds."""
     ANY = DRIVER | WORKER | TRAINABLE
-
-
-class Gap(NamedTuple):
-    """Something that the analysis could not follow."""
-
-    site: Site
-    reason: str
 
 
 class Capture(NamedTuple):
@@ -78,6 +77,8 @@ class Job:
     run: Run | None = None
     """The worker's run, or the trial's. It has no steps if the function is not known."""
     tuned_by: Job | None = None
+    time: int = field(default_factory=next_serial)
+    """When it is launched."""
 
     @property
     def site(self) -> Site | None:
@@ -110,29 +111,36 @@ class Run:
 
     side: Side
     logic: Logic
+    timeline: Timeline
     job: Job | None = None
     """The job whose worker or trial this is."""
     base: Formula = TRUE
     """What holds throughout: the condition under which the driver launches the job."""
     steps: list[Step] = field(default_factory=list)
+    executions: list[Execution] = field(default_factory=list)
+    """In the order in which they end."""
     jobs: list[Job] = field(default_factory=list)
     """The jobs that it builds."""
     frames: list[Frame] = field(default_factory=list)
     result: Value = MISSING
     escaped: set[Value] = field(default_factory=set)
     """What was handed to code that is neither the project's nor known."""
-    gaps: list[Gap] = field(default_factory=list)
-    is_cut_short: bool = False
-    """True if a budget ran out, so that something may be missing from the steps."""
+    gaps: dict[Gap, None] = field(default_factory=dict)
+    """In order, each once."""
+    unseen: Unseen = field(default_factory=Unseen)
     failures: list[Formula] = field(default_factory=list)
     """The paths on which only some ranks raise."""
     root: Function | None = None
     """The function that was run for want of a caller; its findings fall if a caller turns up."""
     reached: dict[Function, Side] = field(default_factory=dict)
     """For a run that no job launched: the functions that it and its jobs lead to, and where."""
+    importer: Run | None = None
+    """For the top level of a module: the run that needed it."""
     depth: int = 0
     """How many jobs it is inside."""
     serial: int = field(default_factory=next_serial)
+    ended: int = END_OF_TIME
+    """The last time before a worker's changes to the driver's objects are taken back."""
     answers: dict[object, Any] = field(default_factory=dict)
 
     def calls(self, *names: str) -> list[Call]:
@@ -143,17 +151,49 @@ class Run:
     def always_reaches(self, step: Step) -> bool:
         return self.logic.implies(self.base, step.path)
 
+    def at(self, moment: Step | Job) -> AbstractContextManager[None]:
+        """Within it every object is as it was at the step, or at the job's launch."""
+        return self.timeline.at(moment.time)
 
-Answer = TypeVar("Answer")
+    def replay(self, steps: Iterable[AnyStep]) -> Iterator[AnyStep]:
+        """Gives each step with every object as it was then. Leave it early only within `at`."""
+        before = self.timeline.now
+        for step in steps:
+            self.timeline.go_to(step.time)
+            yield step
+        self.timeline.go_to(before)
+
+    def attempt(self, question: Callable[[], Answer], site: Site, subject: str) -> Answer | None:
+        """The exact answer, on a budget of its own. Past that it is None, and there is a gap."""
+        try:
+            with self.logic.exactly():
+                return question()
+        except TooComplex:
+            reason = f"the conditions are too complex to {subject}"
+            self.gaps[Gap(site, Why.CONDITION_BUDGET, reason)] = None
+            return None
+
+    @property
+    def serves_a_job(self) -> bool:
+        """Whether it is the worker or trial of a job that was found, or has built one."""
+        if self.importer is not None:
+            return self.importer.serves_a_job
+        return bool(self.jobs) or (self.job is not None and self.job.call is not None)
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether some of what it leads to was not run for want of budget."""
+        return any(gap.why in (Why.CALL_BUDGET, Why.TOO_DEEP) for gap in self.gaps)
 
 
 def once_per_run(question: Callable[[Run], Answer]) -> Callable[[Run], Answer]:
-    """Keeps the answer with the run, for a question that several rules ask."""
+    """For a question that several rules ask. It sees the objects as they are at the run's end."""
 
     @wraps(question)
     def remembered(run: Run) -> Answer:
         if question not in run.answers:
-            run.answers[question] = question(run)
+            with run.timeline.at(run.ended), run.logic.exactly():
+                run.answers[question] = question(run)
         answer: Answer = run.answers[question]
         return answer
 

@@ -7,7 +7,9 @@ import libcst as cst
 from raylint.analysis.syntax.scopes import words_in
 from raylint.analysis.trace.members import home_of, own_method
 from raylint.analysis.trace.values import (
+    Class,
     Function,
+    Obj,
     Partial,
     Value,
 )
@@ -68,3 +70,12 @@ def _variable(function: Function, name: str) -> Value | None:
 
 def _returns_a_wrapper(decorator: Value | None) -> bool:
     return type(decorator) is Function and "wraps" in words_in(decorator.node.body)
+
+
+def underlying_function(value: Value | None) -> Function | Class | None:
+    """What runs when the value is called."""
+    while type(value) is Partial:
+        value = value.callee
+    if type(value) is Obj:
+        return value.cls
+    return value if isinstance(value, Function | Class) else None

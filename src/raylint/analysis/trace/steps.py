@@ -99,6 +99,7 @@ class Step:
     site: Site
     path: Formula
     context: Context
+    time: int = field(default_factory=next_serial, kw_only=True)
 
     @property
     def frame(self) -> Frame:
@@ -114,6 +115,24 @@ class Step:
     def seen_from(self, frame: Frame) -> Step | None:
         """The step in `frame` that is, or leads to, this one."""
         return next((step for step in self.stack() if step.frame is frame), None)
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Visit(Step):
+    """A statement or expression runs, from `time` until `end`."""
+
+    end: int
+
+
+class Execution(NamedTuple):
+    """The raw form of a Visit. There is one for every node that runs, and few are ever visited."""
+
+    node: cst.CSTNode
+    path: Formula
+    context: Context
+    start: int
+    end: int
+    value: Value | None
 
 
 @dataclass(eq=False, slots=True, repr=False)
@@ -253,7 +272,7 @@ UNFOLLOWED = "?"
 
 @dataclass(eq=False, slots=True, repr=False)
 class Report(Step):
-    """A call of `report`, with what it carried at that moment."""
+    """A call of `report`."""
 
     call: Call
     metrics: Value | None

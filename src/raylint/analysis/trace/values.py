@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 import itertools
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import libcst as cst
@@ -298,6 +298,10 @@ class Function(Value):
     def name(self) -> str:
         return self.node.name.value if isinstance(self.node, cst.FunctionDef) else "<lambda>"
 
+    @property
+    def qualified_name(self) -> str:
+        return f"{self.owner.node.name.value}.{self.name}" if self.owner else self.name
+
 
 @dataclass(eq=False, slots=True, repr=False)
 class Partial(Value):
@@ -401,3 +405,16 @@ def kind_of(value: Value) -> Kind:
         return Kind.NUMBER
     is_text = value.type_name == "str" or (type(value) is Const and type(value.value) is str)
     return Kind.TEXT if is_text else Kind.ANY
+
+
+def refilled(value: Unknown, term: int, variance: Variance) -> Unknown:
+    """What a tensor is once other numbers have been put in it."""
+    return replace(
+        value,
+        term=term,
+        variance=variance,
+        condition=None,
+        default=None,
+        serial=next_serial(),
+        changes=None,
+    )

@@ -37,7 +37,7 @@ LIBRARY = Library(
         "RayTrainReportCallback",
     ),
     rank_attributes=members(_STATES, "global_rank local_rank node_rank"),
-    world_size_attributes=members(_STATES, "world_size"),
+    world_size_attributes=members({*_STATES} - {LIGHTNING_MODULE}, "world_size"),
     is_first_attributes=members(_STATES, "is_global_zero"),
     rank_zero_decorators=words("lightning.rank_zero_only"),
     barriers=members(_STATES, "barrier"),

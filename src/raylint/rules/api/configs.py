@@ -63,5 +63,9 @@ def _constructions(value: Value | None) -> Iterator[tuple[Obj, Call]]:
 
 
 def all_configs(program: Program) -> list[ConfigUse]:
-    runs = program.all_runs()
-    return [use for run in runs for job in run.jobs for use in configs_of(job)]
+    uses: list[ConfigUse] = []
+    for run in program.all_runs():
+        for job in run.jobs:
+            with run.at(job):
+                uses += configs_of(job)
+    return uses

@@ -105,9 +105,10 @@ class UnavailableCallee(Rule):
         return is_checked(self.target)
 
     def visit_Call(self, node: cst.Call) -> None:
-        call = self.step
-        if type(call) is not Call:
-            return
+        for call in self.calls():
+            self._check(call, node)
+
+    def _check(self, call: Call, node: cst.Call) -> None:
         release = timeline.release_of(self.target)
         absence = absent_method(call, self.run.side, release)
         absence = absence or absent_through_alias(call, node, release)

@@ -68,9 +68,9 @@ from raylint.rules.api.rejections import (
     rejections,
     written_callee,
 )
-from raylint.rules.api.shared import is_checked, is_suppressed, listed, ray_and_mode
+from raylint.rules.api.shared import is_checked, is_suppressed, ray_and_mode
 from raylint.rules.base import Fixer, Rule
-from raylint.rules.wording import counted
+from raylint.rules.wording import counted, listed
 
 
 class RejectedArgument(Rule):
@@ -82,9 +82,11 @@ class RejectedArgument(Rule):
         return is_checked(self.target)
 
     def visit_Call(self, node: cst.Call) -> None:
-        call = self.step
-        if type(call) is not Call or (name := written_callee(call)) is None:
-            return
+        for call in self.calls():
+            if (name := written_callee(call)) is not None:
+                self._check(call, node, name)
+
+    def _check(self, call: Call, node: cst.Call, name: str) -> None:
         if migration.absence(name, timeline.release_of(self.target)):
             return
         found = rejections(name, call.args, self.target)

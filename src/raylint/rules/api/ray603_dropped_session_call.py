@@ -83,7 +83,7 @@ class DroppedSessionCall(Rule):
                 + (f"use {new}()" if new else "pass what you need in train_loop_config"),
                 causes=[(self.job.site, "this trainer runs it in a worker")],
                 fix=partial(self._use_train, call.site),
-                mistake=self.job,
+                root_cause=self.job,
                 only_on=self.target,
             )
 

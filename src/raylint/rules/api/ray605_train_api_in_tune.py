@@ -41,8 +41,6 @@ The train function of a job that the trainable builds runs in Train's workers, a
 
 from functools import partial
 
-import libcst as cst
-
 from raylint.analysis.trace.runs import Run, Side
 from raylint.analysis.trace.steps import Call
 from raylint.findings import Fix
@@ -64,9 +62,8 @@ class TrainApiInTune(Rule):
     def applies(self) -> bool:
         return self.target.v2_since(*migration.STRICT_V2_FROM)
 
-    def visit_Call(self, node: cst.Call) -> None:
-        call = self.call_of(*_TRAIN_ONLY)
-        if call is None or "._internal." in getattr(call.callee, "written", ""):
+    def on_call(self, call: Call) -> None:
+        if call.name not in _TRAIN_ONLY or "._internal." in getattr(call.callee, "written", ""):
             return
         if is_excused_call(call, self.target):
             return

@@ -44,9 +44,8 @@ tune.Tuner(trial, param_space={"lr": tune.uniform(0, 1)}).fit()
 The rule is silent on a trainer that comes from code which raylint cannot read.
 """
 
-import libcst as cst
-
 from raylint.analysis.trace.runs import Side
+from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import Obj, Value, options_of
 from raylint.knowledge.known import TRAINER_NAMES
 from raylint.knowledge.libraries.ray import TUNER
@@ -61,9 +60,8 @@ class TrainerPassedToTuner(Rule):
     def applies(self) -> bool:
         return self.target.v2
 
-    def visit_Call(self, node: cst.Call) -> None:
-        call = self.call_of(TUNER, f"{TUNER}.restore")
-        if call is None:
+    def on_call(self, call: Call) -> None:
+        if call.name not in (TUNER, f"{TUNER}.restore"):
             return
         trainable = call.args.get("trainable", 0 if call.name == TUNER else 1)
         trainer = next(filter(_is_trainer, options_of(trainable)), None)

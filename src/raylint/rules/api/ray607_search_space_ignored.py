@@ -40,8 +40,9 @@ read. It does not look at `Trainable` classes, or at a space that a search algor
 
 from raylint.analysis.trace.runs import Side
 from raylint.rules.api.search_space import config_parameter, is_read, sampled_entries
-from raylint.rules.api.shared import is_checked, listed
+from raylint.rules.api.shared import is_checked
 from raylint.rules.base import Rule
+from raylint.rules.wording import listed
 from raylint.source.parsing import Site
 
 _MOST_KEYS_NAMED = 3

@@ -25,7 +25,3 @@ def is_suppressed(site: Site, code: str) -> bool:
     """A fix that changes several places at once must leave such a one alone."""
     finding = Finding(code, catalog()[code].name, "", site.span)
     return any(each.hides(finding) for each in suppressions_in(site.file.document))
-
-
-def listed(items: list[str]) -> str:
-    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"

@@ -75,23 +75,22 @@ from raylint.rules.checkpoints.folders import (
     spelling,
     writes_by_every_rank,
 )
-from raylint.rules.checkpoints.reports import ReportedFolder, reported_folders, reports_of
+from raylint.rules.checkpoints.reports import ReportedFolder, reported_folders
 
 
 class CheckpointFromSharedDir(Rule):
     code = "RAY501"
     sides = Side.WORKER | Side.TRAINABLE
 
-    def check_job(self) -> None:
-        for report in reports_of(self.run):
-            for reported in reported_folders(self.run, report) if report.is_delivered else ():
-                whole = WHOLE_FOLDERS.get(spelling(reported.folder))
-                if whole and (whole != "working" or self._shares_working_directory()):
-                    self._report_whole(report, reported, whole)
-                    continue
-                self.leave_alone(reported.making.site)
-                if self.job.has_several_workers and is_fixed_for_all_ranks(reported.folder):
-                    self._check_writers(reported)
+    def on_report(self, report: Report) -> None:
+        for reported in reported_folders(self.run, report) if report.is_delivered else ():
+            whole = WHOLE_FOLDERS.get(spelling(reported.folder))
+            if whole and (whole != "working" or self._shares_working_directory()):
+                self._report_whole(report, reported, whole)
+                continue
+            self.leave_alone(reported.making.site)
+            if self.job.has_several_workers and is_fixed_for_all_ranks(reported.folder):
+                self._check_writers(reported)
 
     def _shares_working_directory(self) -> bool:
         return not self.job.is_tuning and not self.run.calls("os.chdir", "contextlib.chdir")

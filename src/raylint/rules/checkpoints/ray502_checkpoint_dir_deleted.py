@@ -62,9 +62,10 @@ function that holds it. Folders that are removed in other ways are not followed.
 from functools import partial
 
 from raylint.analysis.trace.runs import Side
+from raylint.analysis.trace.steps import Report
 from raylint.rules.base import Rule
 from raylint.rules.checkpoints.fix_report_in_block import move_into_block
-from raylint.rules.checkpoints.reports import reports_of, uploads_as
+from raylint.rules.checkpoints.reports import uploads_as
 from raylint.rules.checkpoints.temporary import deleted_before, deleted_during_upload
 
 
@@ -72,27 +73,26 @@ class CheckpointDirDeleted(Rule):
     code = "RAY502"
     sides = Side.WORKER | Side.TRAINABLE
 
-    def check_job(self) -> None:
-        for report in reports_of(self.run):
-            if not report.is_delivered or uploads_as(report, "NO_UPLOAD"):
-                continue
-            is_async = uploads_as(report, "ASYNC")
-            if directory := deleted_before(self.run, report):
-                remedy = "use tempfile.mkdtemp()" if is_async else "report while it is still open"
-                self.report(
-                    report.site,
-                    "the checkpoint's TemporaryDirectory has been deleted by now, so this fails "
-                    f"with FileNotFoundError; {remedy}",
-                    causes=[(directory.site, "this is deleted before the report")],
-                    fix=partial(move_into_block, report=report.site, directory=directory.site)
-                    if directory.site and not is_async
-                    else None,
-                )
-            elif is_async and (directory := deleted_during_upload(self.run, report)):
-                self.report(
-                    report.site,
-                    "the upload goes on in the background while the checkpoint's "
-                    "TemporaryDirectory is deleted, so files go missing; use tempfile.mkdtemp(), "
-                    "which Ray removes after the upload",
-                    causes=[(directory.site, "this does not wait for the upload")],
-                )
+    def on_report(self, report: Report) -> None:
+        if not report.is_delivered or uploads_as(report, "NO_UPLOAD"):
+            return
+        is_async = uploads_as(report, "ASYNC")
+        if directory := deleted_before(self.run, report):
+            remedy = "use tempfile.mkdtemp()" if is_async else "report while it is still open"
+            self.report(
+                report.site,
+                "the checkpoint's TemporaryDirectory has been deleted by now, so this fails "
+                f"with FileNotFoundError; {remedy}",
+                causes=[(directory.site, "this is deleted before the report")],
+                fix=partial(move_into_block, report=report.site, directory=directory.site)
+                if directory.site and not is_async
+                else None,
+            )
+        elif is_async and (directory := deleted_during_upload(self.run, report)):
+            self.report(
+                report.site,
+                "the upload goes on in the background while the checkpoint's "
+                "TemporaryDirectory is deleted, so files go missing; use tempfile.mkdtemp(), "
+                "which Ray removes after the upload",
+                causes=[(directory.site, "this does not wait for the upload")],
+            )

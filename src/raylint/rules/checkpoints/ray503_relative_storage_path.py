@@ -46,13 +46,11 @@ that comes from the command line or the environment is not judged by its default
 
 from functools import partial
 
-import libcst as cst
-
 from raylint.analysis.queries.cases import cases_of
 from raylint.analysis.trace.paths import known_text
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import NONE, Obj, is_none
+from raylint.analysis.trace.values import NONE, Obj, is_none, options_of
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor
 from raylint.fixing.imports import name_for
@@ -69,11 +67,18 @@ class RelativeStoragePath(Rule):
     def applies(self) -> bool:
         return self.target.since(*STORAGE_PATH_IS_URI_FROM)
 
-    def visit_Call(self, node: cst.Call) -> None:
-        config = self.call_of(*RUN_CONFIGS)
-        if config is None:
+    def on_call(self, call: Call) -> None:
+        if call.name not in RUN_CONFIGS:
             return
-        set_later = config.result.slots if type(config.result) is Obj else {}
+        # It can be mended until it is used: at a job's launch or, failing that, by the run's end.
+        given = ((job, options_of(job.argument("run_config"))) for job in self.run.jobs)
+        launches = [job.time for job, configs in given if call.result in configs]
+        for time in launches or [self.run.ended]:
+            with self.run.timeline.at(time):
+                self._check(call)
+
+    def _check(self, config: Call) -> None:
+        assigned = config.result.slots if type(config.result) is Obj else {}
         storage = config.args.get("storage_path", 1)
         filesystems = cases_of(
             self.run, config.args.get("storage_filesystem", 2) or NONE, config.path
@@ -81,7 +86,7 @@ class RelativeStoragePath(Rule):
         is_local = self.run.logic.any_of(path for path, each in filesystems if is_none(each))
         paths = [each for _, each in cases_of(self.run, storage, is_local)]
         relative = next((each for each in paths if relative_text(each)), None)
-        if relative is None or "storage_path" in set_later or "storage_filesystem" in set_later:
+        if relative is None or "storage_path" in assigned or "storage_filesystem" in assigned:
             self.leave_alone(config.site)
             return
         # A variable such as $HOME was meant to be expanded, not to become a folder's name.

@@ -85,7 +85,7 @@ class TensorInMetrics(Rule):
 
     def check_job(self) -> None:
         reports = [each for each in reports_of(self.run) if each.is_delivered]
-        faulty = {each.site for each in reports if self._check_report(each)}
+        faulty = {each.site for each in self.run.replay(reports) if self._check_report(each)}
         for site in {each.site for each in reports} - faulty:
             self.leave_alone(site)
         if self._is_v2_worker and self.target.since(*TENSOR_RETURNS_REJECTED_FROM):

@@ -72,6 +72,6 @@ class MetricsWithoutCheckpoint(Rule):
                 "no report carries a checkpoint and Ray keeps only the metrics that come with one, "
                 f"so `{written}` is None; pass checkpoint= to report()",
                 causes=[(each.site, "this has no checkpoint") for each in reports[-1:]],
-                mistake=job,
+                root_cause=job,
                 only_on=job.target,
             )

@@ -80,7 +80,7 @@ class MetricNeverReported(Rule):
                 wanted.config.site,
                 _message(wanted, keys),
                 causes=[(each.site, f'this has no "{wanted.key}"') for each in reports[-1:]],
-                mistake=reporter,
+                root_cause=reporter,
             )
 
 

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from raylint.analysis.queries.cases import cases_of, evaluations
+from raylint.analysis.queries.unseen import may_hide
 from raylint.analysis.syntax.scopes import words_in
 from raylint.analysis.trace.logic import Formula
 from raylint.analysis.trace.paths import folder_of
 from raylint.analysis.trace.runs import Run, once_per_run
+from raylint.analysis.trace.signatures import underlying_function
 from raylint.analysis.trace.steps import Call, Report
 from raylint.analysis.trace.values import (
+    MISSING,
     Api,
     Class,
     Dict,
@@ -62,14 +65,10 @@ def uploads_as(report: Report, mode: str) -> bool:
 @once_per_run
 def shows_every_report(run: Run) -> bool:
     """False if a callback, a library or code that was not followed may report as well."""
-    if run.is_cut_short or not run.frames or _has_reporting_callback(run):
+    if may_hide(run, _MAY_REPORT.pattern) or not run.frames or _has_reporting_callback(run):
         return False
     calls, gaps = run.calls(), {gap.site for gap in run.gaps}
     handed_over = [value for call in calls if call.site in gaps for value in call.args.values]
-    for site in gaps:
-        # The only harmless gap is a function that a library may call, such as a `collate_fn`.
-        if not any(call.site == site and type(call.callee) is not Function for call in calls):
-            return False
     seen: set[object] = {frame.function.node for frame in run.frames if frame.function}
     if any(_may_lead_to_report(each, seen) for each in (*handed_over, *run.escaped)):
         return False
@@ -135,15 +134,22 @@ def reported_keys(run: Run) -> list[str] | None:
     """Every key that the run reports, nested ones as `outer/inner`; None if there may be more."""
     if not shows_every_report(run):
         return None
-    dictionaries = [*_trial_results(run)]
-    keys: list[str] = []
-    for report in reports_of(run):
+    with run.timeline.at(run.ended):
+        found = [_keys_in(_trial_results(run))]
+    for report in run.replay(reports_of(run)):
         args = report.call.args
         if args.get("validation") or args.get("validate_fn"):
-            return None
-        if report.metrics is None:
-            keys += args.keywords
-        dictionaries += (each for _, each in cases_of(run, report.metrics, report.path))
+            found.append(None)
+        elif report.metrics is None:
+            found.append(list(args.keywords))
+        else:
+            found.append(_keys_in(each for _, each in cases_of(run, report.metrics, report.path)))
+    keys = (key for each in found for key in each or ())
+    return None if None in found else list(dict.fromkeys(keys))
+
+
+def _keys_in(dictionaries: Iterable[Value]) -> list[str] | None:
+    keys: list[str] = []
     pending = [("", dictionary) for dictionary in dictionaries]
     while pending:
         prefix, dictionary = pending.pop(0)
@@ -153,7 +159,7 @@ def reported_keys(run: Run) -> list[str] | None:
             keys += [f"{prefix}{key}"] if options_of(item) else []
             nested = (each for each in options_of(item) if type(each) is Dict)
             pending += ((f"{prefix}{key}/", each) for each in nested if prefix.count("/") < 4)
-    return list(dict.fromkeys(keys))
+    return keys
 
 
 def _trial_results(run: Run) -> Iterator[Value]:
@@ -161,7 +167,7 @@ def _trial_results(run: Run) -> Iterator[Value]:
     if run.job is None or not run.job.is_tuning:
         return
     results = [run.result]
-    if type(run.job.function) is Class:
+    if type(underlying_function(run.job.function)) is Class and run.result is MISSING:
         results = [f.result for f in run.frames if f.function and f.function.name == "step"]
     for result in (option for each in results for option in options_of(each)):
         items = result.slots.values() if type(result) is Seq else [result]

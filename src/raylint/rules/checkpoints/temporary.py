@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from raylint.analysis.queries.order import steps_after
 from raylint.analysis.trace.paths import closer_of, temporary_directories
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call, Frame, Report
@@ -33,16 +34,21 @@ def deleted_before(run: Run, report: Report) -> Obj | None:
 
 def deleted_during_upload(run: Run, report: Report) -> Obj | None:
     """A directory that goes away with nothing having waited for the report's upload."""
-    later = run.steps[run.steps.index(report) :]
+    later = steps_after(run, report)
     waits = [step for step in later if type(step) is Call and step.name == WAITS_FOR_UPLOADS]
     for directory in _directories(run, report):
         closer = closer_of(directory)
         if closer in report.context.managers:
             if not any(closer in wait.context.managers for wait in waits):
                 return directory
-        elif not waits and (Slot.CLOSED in closer.slots or _sole_owner(directory)):
+        elif not waits and (_is_closed_in_the_end(run, closer) or _sole_owner(directory)):
             return directory
     return None
+
+
+def _is_closed_in_the_end(run: Run, manager: Obj) -> bool:
+    with run.timeline.at(run.ended):
+        return Slot.CLOSED in manager.slots
 
 
 def _sole_owner(directory: Obj) -> Frame | None:

@@ -60,7 +60,7 @@ class Loaded(NamedTuple):
 def prefixed_saves(run: Run, job: Job) -> list[Saved]:
     """The places in files that hold nothing but the wrapper's weights, given several workers."""
     saves = []
-    for call in run.calls(*WEIGHT_SAVERS):
+    for call in run.replay(run.calls(*WEIGHT_SAVERS)):
         what, where = (call.args.get(*parameter) for parameter in WEIGHT_SAVERS[call.name])
         for path, file in cases_of(run, where, run.logic.both(call.path, job.several)):
             for keys, state_dict in _contents(run, what, path, ()):

@@ -28,7 +28,7 @@ _ALREADY_MOVING = ("to", "cuda", "cpu")
 
 def move_in_worker(editor: Editor, driver: Run, job: Job, placement: Placement) -> Fix:
     worker, call = job.run, placement.call
-    if worker is None or job.is_tuning or worker.is_cut_short or worker.gaps:
+    if worker is None or job.is_tuning or worker.gaps:
         raise CannotFix
     repeats = [each for run in (driver, worker) for each in run.calls() if each.site == call.site]
     if repeats != [call] or call.args.get("requires_grad"):

@@ -47,7 +47,7 @@ def missing_config_keys(driver: Run, job: Job) -> Iterator[MissingKey]:
         return
     config = steps[0].args.positional[-1]
     parts = [each for each in history(config) if type(each) is Dict]
-    for miss in misses:
+    for miss in job.run.replay(misses):
         node = miss.site.node
         if not isinstance(node, cst.Subscript) or miss.context.handles(*_LOOKUP_ERRORS):
             continue

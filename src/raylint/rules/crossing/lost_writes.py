@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from raylint.analysis.queries.order import launch_index
+from raylint.analysis.queries.order import steps_after
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Job, Run
 from raylint.analysis.trace.steps import Call, Load, Step, Write
@@ -49,7 +49,7 @@ class _Access(NamedTuple):
 
 def lost_writes(driver: Run, job: Job) -> Iterator[LostWrite]:
     writes = list(_writes(job.run)) if job.run is not None and not job.is_tuning else []
-    later = driver.steps[launch_index(driver, job) :] if writes else []
+    later = steps_after(driver, job) if writes else []
     chains = [(step, list(_accesses(step))) for step in later if type(step) is Load]
     accesses = [access for _, chain in chains for access in chain]
     for write in writes:
@@ -62,8 +62,10 @@ def lost_writes(driver: Run, job: Job) -> Iterator[LostWrite]:
             # A function that fills a cache on first use does so on the driver too.
             if _is_same_function(load, write) or not driver.logic.possible(load.path, write.path):
                 continue
-            read = _slot_read(chain, holder, write)
-            if read := read or (None if is_config else _whole_read(load, chain, holder)):
+            with driver.at(load):
+                read = _slot_read(chain, holder, write)
+                read = read or (None if is_config else _whole_read(load, chain, holder))
+            if read is not None:
                 yield LostWrite(write, read)
                 break
 
@@ -90,9 +92,8 @@ def _through_default(run: Run, step: Step) -> Write | None:
     holder = step.frame.values.get(entry.value) if isinstance(entry, cst.Subscript) else None
     if type(holder) is not Dict or not made_by(holder, "collections.defaultdict"):
         return None
-    write = Write(
-        step.site, step.path, step.context, holder, REST, holder.slots[REST], step.receiver
-    )
+    old = holder.slots[REST]
+    write = Write(step.site, step.path, step.context, holder, REST, old, step.receiver)
     return write if holder.serial < run.serial else None
 
 

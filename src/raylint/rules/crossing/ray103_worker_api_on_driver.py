@@ -45,8 +45,6 @@ top level of a module that builds no job is not checked, since only workers may 
 
 from functools import cached_property
 
-import libcst as cst
-
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.signatures import function_behind
 from raylint.analysis.trace.steps import Call
@@ -62,9 +60,8 @@ class WorkerApiOnDriver(Rule):
     def applies(self) -> bool:
         return is_driver_code(self.program, self.run)
 
-    def visit_Call(self, node: cst.Call) -> None:
-        call = self.call_of(*self._raising)
-        if call is not None and (found := driver_call(self.program, self.run, call)):
+    def on_call(self, call: Call) -> None:
+        if call.name in self._raising and (found := driver_call(self.program, self.run, call)):
             self._report_call(*found)
 
     @cached_property
@@ -94,6 +91,6 @@ class WorkerApiOnDriver(Rule):
             site,
             message,
             causes=[cause] if cause[0] != site else [],
-            mistake=training,
+            root_cause=training,
             only_on=None if call.name in PREPARATIONS else self.target,
         )

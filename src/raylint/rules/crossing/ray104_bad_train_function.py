@@ -68,5 +68,5 @@ class BadTrainFunction(Rule):
                 f"which it cannot call; pass `{function.name}` itself, with its settings in "
                 "train_loop_config",
                 causes=[(call.site, "it is called here")],
-                mistake=call,
+                root_cause=call,
             )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from raylint.analysis.queries.order import launch_index
+from raylint.analysis.queries.order import steps_before
 from raylint.analysis.trace.members import has_custom_pickling
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Capture, Job, Run
@@ -74,7 +74,7 @@ def _is_closed(driver: Run, job: Job, value: Value) -> bool:
     """Whether it is a SummaryWriter that was closed before the job began."""
     if value.type_name.removesuffix("()") not in pickling.SUMMARY_WRITERS or job.call is None:
         return False
-    before = driver.steps[: launch_index(driver, job)]
+    before = steps_before(driver, job)
     was_managed = any(value in step.context.managers for step in before)
     if was_managed and value not in job.call.context.managers:
         return True

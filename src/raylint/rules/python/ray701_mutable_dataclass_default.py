@@ -45,8 +45,6 @@ A call whose result raylint does not know is not reported.
 
 from functools import partial
 
-import libcst as cst
-
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Field
 from raylint.knowledge.mutability import Mutability
@@ -66,10 +64,7 @@ class MutableDataclassDefault(Rule):
     sides = Side.ANY
     covers_unknown_jobs = True
 
-    def visit_AnnAssign(self, node: cst.AnnAssign) -> None:
-        field = self.step
-        if type(field) is not Field:
-            return
+    def on_field(self, field: Field) -> None:
         default = declared_default(field.default)
         if (mutable := mutability_of(default)) is None:
             return

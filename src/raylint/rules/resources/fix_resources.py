@@ -28,25 +28,25 @@ def reserve_one_gpu(editor: Editor, entry: GpuEntry) -> Fix:
     return editor.safe("reserve one GPU for each worker")
 
 
-def respell_resource(editor: Editor, mistake: Misspelling) -> Fix:
-    resources, key = mistake.resources, mistake.key.node
-    rivals = [each for each in misspelled_resources(resources) if each.meant == mistake.meant]
-    if mistake.meant in resources.slots or len(rivals) > 1:
+def respell_resource(editor: Editor, misspelling: Misspelling) -> Fix:
+    resources, key = misspelling.resources, misspelling.key.node
+    rivals = [each for each in misspelled_resources(resources) if each.meant == misspelling.meant]
+    if misspelling.meant in resources.slots or len(rivals) > 1:
         raise CannotFix
-    display = editor.file.parent(mistake.entry.node)
-    if isinstance(mistake.entry.node, cst.Subscript) and resources.site is not None:
-        is_also_in_display = mistake.written in resources.site.source
+    display = editor.file.parent(misspelling.entry.node)
+    if isinstance(misspelling.entry.node, cst.Subscript) and resources.site is not None:
+        is_also_in_display = misspelling.written in resources.site.source
         is_usable = resources.site.file is editor.file and not is_also_in_display
         display = resources.site.node if is_usable else None
     if display is None or not _only_reserves(editor, display):
         raise CannotFix
-    if isinstance(mistake.entry.node, cst.Arg):
-        editor.replace(key, mistake.meant)
+    if isinstance(misspelling.entry.node, cst.Arg):
+        editor.replace(key, misspelling.meant)
     elif isinstance(key, cst.SimpleString):
-        editor.replace(key, f"{key.prefix}{key.quote}{mistake.meant}{key.quote}")
+        editor.replace(key, f"{key.prefix}{key.quote}{misspelling.meant}{key.quote}")
     else:
         raise CannotFix
-    return editor.safe(f'write "{mistake.meant}"')
+    return editor.safe(f'write "{misspelling.meant}"')
 
 
 def request_gpus(editor: Editor, job: Job, has_gpu_entry: bool) -> Fix:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from raylint.analysis.queries.guards import is_unavoidable
+from raylint.analysis.queries.unseen import may_hide
 from raylint.analysis.trace.devices import (
     MOVES,
     cuda_is_available,
@@ -44,6 +45,8 @@ from raylint.knowledge.known import KNOWN
 from raylint.knowledge.libraries.ray import PREPARE_LOADER, PREPARE_MODEL, SCALING_CONFIGS
 from raylint.knowledge.tensors import CUDA_TENSOR_CLASSES
 from raylint.source.parsing import Site
+
+_MAY_ADDRESS_A_GPU = r"^to$|cuda|device|gpu|parallel|pipe|llm|replicate|dispatch"
 
 
 class GpuEntry(NamedTuple):
@@ -180,7 +183,7 @@ def default_wrapping(run: Run) -> list[Call]:
 
 
 def may_use_other_gpus(run: Run) -> bool:
-    return run.is_cut_short or any(map(_may_address_other_gpu, run.calls()))
+    return may_hide(run, _MAY_ADDRESS_A_GPU) or any(map(_may_address_other_gpu, run.calls()))
 
 
 def _may_address_other_gpu(call: Call) -> bool:

@@ -59,7 +59,7 @@ def mismatches(run: Run) -> list[Mismatch]:
     survey, gpu_is_there = _Survey(run), cuda_is_available(run)
     found: dict[Site, Mismatch] = {}
     others: dict[Site, list[Step]] = defaultdict(list)
-    for step in computations(run):
+    for step in run.replay(computations(run)):
         if run.logic.possible(step.path, gpu_is_there):
             mismatch = survey.mismatch_at(step)
             if mismatch is None:
@@ -218,7 +218,7 @@ class _Survey:
         reads = (step for step in self._run.steps if type(step) is Read)
         slots = (
             read.receiver.slots.get(read.name)
-            for read in reads
+            for read in self._run.replay(reads)
             if type(read.receiver) is Obj and read.receiver.is_module
         )
         return {each for slot in slots for each in options_of(slot)}

@@ -79,7 +79,7 @@ class IdleWorkerGpus(Rule):
                 self._message(entry, crash),
                 causes=[((crash or wrapping[0]).site, "this uses the worker's first GPU only")],
                 fix=partial(reserve_one_gpu, entry=entry),
-                mistake=self.job,
+                root_cause=self.job,
             )
 
     def _message(self, entry: GpuEntry, crash: Call | None) -> str:

@@ -74,7 +74,7 @@ class TensorLeftOnCpu(Rule):
                 "raises a device mismatch; move it with .to(get_device())",
                 causes=[(stray.origin, "it is on the CPU from here")],
                 fix=partial(move_operands, mismatch=mismatch),
-                mistake=self.job,
+                root_cause=self.job,
             )
 
 

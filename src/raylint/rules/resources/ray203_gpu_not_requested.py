@@ -85,5 +85,5 @@ class GpuNotRequested(Rule):
             f"use_gpu is off but {problem}, so {outcome}; set use_gpu=True",
             causes=[cause],
             fix=partial(request_gpus, job=job, has_gpu_entry=entry is not None),
-            mistake=job,
+            root_cause=job,
         )

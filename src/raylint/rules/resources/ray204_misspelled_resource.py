@@ -47,9 +47,8 @@ An amount fixed at 0 is not reported, since Ray drops it, nor is a name that the
 
 from functools import partial
 
-import libcst as cst
-
 from raylint.analysis.trace.runs import Job, Side
+from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import Dict, Value, options_of
 from raylint.knowledge.libraries.ray import SCALING_CONFIGS
 from raylint.rules.base import Rule
@@ -61,22 +60,22 @@ class MisspelledResource(Rule):
     code = "RAY204"
     sides = Side.DRIVER | Side.TRAINABLE
 
-    def visit_Call(self, node: cst.Call) -> None:
+    def on_call(self, call: Call) -> None:
         # A config that a helper builds may reach its trainer by a way that is not followed.
-        if not self.run.jobs and (call := self.call_of(*SCALING_CONFIGS)):
+        if not self.run.jobs and call.name in SCALING_CONFIGS:
             self._check(call.args.get("resources_per_worker"))
 
     def check_launch(self, job: Job) -> None:
         self._check(job.resources)
 
     def _check(self, resources: Value | None) -> None:
-        for mistake in misspelled_resources(resources):
-            if not self._is_declared(mistake.written):
+        for misspelling in misspelled_resources(resources):
+            if not self._is_declared(misspelling.written):
                 self.report(
-                    mistake.key,
-                    f'"{mistake.written}" names a custom resource that no node has, so the job '
-                    f'waits for ever; write "{mistake.meant}"',
-                    fix=partial(respell_resource, mistake=mistake),
+                    misspelling.key,
+                    f'"{misspelling.written}" names a custom resource that no node has, so the job '
+                    f'waits for ever; write "{misspelling.meant}"',
+                    fix=partial(respell_resource, misspelling=misspelling),
                 )
 
     def _is_declared(self, name: str) -> bool:

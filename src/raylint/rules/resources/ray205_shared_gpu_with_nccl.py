@@ -63,5 +63,5 @@ class SharedGpuWithNccl(Rule):
                     f'with "GPU": {entry.gpus:g} Ray puts several workers on one GPU, which NCCL '
                     'refuses; set "GPU": 1, or pass torch_config=TorchConfig(backend="gloo")',
                     causes=[(self.job.site, "this trainer uses NCCL")],
-                    mistake=self.job,
+                    root_cause=self.job,
                 )

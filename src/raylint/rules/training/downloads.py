@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from raylint.analysis.queries.order import calls_before
 from raylint.analysis.queries.ranks import lanes_reaching, several_ranks_reach
+from raylint.analysis.queries.unseen import may_hide
 from raylint.analysis.trace.logic import RANDOM, RANK, RANK_TRACE
 from raylint.analysis.trace.provenance import ingredients
 from raylint.analysis.trace.runs import Run
@@ -20,7 +21,11 @@ def is_download(call: Call) -> bool:
 
 
 def is_racing(run: Run, download: Call, drivers: Iterable[Run]) -> bool:
-    if run.is_cut_short or _is_orderly(run, download) or _has_own_folder(download):
+    if (
+        may_hide(run, "lock|barrier|wait_for|download")
+        or _is_orderly(run, download)
+        or _has_own_folder(download)
+    ):
         return False
     # Files that are already there are only checked.
     alike = (call for call in calls_before(run, download) if call.name == download.name)

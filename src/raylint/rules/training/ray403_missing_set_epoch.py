@@ -81,13 +81,15 @@ class MissingSetEpoch(Rule):
     def check_job(self) -> None:
         found = repeated_orders(self.run)
         for loop, repeats in found.items():
-            self.report(
-                loop.site,
-                "set_epoch() is never called, so each worker sees the same rows in the same order "
-                "in every epoch; call the sampler's set_epoch(epoch) at the top of this loop",
-                causes=[(repeats[0].sampler.site, "only set_epoch() makes this reshuffle")],
-                fix=partial(call_set_epoch, loop=loop, repeats=repeats),
-            )
+            with self.run.at(repeats[0].iteration):
+                self.report(
+                    loop.site,
+                    "set_epoch() is never called, so each worker sees the same rows in the same "
+                    "order in every epoch; call the sampler's set_epoch(epoch) at the top of this "
+                    "loop",
+                    causes=[(repeats[0].sampler.site, "only set_epoch() makes this reshuffle")],
+                    fix=partial(call_set_epoch, loop=loop, repeats=repeats),
+                )
         # The same loop may serve another job with a dataset shard, which has no sampler.
         for each in passes(self.run):
             other = epoch_loop(each)

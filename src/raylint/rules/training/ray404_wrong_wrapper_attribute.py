@@ -74,9 +74,9 @@ _REMEDIES = {
 class WrongWrapperAttribute(Rule):
     code = "RAY404"
 
-    def visit_Attribute(self, node: cst.Attribute) -> None:
-        read = self.step
-        if type(read) is not Read:
+    def on_read(self, read: Read) -> None:
+        node = read.site.node
+        if not isinstance(node, cst.Attribute):
             return
         is_missing = is_missing_with_one_worker(read)
         if not is_missing and not is_hidden_by_wrapper(read):

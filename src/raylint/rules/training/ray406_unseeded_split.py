@@ -47,8 +47,6 @@ rank. It is also silent on a split of rows that are the worker's own. It does no
 ranks draw equally often between the seed and the split.
 """
 
-import libcst as cst
-
 from raylint.analysis.queries.ranks import several_ranks_reach
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import is_none
@@ -65,9 +63,8 @@ class UnseededSplit(Rule):
     def applies(self) -> bool:
         return self.job.has_several_workers
 
-    def visit_Call(self, node: cst.Call) -> None:
-        run, call = self.run, self.step
-        split = splits.split_at(call) if type(call) is Call else None
+    def on_call(self, call: Call) -> None:
+        run, split = self.run, splits.split_at(call)
         if split is None or not several_ranks_reach(run, call):
             return
         if not splits.differs_between_ranks(run, split) or splits.is_own_data(run, split.rows):

@@ -44,8 +44,6 @@ The rule is silent under a lock or any context manager that may be one, behind a
 with a folder for each rank, and if the driver or one rank has already downloaded the same dataset.
 """
 
-import libcst as cst
-
 from raylint.analysis.trace.steps import Call
 from raylint.rules.base import Rule
 from raylint.rules.training.downloads import is_download, is_racing
@@ -58,9 +56,8 @@ class UnlockedDownload(Rule):
     def applies(self) -> bool:
         return self.job.has_several_workers
 
-    def visit_Call(self, node: cst.Call) -> None:
-        call = self.step
-        if type(call) is not Call or not is_download(call):
+    def on_call(self, call: Call) -> None:
+        if not is_download(call):
             return
         drivers = (run for run in self.program.runs if self.job in run.jobs)
         if is_racing(self.run, call, drivers):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from raylint.analysis.queries.order import steps_after
 from raylint.analysis.queries.ranks import several_ranks_reach, with_several_workers
-from raylint.analysis.queries.unseen import has_escaped
+from raylint.analysis.queries.unseen import has_escaped, may_hide
 from raylint.analysis.trace.logic import LANES, RANK_TRACE, Formula
 from raylint.analysis.trace.networks import models_behind, submodules
 from raylint.analysis.trace.provenance import history, ingredients
@@ -19,6 +19,8 @@ from raylint.knowledge.known import READERS
 from raylint.knowledge.libraries.ray import PREPARE_MODEL
 from raylint.knowledge.libraries.torch import DDP, DDP_CLASS
 from raylint.rules.training.passes import backward_passes
+
+_MAY_SHARE_WEIGHTS = "reduce|broadcast|gather|hook"
 
 
 class BareTraining(NamedTuple):
@@ -121,6 +123,8 @@ def _gradients_read(run: Run) -> list[Value]:
 
 
 def _is_shared_by_hand(run: Run, parts: set[Value], backward: Call) -> bool:
+    if may_hide(run, _MAY_SHARE_WEIGHTS):
+        return True
     later = set(steps_after(run, backward))
     for call in run.calls():
         if "broadcast" in call.name and call.name.startswith("torch.") and call not in later:
@@ -152,7 +156,7 @@ def lone_restores(run: Run) -> Iterator[LoneRestore]:
     loads = [call for call in run.calls() if call.method == "load_state_dict"]
     for wrapper, wrapping in _wrappers(run).items() if loads else ():
         parts = _parts(wrapper)
-        if wrapper.type_name != DDP or has_escaped(run, parts):
+        if wrapper.type_name != DDP or has_escaped(run, parts) or may_hide(run, _MAY_SHARE_WEIGHTS):
             continue
         later = set(steps_after(run, wrapping))
         own = [load for load in loads if load.receiver in parts and load in later]

@@ -9,18 +9,21 @@ import libcst as cst
 
 from raylint.analysis.queries.order import calls_before, steps_after
 from raylint.analysis.queries.ranks import lanes_reaching
+from raylint.analysis.queries.unseen import may_hide
 from raylint.analysis.syntax.scopes import parameters_of, words_in
 from raylint.analysis.trace.logic import RANDOM, RANK, RANK_TRACE
 from raylint.analysis.trace.members import class_member
 from raylint.analysis.trace.provenance import ingredients
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import NONE, YES, Function, Obj, Seq, Value, fixed, is_none
+from raylint.analysis.trace.values import NONE, YES, Function, Obj, Value, fixed, is_none
 from raylint.knowledge import training as known
 from raylint.knowledge.known import KNOWN, RANDOM_PREFIXES, READERS
 from raylint.knowledge.library import EVERY_GENERATOR
 from raylint.source.parsing import ParsedFile
 from raylint.source.tree import dotted_name, walk
+
+_MAY_SEED_OR_SHARE = "|".join((*known.SEEDING_WORDS, "rng_state|set_state|reproducib|broadcast"))
 
 
 class Split(NamedTuple):
@@ -74,7 +77,7 @@ def _is_about_seeds(name: str) -> bool:
 
 
 def differs_between_ranks(run: Run, split: Split) -> bool:
-    if split.call not in run.steps or run.is_cut_short:
+    if split.call not in run.steps or may_hide(run, _MAY_SEED_OR_SHARE):
         return False
     if not is_none(split.seed):
         return _varies([split.seed or NONE])
@@ -102,19 +105,10 @@ def _seeds_on_import(file: ParsedFile) -> bool:
 
 def is_agreed_afterwards(run: Run, split: Split) -> bool:
     """Whether one rank's split may be sent to the others."""
-    return any(
-        type(step) is Call
-        and "broadcast" in step.name
-        and any(each.made_by is split.call for each in ingredients(_sent(step)))
-        for step in steps_after(run, split.call)
-    )
-
-
-def _sent(broadcast: Call) -> list[Value]:
-    """A broadcast overwrites the list that it is given, so that is read where it was written."""
-    given, values = broadcast.args.values, broadcast.frame.values
-    lists = (each.site.node for each in given if type(each) is Seq and each.site is not None)
-    return [*given, *(values[node] for each in lists for node in walk(each) if node in values)]
+    later = (step for step in steps_after(run, split.call) if type(step) is Call)
+    broadcasts = run.replay(call for call in later if "broadcast" in call.name)
+    sent = [each.made_by for call in broadcasts for each in ingredients(call.args.values)]
+    return split.call in sent
 
 
 def only_samples(run: Run, split: Split) -> bool:

@@ -153,12 +153,14 @@ def _extend(m: Machine, call: Call) -> Value:
     return NONE
 
 
-@models(
-    under("list", "pop popleft remove sort reverse clear"), under("set", "pop remove discard clear")
-)
+@models(under("list", "pop popleft remove sort reverse"), under("set", "pop remove discard"))
 def _rearrange(m: Machine, call: Call) -> Value | None:
     if type(call.receiver) is not Seq:
         return None
+    items = exact_items(call.receiver)
+    if items and call.name == "list.pop" and not call.args.values and not m.context.loops:
+        m.store(call.receiver, len(items) - 1, MISSING, call.site)
+        return m.narrow(items[-1])
     _forget_order(m, call.receiver, call)
     return m.present(any_item(m, call.receiver)) if call.method.startswith("pop") else NONE
 
@@ -168,8 +170,18 @@ def _forget_order(m: Machine, sequence: Seq, call: Call) -> None:
         m.store(sequence, REST, any_item(m, sequence))
 
 
-@models("dict.clear", "dict.popitem")
+@models("dict.clear", "list.clear", "set.clear")
+def _clear(m: Machine, call: Call) -> Value:
+    if isinstance(call.receiver, Dict | Seq):
+        for key in list(call.receiver.slots):
+            m.store(call.receiver, key, MISSING, call.site)
+    return NONE
+
+
+@models("dict.popitem")
 def _shrink(m: Machine, call: Call) -> Value:
+    """Which entry goes is not worked out, so none is evidence any more."""
     if type(call.receiver) is Dict:
+        _clear(m, call)
         merge_into(m, call.receiver, Unknown(), call.site)
     return Unknown()

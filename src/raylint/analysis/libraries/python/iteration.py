@@ -38,6 +38,9 @@ _PASS_THROUGH = under("itertools", "islice cycle chain") | under("builtins", "en
 
 def element(m: Machine, iterable: Value, site: Site) -> Value:
     if type(iterable) is Choice:
+        # A progress bar on one rank alone does not make two passes of one.
+        iterable = m.choose((gate, _without_bar(each)) for gate, each in iterable.options)
+    if type(iterable) is Choice:
         return m.each(iterable, site, lambda each: element(m, each, site))
     if type(iterable) is Seq:
         return any_item(m, iterable) if iterable.slots else Unknown()
@@ -48,6 +51,13 @@ def element(m: Machine, iterable: Value, site: Site) -> Value:
         step = own_method(iterator, "__next__")
         return m.call(step, Arguments(), site) if step else _plain_element(m, iterator, site)
     return _plain_element(m, iterable, site)
+
+
+def _without_bar(iterable: Value) -> Value:
+    view = iterable.made_by
+    if type(iterable) is not Obj or view is None or view.name in _PASS_THROUGH:
+        return iterable
+    return iterable.slots.get(Slot.VIEW, iterable)
 
 
 def _plain_element(m: Machine, iterable: Value, site: Site) -> Value:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from raylint.analysis.machine.attributes import as_dict
+from raylint.analysis.machine.classes import finish_init
 from raylint.analysis.machine.containers import copy_of, loosen
 from raylint.analysis.machine.import_path import extend_import_path
 from raylint.analysis.machine.state import Machine
@@ -37,6 +38,7 @@ def replaced_fields(m: Machine, call: Call) -> Value | None:
     if call.args.more_keywords is not None:
         loosen(m, copy)
     copy.slots.update(call.args.keywords)
+    finish_init(m, copy, call.site)
     return copy
 
 

@@ -63,7 +63,9 @@ def _add_argument(m: Machine, call: Call) -> Value:
     name = fixed(args.get("dest") or Const(written.lstrip("-").replace("-", "_")))
     implied = {"store_true": NO, "store_false": YES}.get(fixed(args.get("action"), ""), NONE)
     is_required = fixed(args.get("required")) or not (written.startswith("-") or args.get("nargs"))
-    default = None if is_required else default_of(args.get("default") or implied)
+    # An earlier `set_defaults`, or another flag with the same `dest`, has set the default.
+    earlier = _options(call).slots.get(name)
+    default = None if is_required else default_of(args.get("default") or earlier or implied)
     convert = _CONVERSIONS.get((args.get("type") or NONE).type_name)
     if convert and default and type(default.value) is str:
         default = default_of(fold(m, "type", convert, [default]))

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 from raylint.analysis.libraries.python.objects import partial_call
 from raylint.analysis.libraries.ray.captures import captures_of
 from raylint.analysis.libraries.ray.uncalled import adopt_uncalled_functions
@@ -11,26 +14,29 @@ from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import DECORATORS, models
 from raylint.analysis.outside.results import new_object
 from raylint.analysis.trace.devices import device_of
+from raylint.analysis.trace.gaps import Gap, Why
 from raylint.analysis.trace.logic import FALSE, TRUE, Formula
 from raylint.analysis.trace.members import own_method
-from raylint.analysis.trace.runs import Job, Run, Side
-from raylint.analysis.trace.signatures import required_parameters
-from raylint.analysis.trace.steps import Arguments, Call, Context, Frame
+from raylint.analysis.trace.runs import Job, Side
+from raylint.analysis.trace.signatures import function_behind, required_parameters
+from raylint.analysis.trace.steps import Arguments, Call
 from raylint.analysis.trace.values import (
     NO,
     REST,
+    Api,
     Choice,
     Class,
     Const,
     Dict,
-    Function,
     Obj,
     Partial,
     Seq,
     Unknown,
     Value,
+    default_of,
     is_none,
     made_by,
+    next_serial,
     options_of,
 )
 from raylint.knowledge.known import TRAINER_NAMES
@@ -62,9 +68,9 @@ def _cases(value: Value | None) -> list[tuple[Formula, Value | None]]:
 
 def _new_job(m: Machine, call: Call, trainer: Value, function: Value | None, path: Formula) -> Job:
     builder, script = (trainer.site or call.site).file.path, m.modules.main.file.path
-    target = m.modules.inquiry.target(builder).launched_by(m.modules.inquiry.target(script))
+    target = m.modules.workspace.target(builder).launched_by(m.modules.workspace.target(script))
     job = Job(call, target, function, trainer, path=path)
-    m.budget.grant_in_full()
+    m.budget.grant_for_a_job()
     if m.is_recording:
         m.run.jobs.append(job)
     return job
@@ -107,7 +113,7 @@ def _tuner(m: Machine, call: Call) -> Value:
             _let_tune_override(m, tuned, job)
     if call.name != TUNER:
         for job in jobs:
-            launch(m, job)
+            launch(m, job, m.path)
     return tuner
 
 
@@ -127,38 +133,41 @@ def _fit(m: Machine, call: Call) -> Value:
     for job in jobs:
         if m.is_recording and job not in m.run.jobs and job.run is None:
             m.run.jobs.append(job)  # Built at the top level of an imported module.
-        launch(m, job)
+        launch(m, job, m.path)
     return new_object(m, call, RESULT if call.name != f"{TUNER}().fit" else "")
 
 
-def launch_remaining(m: Machine) -> None:
+def _launch_remaining(m: Machine) -> None:
     """A trainer may be fitted where the analysis cannot see, so every job is run in the end."""
-    path = m.path
     for job in list(m.run.jobs):
-        m.path = job.path
-        launch(m, job)
-    m.path = path
+        launch(m, job, TRUE)
 
 
-def launch(m: Machine, job: Job) -> None:
-    path = m.logic.both(m.path, job.path)
+def launch(m: Machine, job: Job, condition: Formula) -> None:
+    path, scope = m.logic.both(condition, job.path), m.frame.scope
     if job.run is not None or job.call is None or not m.is_recording or path == FALSE:
         return
-    saved = m.run, m.path, m.context, m.jumps, m.default_device
-    m.path, earlier_changes = path, len(m.journal)
-    _settle_arguments(m, job)
-    job.captures = captures_of(m, job)
+    m.budget.grant_for_a_job()
+    with m.running(m.run, path, scope, is_copy=False):
+        _settle_arguments(m, job)
+        job.captures = captures_of(m, job)
     job.devices = {c.value: device for c in job.captures if (device := device_of(c.value))}
-    run = job.run = Run(Side.TRAINABLE if job.is_tuning else Side.WORKER, m.logic, job, path)
+    job.time = m.last_recorded = next_serial()
+    run = job.run = m.new_run(Side.TRAINABLE if job.is_tuning else Side.WORKER, job, path)
     run.depth = m.run.depth + 1
-    m.run, m.context, m.jumps, m.default_device = run, Context(Frame(m.frame.scope)), [], None
-    try:
+    with m.running(run, path, scope, is_copy=True):
         if job.function is not None and job.function not in m.jobs:
-            _run_function(m, job, job.function, job.call)
-    finally:
-        # The worker had copies, so the driver sees none of its changes.
-        m.undo(earlier_changes, older_than=run.serial)
-        m.run, m.path, m.context, m.jumps, m.default_device = saved
+            follow(m, partial(_run_function, m, job, job.function, job.call))
+
+
+def follow(m: Machine, start: Callable[[], object]) -> None:
+    """Runs the present run from its start, and then each job that it built and did not launch."""
+    try:
+        start()
+    except RecursionError:
+        m.is_recording = m.run.unseen.is_open = True
+        m.note_gap(Gap(m.statement, Why.TOO_DEEP, "the code from here on is nested too deeply"))
+    _launch_remaining(m)
 
 
 def _settle_arguments(m: Machine, job: Job) -> None:
@@ -180,6 +189,14 @@ def _takes_config(job: Job, function: Value) -> bool:
     return is_always_passed or required_parameters(function) != []
 
 
+def _unwrapped(value: Value) -> Value:
+    return _unwrapped(value.callee) if type(value) is Partial else value
+
+
+def _may_be_a_function(value: Value) -> bool:
+    return any(map(function_behind, options_of(_unwrapped(value))))
+
+
 def _run_function(m: Machine, job: Job, function: Value, call: Call) -> None:
     config = m.dictionary({}) if job.config is None or is_none(job.config) else job.config
     if job.is_tuning:
@@ -188,19 +205,22 @@ def _run_function(m: Machine, job: Job, function: Value, call: Call) -> None:
             if type(option) is Dict:
                 option.slots[REST] = Unknown()  # A search algorithm may add keys.
     if m.run.depth > _MOST_NESTED_JOBS:
-        m.note_gap(call.site, "jobs are nested too deeply")
-    elif type(function) is Class and job.is_tuning:
-        trainable = m.call(function, Arguments(more_keywords=Unknown()), call.site)
-        for name, args in (("setup", [config]), ("step", [])):
+        m.note_gap(Gap(call.site, Why.TOO_DEEP, "jobs are nested too deeply"))
+    elif type(_unwrapped(function)) is Class and job.is_tuning:
+        trainable = m.call(_unwrapped(function), Arguments(more_keywords=Unknown()), call.site)
+        # `with_parameters` gives its keywords to `setup`.
+        keywords = dict(function.keywords) if type(function) is Partial else {}
+        for name, args in (("setup", Arguments([config], keywords)), ("step", Arguments())):
             if method := own_method(trainable, name):
-                m.call(method, Arguments(args), call.site)
-    elif isinstance(function, Function | Partial) or own_method(function, "__call__"):
+                m.call(method, args, call.site)
+    elif _may_be_a_function(function):
         given = [config] if _takes_config(job, function) else []
         m.run.result = m.call(function, Arguments(given), call.site)
+    elif type(_unwrapped(function)) is Api or default_of(function) is not None:
+        m.note_gap(Gap(call.site, Why.OUTSIDE, "its function is not the project's"))
     else:
-        m.note_gap(call.site, "its function is not known")
+        m.note_gap(Gap(call.site, Why.FUNCTION_UNKNOWN, "its function is not known"))
     adopt_uncalled_functions(m)
-    launch_remaining(m)
 
 
 @DECORATORS.register("ray.remote")

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
-from raylint.analysis.machine.containers import copy_of
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.ranks import worker_job
 from raylint.analysis.outside.registry import models
@@ -42,15 +39,6 @@ def _device(m: Machine, call: Call) -> Value:
 @models(REPORT_CALL, V1_REPORT_CALLS)
 def _report(m: Machine, call: Call) -> Value:
     _note_report(m, call)
-    # The dict may be changed afterwards, and rules want it as it was reported.
-    args = call.args
-    call.args = replace(
-        args,
-        positional=[
-            copy_of(m, each) if index == 0 else each for index, each in enumerate(args.positional)
-        ],
-        keywords={k: copy_of(m, v) if k == "metrics" else v for k, v in args.keywords.items()},
-    )
     job = worker_job(m)
     if job is not None and (call.name == REPORT_CALL or not job.target.v2):
         m.sync(REPORT, "report()", call.site)
@@ -79,7 +67,7 @@ def _note_report(m: Machine, call: Call) -> None:
             m.path,
             m.context,
             call,
-            metrics and copy_of(m, metrics, deep=True, depth=2),
+            metrics,
             checkpoint,
             deleted,
             is_delivered,

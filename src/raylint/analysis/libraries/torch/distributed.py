@@ -22,7 +22,7 @@ def _involves_every_rank(call: Call) -> bool | None:
 @models(TORCH_COLLECTIVES)
 def _collective(m: Machine, call: Call) -> Value:
     if parameter := TORCH_COLLECTIVES[call.name].equalises:
-        equalise(m, call.args.get(parameter, 0))
+        equalise(m, call, call.args.get(parameter, 0), bool(_involves_every_rank(call)))
     return opaque_result(m, call)
 
 

@@ -32,6 +32,7 @@ from raylint.analysis.trace.values import (
     fixed,
     is_none,
     kind_of,
+    options_of,
 )
 from raylint.knowledge import tensors as known
 from raylint.knowledge.known import KNOWN, RANDOM_PREFIXES
@@ -152,7 +153,7 @@ def _method(m: Machine, call: Call, tensor: Unknown) -> Value | None:
         return _moved(m, call, tensor)
     if method == "backward":
         note_backward(m, call, tensor)
-        # Only a scalar tensor can be asked for this, whatever code computed it.
+        # Only a scalar tensor can be asked for this, so it has been one all along.
         if not call.args.values:
             tensor.kind, tensor.is_scalar = Kind.TENSOR, True
         return NONE
@@ -170,8 +171,10 @@ def _method(m: Machine, call: Call, tensor: Unknown) -> Value | None:
         return result
     if is_array and method.endswith("_") and not method.endswith("__"):
         for value in call.args.values:
-            change_in_place(m, tensor, value)
-        return tensor
+            for version in options_of(m.narrow(tensor)):
+                if type(version) is Unknown:
+                    change_in_place(m, version, value)
+        return m.narrow(tensor)
     if method == "get" and not is_array and call.args.positional:
         entry = m.derive(How.SUBSCRIPT, [tensor, call.args.positional[0]])
         fallback = call.args.get("default", 1) or NONE
@@ -218,7 +221,7 @@ def _moved(m: Machine, call: Call, tensor: Unknown) -> Value:
         moved.device = placed_by(m, call, destination(call), was=tensor.device)
     # Only a module moves in place, and only for a module would anyone drop the result.
     if call.is_dropped and tensor.kind is Kind.ANY:
-        tensor.device = moved.device
+        m.amend(tensor, device=moved.device)
     return moved
 
 
