@@ -12,6 +12,7 @@ from raylint.analysis.trace.runs import Side
 from raylint.findings import Applicability, Edit, Fix
 from raylint.source.document import LINE_END
 from raylint.source.parsing import ParsedFile
+from raylint.source.tree import walk
 
 
 class CannotFix(Exception):
@@ -217,6 +218,19 @@ class Editor:
         if first is None:
             raise CannotFix
         self.insert_before(first, text)
+
+    def put_under(self, statement: cst.CSTNode, header: str) -> None:
+        """Makes a simple statement the body of a new `if` or `with`."""
+        line = self.whole_line(statement)
+        strings = (n for n in walk(line) if isinstance(n, cst.SimpleString | cst.FormattedString))
+        if any(LINE_END.search(self.source(each)) for each in strings):
+            raise CannotFix
+        start, end = self.file.extent(line)
+        outer, unit = self.indentation(line), self._indent_unit(line)
+        self.replace_text(start, start, f"{header}{self.newline}{outer}{unit}")
+        for ending in LINE_END.finditer(self.file.text, start, end):
+            if self.file.text[ending.end() : self.line_end(ending.end())].strip():
+                self.replace_text(ending.end(), ending.end(), unit)
 
     def remove_statement(self, statement: cst.CSTNode) -> None:
         """Its comment stays, and so does a `pass` if the block would be left empty."""

@@ -15,11 +15,12 @@ from raylint.analysis.machine.conditions import compare, truth
 from raylint.analysis.machine.containers import append, extend, merge_into, set_item
 from raylint.analysis.machine.definitions import define_function
 from raylint.analysis.machine.loops import for_each
+from raylint.analysis.machine.modules import api
 from raylint.analysis.machine.names import load_name
 from raylint.analysis.machine.operators import binary, computed_from, fold, joined
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.trace.logic import DATA, TRUE
-from raylint.analysis.trace.steps import Operation
+from raylint.analysis.trace.steps import Arguments, Operation
 from raylint.analysis.trace.values import (
     MISSING,
     NONE,
@@ -165,7 +166,13 @@ def _comparison(m: Machine, node: cst.Comparison) -> Value:
     left, holds = m.evaluate(node.left), TRUE
     for target in node.comparisons:
         symbol, right = SYMBOLS[type(target.operator).__name__], m.evaluate(target.comparator)
-        holds = m.logic.both(holds, compare(m, symbol, left, right))
+        if symbol.endswith("in") and right.type_name == "os.environ":
+            asked = truth(
+                m, m.call(api("os.environ.__contains__"), Arguments([left]), m.site(node))
+            )
+            holds = m.logic.both(holds, asked if symbol == "in" else m.logic.negate(asked))
+        else:
+            holds = m.logic.both(holds, compare(m, symbol, left, right))
         is_elementwise = symbol[0] in "<>=!" and (_may_be_array(left) or _may_be_array(right))
         if is_elementwise and len(node.comparisons) == 1:
             m.record(Operation(m.site(node), m.path, m.context, (left, right)))

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import libcst as cst
 
-from raylint.analysis.trace.logic import Formula
+from raylint.analysis.trace.logic import TRUE, Formula
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Step
 from raylint.analysis.trace.values import Choice, Value, fixed
@@ -17,13 +17,13 @@ from raylint.source.tree import dotted_name, walk
 _TESTING_FUNCTIONS = ("bool", "isinstance", "hasattr")
 
 
-def is_unavoidable(run: Run, step: Step, after: Step | None = None) -> bool:
+def is_unavoidable(run: Run, step: Step, after: Step | None = None, given: Formula = TRUE) -> bool:
     """Whether rank 0 or rank 1 comes to the step, whatever the settings and the data are.
 
-    With `after`, whether it does so once it has come to that step.
+    With `after`, whether it does so once it has come to that step; with `given`, where that holds.
     """
     logic = run.logic
-    premise = after.path if after is not None else run.base
+    premise = logic.both(after.path if after is not None else run.base, given)
     if logic.implies(premise, step.path):
         return True
     for test in _periodic_tests(step):

@@ -88,6 +88,11 @@ class Job:
     def has_several_workers(self) -> bool:
         return self.several != FALSE and not self.is_tuning
 
+    @property
+    def is_torchs(self) -> bool:
+        """Whether a `TorchTrainer` runs it, which gives its workers a process group."""
+        return self.call is not None and self.call.name.startswith("ray.train.TorchTrainer")
+
     def argument(self, name: str) -> Value | None:
         """A keyword argument of the trainer or Tuner; None only if it is certainly not given."""
         return self.call.args.get(name) if self.call is not None else Unknown()

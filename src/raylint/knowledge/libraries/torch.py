@@ -9,6 +9,8 @@ from raylint.knowledge.library import Library, Role, members, under, words
 MODULE = "torch.nn.Module()"
 DDP_CLASS = "torch.nn.DistributedDataParallel"
 DDP = f"{DDP_CLASS}()"
+INIT_PROCESS_GROUP = "torch.distributed.init_process_group"
+DESTROY_PROCESS_GROUP = "torch.distributed.destroy_process_group"
 IS_INITIALIZED = "torch.distributed.is_initialized"
 LOADER = "torch.utils.data.DataLoader()"
 LOADER_CALLS = ("torch.utils.data.DataLoader", "torchdata.StatefulDataLoader", f"{LOADER}.__init__")
@@ -75,8 +77,9 @@ LIBRARY = Library(
     )
     | under(
         "torch.distributed",
-        "get_rank get_world_size is_initialized barrier all_reduce broadcast all_gather "
-        "all_gather_object broadcast_object_list reduce gather scatter",
+        "init_process_group destroy_process_group is_initialized get_rank get_world_size barrier "
+        "all_reduce broadcast all_gather all_gather_object broadcast_object_list reduce gather "
+        "scatter",
     )
     | under(
         "torch.nn",

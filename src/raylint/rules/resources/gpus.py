@@ -128,7 +128,7 @@ def placement_strategy(job: Job) -> str | None:
 
 def uses_nccl(job: Job) -> bool:
     """Whether the job's process group is known to use NCCL if its workers have GPUs."""
-    if job.call is None or not job.call.name.startswith("ray.train.TorchTrainer"):
+    if not job.is_torchs:
         return False
     config = job.argument("torch_config")
     call = made_by(config, "ray.train.torch.TorchConfig")

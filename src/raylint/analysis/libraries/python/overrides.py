@@ -114,3 +114,11 @@ def _environment(m: Machine, call: Call) -> Value:
     default = None if is_required else default_of(call.args.get("default", 1) or NONE)
     kind = Kind.TEXT if is_required else Kind.ANY
     return stamped(Unknown(default=default, kind=kind, term=hash(("environ", key.term))), call)
+
+
+@models("os.environ.__contains__")
+def _is_in_environment(m: Machine, call: Call) -> Value:
+    key = call.args.first or Unknown()
+    if m.run.side is Side.WORKER and fixed(key) in (*RANK_VARIABLES, WORLD_SIZE_VARIABLE):
+        return YES
+    return m.boolean(m.logic.fact(("in environ", key.term), m.variance(key)))

@@ -9,7 +9,7 @@ from raylint.analysis.outside.results import opaque_result
 from raylint.analysis.outside.sync import equalise
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import YES, Value
-from raylint.knowledge.libraries.torch import DDP_CLASS, TORCH_COLLECTIVES
+from raylint.knowledge.libraries.torch import DDP_CLASS, IS_INITIALIZED, TORCH_COLLECTIVES
 
 
 @SYNC_TESTS.register("torch")
@@ -26,6 +26,6 @@ def _collective(m: Machine, call: Call) -> Value:
     return opaque_result(m, call)
 
 
-@models("torch.distributed.is_initialized", "torch.distributed.is_available")
+@models(IS_INITIALIZED, "torch.distributed.is_available")
 def _is_distributed(m: Machine, call: Call) -> Value | None:
     return YES if worker_job(m) is not None else None
