@@ -127,14 +127,14 @@ def test_links_and_pipes(project):
 def test_a_worker_process_that_dies_costs_one_file(project, monkeypatch):
     for number in range(20):
         (project / f"job_{number}.py").write_text(HAZARD.format("pass"))
-    examine = pool.examine
+    check_entry = pool.check_entry
 
     def die_on_one(entry, *args):
         if entry.path.endswith("job_7.py"):
             os._exit(9)
-        return examine(entry, *args)
+        return check_entry(entry, *args)
 
-    monkeypatch.setattr(pool, "examine", die_on_one)
+    monkeypatch.setattr(pool, "check_entry", die_on_one)
     codes = {name: finding.code for name, finding in found(project, jobs=2).items()}
     assert codes.pop("job_7.py") == "RAY001"
     assert list(codes.values()) == ["RAY301"] * 20

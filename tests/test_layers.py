@@ -16,6 +16,14 @@ LAYERS = [
 ]
 
 
+ANALYSIS_LAYERS = [
+    *("syntax", "trace", "queries", "machine", "outside", "libraries"),
+    *("dispatch", "interpreter", "entry", "account"),
+]
+FRAMEWORKS = ["lightning", "transformers", "accelerate", "deepspeed", "horovod", "torchmetrics"]
+FRAMEWORKS += ["xgboost", "lightgbm", "tensorflow", "keras", "jax", "trl"]
+
+
 def imported_modules(path):
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
@@ -40,6 +48,44 @@ def test_a_layer_imports_only_those_before_it(layer):
     ]
     assert paths
     assert upward == []
+
+
+def parts_imported(folder, package):
+    """The children of a package of raylint's that the files in a folder, or one file, import."""
+    paths = [*PACKAGE.glob(f"{folder}.py"), *PACKAGE.glob(f"{folder}/**/*.py")]
+    modules = (module for path in paths for module in imported_modules(path))
+    assert paths
+    return {each.split(".")[2] for each in modules if each.startswith(f"raylint.{package}.")}
+
+
+def test_every_part_of_the_analysis_has_its_layer():
+    parts = {path.stem for path in (PACKAGE / "analysis").iterdir()}
+    assert parts - {"__init__", "__pycache__"} == set(ANALYSIS_LAYERS)
+
+
+@pytest.mark.parametrize("layer", ANALYSIS_LAYERS)
+def test_a_part_of_the_analysis_imports_only_those_before_it(layer):
+    allowed = ANALYSIS_LAYERS[: ANALYSIS_LAYERS.index(layer) + 1]
+    assert parts_imported(f"analysis/{layer}", "analysis") <= set(allowed)
+
+
+@pytest.mark.parametrize("folder", ["rules", "fixing"])
+def test_rules_read_the_trace_and_never_run_the_machine(folder):
+    assert parts_imported(folder, "analysis") <= {"syntax", "trace", "queries"}
+
+
+def test_a_family_of_rules_imports_no_other():
+    families = {path.parent.name for path in PACKAGE.glob("rules/*/__init__.py")}
+    for family in families:
+        assert parts_imported(f"rules/{family}", "rules") & families <= {family}
+
+
+@pytest.mark.parametrize("framework", FRAMEWORKS)
+def test_a_framework_is_named_in_few_files(framework):
+    paths = [*PACKAGE.glob("analysis/**/*.py"), *PACKAGE.glob("knowledge/**/*.py")]
+    paths.append(PACKAGE / "knowledge" / "timeline.txt")
+    naming = [path.name for path in paths if framework in path.read_text(encoding="utf-8").lower()]
+    assert 0 < len(naming) <= 4, naming
 
 
 def test_ray_and_torch_are_never_imported():

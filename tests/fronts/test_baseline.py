@@ -36,7 +36,11 @@ def test_the_file(adopted):
 
 
 def test_the_setting_and_the_options(adopted):
-    assert adopted.raylint() == (0, "", "No new findings in 2 files (2 in the baseline).\n")
+    assert adopted.raylint() == (
+        0,
+        "",
+        "No new findings in 2 files (2 in the baseline); 1 job checked.\n",
+    )
     assert len(adopted.raylint("--no-baseline").places) == 2
     assert adopted.set().raylint().status == 1
     assert adopted.raylint("--baseline", "known.json").status == 0
@@ -45,7 +49,7 @@ def test_the_setting_and_the_options(adopted):
 def test_it_holds_from_another_folder_and_in_another_checkout(adopted, monkeypatch):
     moved = adopted.folder.rename(adopted.folder.with_name("clone"))
     monkeypatch.chdir(moved / "lib")
-    assert adopted.raylint().err == "No new findings in 1 file (1 in the baseline).\n"
+    assert adopted.raylint().err == "No new findings in 1 file (1 in the baseline); no job found.\n"
 
 
 @pytest.mark.parametrize(
@@ -63,7 +67,7 @@ def test_it_holds_from_another_folder_and_in_another_checkout(adopted, monkeypat
 )
 def test_a_finding_is_known_again(adopted, old, new):
     result = adopted.write({"train.py": HANG.replace(old, new)}).raylint()
-    assert result == (0, "", "No new findings in 2 files (2 in the baseline).\n")
+    assert result == (0, "", "No new findings in 2 files (2 in the baseline); 1 job checked.\n")
 
 
 def test_a_finding_in_a_cell_that_moved(project):
@@ -95,7 +99,7 @@ def test_a_rule_that_is_not_selected_is_not_taken_for_mended(adopted):
 
 def test_a_finding_that_it_holds_is_not_fixed(adopted):
     result = adopted.write({"lib/settings.py": DEFAULT + OTHER}).raylint("--fix")
-    assert result.err.endswith("No new findings in 2 files (2 in the baseline).\n")
+    assert result.err.endswith("No new findings in 2 files (2 in the baseline); 1 job checked.\n")
     fixed_other = OTHER.replace("[8, 4]", "field(default_factory=lambda: [8, 4])")
     assert (adopted.read("lib/settings.py"), adopted.read("train.py")) == (
         DEFAULT + fixed_other,

@@ -9,7 +9,7 @@ import pytest
 from front_cases import ACROSS_FILES, CLEAN, DEFAULT, FIXED_DEFAULT, HANG
 
 from raylint import __version__, cli
-from raylint.engine import examine
+from raylint.engine import entry
 from raylint.rules.catalog import catalog
 from raylint.rules.proof_record import proof_summary
 
@@ -20,11 +20,15 @@ THE_HANG, THE_DEFAULT = "train.py:8:9: RAY301", "settings.py:6:5: RAY701"
 def test_findings_go_to_stdout_sorted_and_the_summary_to_stderr(project):
     result = project.write(BOTH).raylint()
     assert (result.status, result.places) == (1, [THE_DEFAULT, THE_HANG])
-    assert result.err == "2 findings in 2 files.\n--fix repairs 2.\n"
+    assert result.err == "2 findings in 2 files; 1 job checked.\n--fix repairs 2.\n"
 
 
 def test_a_clean_project(project):
-    assert project.write({"train.py": CLEAN}).raylint() == (0, "", "No findings in 1 file.\n")
+    assert project.write({"train.py": CLEAN}).raylint() == (
+        0,
+        "",
+        "No findings in 1 file; 1 job checked.\n",
+    )
 
 
 def test_nothing_to_check(project):
@@ -74,9 +78,9 @@ def test_bad_settings_name_the_file_and_key(project):
 
 
 def test_a_bug_in_one_file_exits_with_2_and_the_rest_is_checked(project, monkeypatch):
-    runs = examine._runs
+    runs = entry._runs
     monkeypatch.setattr(
-        examine,
+        entry,
         "_runs",
         lambda entry, *rest: 1 / 0 if "train.py" in entry.path else runs(entry, *rest),
     )

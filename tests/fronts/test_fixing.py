@@ -21,7 +21,7 @@ def test_fix_reports_what_remains(project):
 def test_a_second_fix_changes_nothing(project):
     assert project.write({"train.py": HANG}).raylint("--fix").status == 0
     once = os.stat("train.py")
-    assert project.raylint("--fix") == (0, "", "No findings in 1 file.\n")
+    assert project.raylint("--fix") == (0, "", "No findings in 1 file; 1 job checked.\n")
     assert os.stat("train.py").st_mtime_ns == once.st_mtime_ns
 
 

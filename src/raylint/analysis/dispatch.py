@@ -137,6 +137,8 @@ def outside_item(m: Machine, value: Value, key: Value, site: Site) -> Value:
     item.site = site
     if type(value) is Unknown:
         item.device = value.device
+        if value.kind is Kind.TENSOR:
+            m.share_memory(value, item)
         item.kind = value.kind if value.kind in (Kind.TENSOR, Kind.TEXT) else Kind.ANY
         if value.is_from(How.PROPERTY, "shape", "size") and type(key) is Const:
             item.kind = Kind.NUMBER

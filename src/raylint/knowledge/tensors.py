@@ -51,6 +51,8 @@ TENSOR_ONLY_METHODS = words(
 )
 TORCH_CONVERSIONS = words("cpu cuda float double half long")
 """Only tensors and modules have these."""
+VIEWS = words("detach view view_as squeeze unsqueeze")
+"""These give a tensor that shares the memory of theirs."""
 SHAPED_LIKE = words("view_as expand_as reshape_as")
 """These take nothing but a shape from their argument."""
 SHAPE_METHODS = words("size dim numel nelement ndimension element_size get_device")

@@ -15,6 +15,7 @@ import libcst as cst
 from raylint.analysis.trace.logic import Logic
 
 MAX_CALL_DEPTH = 400
+MAX_RECURSION = 24
 _CALLS_ALWAYS_FOLLOWED = 6
 _STEPS_PER_FUNCTION = 20_000
 _STEPS_TO_FIND_A_JOB = 15_000

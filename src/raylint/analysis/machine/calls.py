@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import libcst as cst
 
-from raylint.analysis.machine.budget import MAX_CALL_DEPTH
+from raylint.analysis.machine.budget import MAX_CALL_DEPTH, MAX_RECURSION
 from raylint.analysis.machine.choices import MAX_OPTIONS
 from raylint.analysis.machine.classes import instantiate
 from raylint.analysis.machine.containers import add_to_rest, merge_into
@@ -33,6 +33,7 @@ from raylint.analysis.trace.values import (
     Unknown,
     Value,
     exact_items,
+    is_own_code,
     overridable,
 )
 from raylint.source.parsing import Site
@@ -101,11 +102,7 @@ def _forgotten_code(call: Call) -> list[Value]:
     options = list(reachable([blurred], merged_into))
     if call.receiver is not None:
         return [method for each in options if (method := own_method(each, call.method))]
-    return [
-        each
-        for each in options
-        if isinstance(each, Function | Partial | Class) or (type(each) is Obj and each.cls)
-    ]
+    return list(filter(is_own_code, options))
 
 
 def invoke(
@@ -174,22 +171,36 @@ def _is_generator(m: Machine, function: Function) -> bool:
 
 
 def _reason_to_skip(m: Machine, function: Function, call: Call, account: object) -> Gap | None:
-    depth = repeats = 0
-    for step in call.stack():
-        depth += 1
-        caller = step.frame.function
-        repeats += caller is not None and caller.node is function.node
-    name = f"{function.qualified_name}()"
-    # Once is allowed, for a decorator's wrapper or a base class's method that is in use twice.
-    if repeats > 1:
+    frames, name = [step.frame for step in call.stack()], f"{function.qualified_name}()"
+    alike = [each for each in frames if each.function and each.function.node is function.node]
+    same = [each for each in alike if each.function is function and _is_on_same_object(each, call)]
+    # Where an unknown condition decides whether it goes on, two levels have shown all of it.
+    if len(same) > 1 and not _is_certain(same[0], call):
         return Gap(call.site, Why.RECURSION, f"{name} is recursive")
-    if depth > MAX_CALL_DEPTH:
+    if len(frames) > MAX_CALL_DEPTH:
         return Gap(call.site, Why.TOO_DEEP, f"{name} is more than {MAX_CALL_DEPTH} calls deep")
+    is_admitted = len(alike) < MAX_RECURSION and m.budget.admits(account, m.run.serves_a_job)
     # A job's own function is followed whatever else is.
-    is_jobs_own = depth == 1 and m.run.job is not None and m.frame.function is None
-    if m.budget.admits(account, m.run.serves_a_job) or is_jobs_own:
+    if is_admitted or (len(frames) == 1 and m.run.job is not None and m.frame.function is None):
         return None
     return Gap(call.site, Why.CALL_BUDGET, f"{name} is too costly to follow", name)
+
+
+def _is_on_same_object(frame: Frame, call: Call) -> bool:
+    """A method that is in use for several objects at once is not recursive."""
+    earlier = frame.call.args.first if frame.call is not None else None
+    is_method = frame.function is not None and frame.function.owner is not None
+    is_older = type(first := call.args.first) is Obj and first.serial < frame.scope.serial
+    return not is_method or not is_older or earlier is first
+
+
+def _is_certain(frame: Frame, call: Call) -> bool:
+    """Whether the call is made whenever the frame is entered."""
+    entry = frame.call
+    return entry is not None and (entry.path, entry.context.loops) == (
+        call.path,
+        call.context.loops,
+    )
 
 
 def _bound_parameters(m: Machine, function: Function, args: Arguments) -> dict[str, Value]:

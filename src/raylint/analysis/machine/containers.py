@@ -23,6 +23,7 @@ from raylint.analysis.trace.values import (
     default_of,
     exact_items,
     fixed,
+    is_own_code,
     may_be_missing,
     options_of,
 )
@@ -46,7 +47,7 @@ def key_value(key: Hashable) -> Value:
 def any_item(m: Machine, container: Holder) -> Value:
     """What any one item of a list, or any one value of a dict, can be."""
     items = [m.narrow(item) for item in container.slots.values()]
-    if len(items) > _MOST_ITEMS:
+    if len(items) > _MOST_ITEMS and not any(map(is_own_code, items)):
         return m.derive(How.SUBSCRIPT, [container])
     return m.one_of(item for item in items if item is not MISSING)
 

@@ -16,10 +16,9 @@ from raylint.analysis.trace.values import (
     Binding,
     Class,
     Function,
-    Obj,
-    Partial,
     Unknown,
     Value,
+    is_own_code,
     options_of,
 )
 from raylint.knowledge.known import KNOWN
@@ -66,9 +65,7 @@ def _decorated(m: Machine, value: Value, decorators: Sequence[cst.Decorator]) ->
 
 def _apply(m: Machine, decorator: Value, value: Value, site: Site) -> Value:
     """An outside decorator that is not known is taken to leave the definition as it is."""
-    if isinstance(decorator, Function | Partial | Class) or (
-        type(decorator) is Obj and decorator.cls
-    ):
+    if is_own_code(decorator):
         result = m.call(decorator, Arguments([value]), site)
         return value if type(result) is Unknown else result
     call = decorator.made_by if type(decorator) is not Api else None

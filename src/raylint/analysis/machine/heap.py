@@ -28,6 +28,8 @@ from raylint.analysis.trace.values import (
 )
 from raylint.source.parsing import Site
 
+_MOST_VIEWS = 32
+
 
 class Change(NamedTuple):
     target: Holder | Unknown
@@ -40,6 +42,8 @@ class Heap(Choices):
         super().__init__(scope)
         self.journal: list[Change] = []
         """The present run's changes, so that a loop can see its own, and a worker's be undone."""
+        self.memory: dict[Unknown, list[Unknown]] = {}
+        """For a tensor that has views, or is one: all that show the same numbers."""
 
     def load(self, holder: Holder, key: Hashable) -> Value:
         return self.narrow(holder.slots.get(key, MISSING))
@@ -79,6 +83,11 @@ class Heap(Choices):
         """Sets a slot on all paths."""
         self.store_where(holder.birth, holder, key, value)
 
+    def share_memory(self, tensor: Unknown, view: Unknown) -> None:
+        group = self.memory[view] = self.memory.setdefault(tensor, [tensor])
+        if len(group) < _MOST_VIEWS:
+            group.append(view)
+
     def note_entry(self, dictionary: Dict, key: Hashable, site: Site) -> None:
         """Remembers what set an entry."""
         if dictionary.serial < self.last_recorded:
@@ -97,6 +106,8 @@ class Heap(Choices):
     def succeed(self, tensor: Unknown, successor: Unknown, path: Formula) -> None:
         """From now on, under the condition, whatever holds the tensor holds its successor."""
         self.has_successors = True
+        if tensor in self.memory:
+            self.memory.setdefault(successor, self.memory[tensor])
         tensor.changes = tensor.changes or Holder(serial=tensor.serial)
         self.store_where(path, tensor.changes, Slot.SUCCESSOR, successor)
 

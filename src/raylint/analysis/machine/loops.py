@@ -25,6 +25,7 @@ from raylint.analysis.trace.values import (
     Value,
     exact_items,
     identity,
+    is_own_code,
     may_be_missing,
     next_serial,
     options_of,
@@ -64,7 +65,11 @@ def for_each(
 def _known_items(m: Machine, iterable: Value) -> Sequence[Value] | None:
     if not isinstance(iterable, Seq | Dict) or REST in iterable.slots or m.budget.is_spent:
         return None
-    if len(iterable.slots) > _MAX_UNROLLED or len(iterable.slots) * m.copies > _MAX_COPIES:
+    items = iterable.slots.values()
+    # Plain values can be merged at little loss. Functions and configs cannot.
+    parts = (part for item in items for part in exact_items(item) or [item])
+    is_plain = not any(is_own_code(each) or type(each) is Dict for each in parts)
+    if (is_plain and len(items) > _MAX_UNROLLED) or len(items) * m.copies > _MAX_COPIES:
         return None
     if type(iterable) is Seq:
         return list(iterable.slots.values())

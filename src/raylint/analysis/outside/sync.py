@@ -56,8 +56,12 @@ def equalise(m: Machine, call: Call, value: Value | None, in_whole_world: bool =
     # `tensor.data` and `tensor[0]` are views, so what they are taken from changes too.
     views = (v for v in tensors if v.how is How.SUBSCRIPT or v.is_from(How.ATTRIBUTE, "data"))
     wholes = [whole for view in views if type(whole := view.inputs[0]) is Unknown]
+    sharing = (each for tensor in tensors for each in m.memory.get(tensor, ()))
+    others = [options_of(m.narrow(each)) for each in dict.fromkeys((*wholes, *sharing))]
     _refill(m, tensors, term, path)
-    _refill(m, wholes, hash((term, "whole")), path)
+    for index, versions in enumerate(others):
+        stale = [each for each in versions if type(each) is Unknown and each not in tensors]
+        _refill(m, stale, hash((term, index)), path)
     for items in (each for each in options_of(value) if type(each) is Seq):
         for key in list(items.slots) or [REST]:
             m.store_where(path, items, key, Unknown(How.SHARED, term=hash((term, key))))

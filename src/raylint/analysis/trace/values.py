@@ -418,3 +418,8 @@ def refilled(value: Unknown, term: int, variance: Variance) -> Unknown:
         serial=next_serial(),
         changes=None,
     )
+
+
+def is_own_code(value: Value) -> bool:
+    """Whether it is a function or class of the project's, or an instance of such a class."""
+    return isinstance(value, Function | Partial | Class) or (type(value) is Obj and bool(value.cls))

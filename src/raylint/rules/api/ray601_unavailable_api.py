@@ -45,6 +45,7 @@ from raylint.analysis.trace.steps import Call
 from raylint.knowledge import migration, timeline
 from raylint.knowledge.timeline import Absence, Release
 from raylint.knowledge.versions import Target
+from raylint.rules.api.advice import instead_of
 from raylint.rules.api.availability import (
     absent_method,
     absent_through_alias,
@@ -138,7 +139,7 @@ def _message(absence: Absence, wanted: str, target: Target, error: str = "Attrib
     elif is_too_new or needs_v2:
         remedy = f"use {working[0]} or later{', with Train V2' if needs_v2 else ''}"
     else:
-        advice = next(filter(None, map(migration.instead_of, longest_first)), None)
+        advice = next(filter(None, map(instead_of, longest_first)), None)
         remedy = advice or _going_back(working, release)
     state = "is retired" if absence.raises else "does not exist"
     effect = "it raises DeprecationWarning" if absence.raises else f"this raises {error}"

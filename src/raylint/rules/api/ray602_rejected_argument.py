@@ -57,6 +57,7 @@ from raylint.errors import nearest
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor
 from raylint.knowledge import migration, timeline
+from raylint.rules.api.advice import INSTEAD_OF_KEYWORD
 from raylint.rules.api.configs import all_configs
 from raylint.rules.api.fallbacks import is_excused_call
 from raylint.rules.api.fix_config_classes import use_right_class
@@ -153,7 +154,7 @@ class RejectedArgument(Rule):
             return "put every metric in the dict"
         if not having and (meant := nearest(keyword, accepted)):
             return f"write {meant} if that is what {keyword} means"
-        return migration.INSTEAD_OF_KEYWORD.get(keyword)
+        return INSTEAD_OF_KEYWORD.get(keyword)
 
 
 def _gather(call: Call, metrics: list[str], editor: Editor) -> Fix:

@@ -79,14 +79,14 @@ class RelativeStoragePath(Rule):
 
     def _check(self, config: Call) -> None:
         assigned = config.result.slots if type(config.result) is Obj else {}
-        storage = config.args.get("storage_path", 1)
+        storage = assigned.get("storage_path") or config.args.get("storage_path", 1)
         filesystems = cases_of(
             self.run, config.args.get("storage_filesystem", 2) or NONE, config.path
         )
         is_local = self.run.logic.any_of(path for path, each in filesystems if is_none(each))
         paths = [each for _, each in cases_of(self.run, storage, is_local)]
         relative = next((each for each in paths if relative_text(each)), None)
-        if relative is None or "storage_path" in assigned or "storage_filesystem" in assigned:
+        if relative is None or "storage_filesystem" in assigned:
             self.leave_alone(config.site)
             return
         # A variable such as $HOME was meant to be expanded, not to become a folder's name.
@@ -98,7 +98,9 @@ class RelativeStoragePath(Rule):
             f'storage_path "{relative_text(relative)}" is relative, so fit() fails with '
             '"URI has empty scheme"; pass it through os.path.abspath()',
             causes=[(_given_elsewhere(config, relative.site), "the path comes from here")],
-            fix=partial(_make_absolute, config=config) if is_fixed else None,
+            fix=partial(_make_absolute, config=config)
+            if is_fixed and "storage_path" not in assigned
+            else None,
         )
 
 

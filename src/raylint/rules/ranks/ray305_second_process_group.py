@@ -41,8 +41,8 @@ TorchTrainer(train_func, scaling_config=ScalingConfig(num_workers=2)).fit()
 
 Safe: the call is put under `if not is_initialized():`, so the code still works under `torchrun`.
 Under Ray the backend and the timeout are then those of the trainer's `TorchConfig`. The fix is
-unsafe if an argument calls the project's own code, which would no longer run. There is none if the
-call asks for a world of another size.
+unsafe if an argument makes a call that may have an effect, which is then lost. There is none
+if the call asks for a world of another size.
 
 ## Limits
 
@@ -50,10 +50,12 @@ It is silent after `destroy_process_group()`, where the error is handled, in Tun
 a setting that is not known decides whether the call is made.
 """
 
+from dataclasses import replace
 from functools import partial
 
 import libcst as cst
 
+from raylint.analysis.queries.effects import only_reads
 from raylint.analysis.queries.guards import is_unavoidable
 from raylint.analysis.queries.order import calls_before
 from raylint.analysis.queries.unseen import may_hide
@@ -83,7 +85,11 @@ class SecondProcessGroup(Rule):
             is_handled = call.context.handles("ValueError", "RuntimeError")
             if is_handled or any(map(_ends_the_group, calls_before(self.run, call))):
                 continue
-            if is_unavoidable(self.run, call, given=self.job.several or TRUE):
+            # A setting may choose between two calls, each with its own backend.
+            paths = (each.path for each in self.run.calls(INIT_PROCESS_GROUP))
+            rivals = (path for path in paths if not self.run.logic.possible(path, call.path))
+            either = replace(call, path=self.run.logic.any_of((call.path, *rivals)))
+            if is_unavoidable(self.run, either, given=self.job.several or TRUE):
                 self.report(
                     call.site,
                     "Ray has already started the default process group, so this raises an error "
@@ -100,10 +106,9 @@ class SecondProcessGroup(Rule):
         if size not in (-1, self.job.worker_count or size):
             raise CannotFix
         editor.put_under(statement, f"if not {name_for(editor, IS_INITIALIZED, node)}():")
-        runs_own_code = any(
-            frame.call and frame.call.site.node in parts for frame in self.run.frames
-        )
-        return editor.fix("unsafe" if runs_own_code else "safe", "skip it if the group exists")
+        inside = (each for each in self.run.calls() if each.site.node in parts - {node})
+        graded = editor.safe if all(map(only_reads, inside)) else editor.unsafe
+        return graded("skip it if the group exists")
 
 
 def _ends_the_group(call: Call) -> bool:

@@ -8,6 +8,7 @@ from functools import partial
 from raylint.analysis.libraries.python.objects import partial_call
 from raylint.analysis.libraries.ray.captures import captures_of
 from raylint.analysis.libraries.ray.uncalled import adopt_uncalled_functions
+from raylint.analysis.machine.choices import MAX_OPTIONS
 from raylint.analysis.machine.conditions import compare
 from raylint.analysis.machine.containers import copy_of, merge_into
 from raylint.analysis.machine.state import Machine
@@ -17,6 +18,7 @@ from raylint.analysis.trace.devices import device_of
 from raylint.analysis.trace.gaps import Gap, Why
 from raylint.analysis.trace.logic import FALSE, TRUE, Formula
 from raylint.analysis.trace.members import own_method
+from raylint.analysis.trace.provenance import merged_into
 from raylint.analysis.trace.runs import Job, Side
 from raylint.analysis.trace.signatures import function_behind, required_parameters
 from raylint.analysis.trace.steps import Arguments, Call
@@ -39,8 +41,9 @@ from raylint.analysis.trace.values import (
     next_serial,
     options_of,
 )
-from raylint.knowledge.known import TRAINER_NAMES
+from raylint.knowledge.known import TRAINER_NAMES, WELL_KNOWN
 from raylint.knowledge.libraries.ray import RESULT, SCALING_CONFIGS, TUNER
+from raylint.source.parsing import Site
 
 _MOST_NESTED_JOBS = 3
 
@@ -216,10 +219,8 @@ def _run_function(m: Machine, job: Job, function: Value, call: Call) -> None:
     elif _may_be_a_function(function):
         given = [config] if _takes_config(job, function) else []
         m.run.result = m.call(function, Arguments(given), call.site)
-    elif type(_unwrapped(function)) is Api or default_of(function) is not None:
-        m.note_gap(Gap(call.site, Why.OUTSIDE, "its function is not the project's"))
     else:
-        m.note_gap(Gap(call.site, Why.FUNCTION_UNKNOWN, "its function is not known"))
+        m.note_gap(_why_not_run(_unwrapped(function), call.site))
     adopt_uncalled_functions(m)
 
 
@@ -230,3 +231,14 @@ def _remote(definition: Value, args: Arguments) -> Value:
 
 
 models("ray.tune.with_parameters")(partial_call)
+
+
+def _why_not_run(function: Value, site: Site) -> Gap:
+    if merged_into(function):
+        reason = f"its function is any of more than {MAX_OPTIONS} of the project's definitions"
+        return Gap(site, Why.TOO_MANY_OPTIONS, reason)
+    # Any other import may be of a module of the project that was not found.
+    is_a_librarys = type(function) is Api and function.type_name.partition(".")[0] in WELL_KNOWN
+    if is_a_librarys or default_of(function) is not None:
+        return Gap(site, Why.OUTSIDE, "its function is not the project's")
+    return Gap(site, Why.FUNCTION_UNKNOWN, "its function is not known")

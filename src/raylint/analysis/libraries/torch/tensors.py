@@ -191,6 +191,8 @@ def _method(m: Machine, call: Call, tensor: Unknown) -> Value | None:
     result.kind = Kind.TENSOR if _only_tensors_have(call, tensor) else tensor.kind
     result.device = _device_after(call, tensor, result.device)
     result.is_scalar = _is_scalar(call, method, is_new=False)
+    if method in known.VIEWS:
+        m.share_memory(tensor, result)
     return result
 
 
