@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import libcst as cst
 
 from raylint.analysis import libraries
@@ -14,7 +16,7 @@ from raylint.analysis.machine.unseen import add_reach
 from raylint.analysis.outside.hooks import run_callbacks
 from raylint.analysis.outside.registry import ATTRIBUTES, CALLS, DECORATORS, PACKAGES
 from raylint.analysis.outside.results import new_object, opaque_result, pure_result
-from raylint.analysis.outside.sync import note_sync, shared_result
+from raylint.analysis.outside.sync import equalise, exchange, note_sync, shared_result
 from raylint.analysis.trace.gaps import Gap, Unseen, Why
 from raylint.analysis.trace.logic import RANDOM
 from raylint.analysis.trace.runs import Side
@@ -38,6 +40,10 @@ from raylint.source.parsing import Site
 from raylint.source.tree import walk
 
 libraries.register_all()
+
+_COLLECTIVE = re.compile(
+    "all_?reduce|all_?gather|broadcast|bcast|^sync(?:$|_)|^recv", re.IGNORECASE
+)
 
 
 def call_outside(m: Machine, call: Call) -> Value:
@@ -64,6 +70,8 @@ def call_outside(m: Machine, call: Call) -> Value:
 def _by_record(m: Machine, call: Call) -> Value | None:
     if call.name in KNOWN.gives_first_argument:
         return call.args.first
+    if call.name in KNOWN.equalising_calls:
+        equalise(m, call, call.args.first)
     return shared_result(m, call) if call.name in KNOWN.shared_results else None
 
 
@@ -76,6 +84,9 @@ def _without_model(m: Machine, call: Call) -> Value:
         if m.run.side is not Side.DRIVER:
             _note_callback(m, call, value)
     run_callbacks(m, call)
+    if m.run.side is Side.WORKER and _may_be_a_collective(call):
+        for value in call.args.positional:
+            exchange(m, value)
     if type(call.callee) is Api and name.rpartition(".")[2][:1].isupper():
         result: Value = new_object(m, call)
     elif is_pure(name):
@@ -85,6 +96,12 @@ def _without_model(m: Machine, call: Call) -> Value:
     if m.run.side is Side.WORKER and name.startswith(RANDOM_PREFIXES):
         result.variance |= RANDOM
     return result
+
+
+def _may_be_a_collective(call: Call) -> bool:
+    """One that raylint has no model of may still leave the ranks with one value."""
+    last = call.method or call.name.rpartition(".")[2]
+    return not is_pure(call.name) and _COLLECTIVE.search(last) is not None
 
 
 def _note_callback(m: Machine, call: Call, value: Value) -> None:
@@ -97,6 +114,8 @@ def _note_callback(m: Machine, call: Call, value: Value) -> None:
         reach = Unseen()
         add_reach(m, reach, [option] if m.is_recording else [])
         why = Why.OUTSIDE if reach.words.isdisjoint(SYNC_WORDS) else Why.HANDED_OVER
+        if why is Why.HANDED_OVER:
+            add_reach(m, m.run.unseen, [option])
         m.lose_track(Gap(call.site, why, f"{function.name} is handed to code that may call it"))
         if m.run.job is not None and not m.run.job.has_several_workers:
             m.mark_reached(function)
@@ -108,7 +127,8 @@ def outside_attribute(m: Machine, value: Value, name: str, site: Site) -> Value:
     owner = value.type_name or ("str" if kind_of(value) is Kind.TEXT else "")
     if type(value) is Class:
         base = next((each for each in value.outside_bases if each), "")
-        return api(f"{base}.{name}") if base else Unknown()
+        inherited = ATTRIBUTES.get(f"{base}.{name}")
+        return (inherited and inherited(m, value)) or (api(f"{base}.{name}") if base else Unknown())
     full_name = owner and f"{owner}.{name}"
     if full_name in KNOWN.sync_attributes:
         m.sync(full_name, name, site)

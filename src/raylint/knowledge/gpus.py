@@ -9,6 +9,21 @@ from raylint.knowledge.versions import Target
 
 MULTI_GPU_KEYWORDS = ("device_map", "tensor_parallel_size", "devices")
 
+STARTS_OTHER_CODE = (
+    *("subprocess.", "os.system", "os.popen", "os.exec", "os.spawn", "os.fork", "runpy."),
+    *("torch.multiprocessing.spawn", "torch.multiprocessing.start_processes", "joblib.Parallel"),
+    *("torch.distributed.run.", "torch.distributed.launcher.", "threading.Thread"),
+    *("concurrent.futures.", "asyncio.create_subprocess"),
+    *(
+        f"{package}.{name}"
+        for package in ("multiprocessing", "torch.multiprocessing")
+        for name in ("Process", "Pool", "get_context().P")
+    ),
+)
+"""How the names of such calls begin."""
+NO_GPU_WORK = ("nvidia-smi", "git", "pip", "aws", "gsutil", "hostname", "df", "ls", "tar", "cp")
+"""Commands that a worker runs for other ends."""
+
 NEEDS_CUDA = under(
     "torch.cuda",
     "set_device current_device synchronize init get_device_name get_device_properties "

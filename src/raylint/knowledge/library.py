@@ -87,9 +87,14 @@ class Library(NamedTuple):
     """All of these end in one call of the process group, so one answers another."""
     shared_results: Names = _NO_NAMES
     """These also give every rank the same result."""
+    equalising_calls: Names = _NO_NAMES
+    """Those among them that also leave that result in their first argument."""
     sync_calls: Names = _NO_NAMES
     """Any others."""
     sync_attributes: Names = _NO_NAMES
+
+    unsynced_managers: Names = _NO_NAMES
+    """The last names of the context managers within which a rank's passes need no answer."""
 
     seeders: Mapping[str, str] = _NO_ENTRIES
     """Each with the package whose global generator it sets, or `EVERY_GENERATOR`."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from raylint.knowledge.library import under
+from raylint.knowledge.library import under, words
 
 DEFAULT_SAMPLER = "torch.utils.data.Sampler()"
 """Stands for the sampler that a `DataLoader` makes for itself."""
@@ -19,7 +19,6 @@ MAP_STYLE_DATASETS = (
 """How the names of the calls that give one begin."""
 
 BACKWARD_FUNCTIONS = frozenset({"ray.train.torch.backward", "torch.autograd.backward"})
-NO_GRADIENTS = frozenset({"torch.no_grad", "torch.inference_mode"})
 OPTIMIZER_WORDS = ("optim", "schedul", "adam", "sgd", "lion", "lamb", "adafactor")
 """An outside call with one of these in its name reads weights, and shares none."""
 SHARES_TENSORS = (
@@ -29,8 +28,9 @@ SHARES_TENSORS = (
 """How the names begin of the calls that can carry a tensor to another rank, or arrange to."""
 ONLY_SAVES = frozenset({"save", "async_save", "get_state_dict", "get_model_state_dict"})
 """The last names of those among them that change no rank's weights."""
-GRADIENT_HOOKS = frozenset(
-    {"register_hook", "register_post_accumulate_grad_hook", "register_full_backward_hook"}
+GRADIENT_HOOKS = words(
+    "register_hook register_post_accumulate_grad_hook register_full_backward_hook "
+    "register_step_pre_hook register_step_post_hook"
 )
 MODEL_PARALLELISM = ("torch.distributed.tensor.", "torch.distributed.pipelining.", "megatron.")
 """With these, several ranks are meant to see the same batch."""

@@ -5,9 +5,11 @@ from __future__ import annotations
 from raylint.analysis.libraries.torch.preparing import prepare_each
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import ATTRIBUTES, SYNC_TESTS, models
-from raylint.analysis.outside.sync import equalise, shared_result
+from raylint.analysis.trace.managers import is_unsynced, open_managers
+from raylint.analysis.trace.networks import is_module
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import (
+    NO,
     NONE,
     Device,
     Obj,
@@ -17,10 +19,10 @@ from raylint.analysis.trace.values import (
     Value,
     fixed,
     is_none,
+    options_of,
 )
 from raylint.knowledge.libraries.accelerate import (
     ACCELERATOR,
-    IN_PLACE_BROADCASTS,
     SHARDING_OPTIONS,
 )
 from raylint.knowledge.library import under
@@ -44,17 +46,24 @@ def _device(m: Machine, owner: Value) -> Value:
     return Device(Place.WORKER)
 
 
-@models(IN_PLACE_BROADCASTS)
-def _broadcast(m: Machine, call: Call) -> Value:
-    equalise(m, call, call.args.first)
-    return shared_result(m, call)
-
-
 @SYNC_TESTS.register("accelerate")
 def _waits_for_others(call: Call) -> bool | None:
     maker = call.receiver.made_by if call.receiver is not None else None
-    is_saving = call.name == f"{ACCELERATOR}.save_state"
-    return _saves_collectively(maker) if is_saving and maker is not None else None
+    if call.name == f"{ACCELERATOR}.save_state" and maker is not None:
+        return _saves_collectively(maker)
+    if call.method in ("prepare", "prepare_model"):
+        is_for_evaluation = fixed(call.args.keywords.get("evaluation_mode", NO)) is not False
+        return not is_for_evaluation and not all(map(_is_no_model, call.args.values))
+    managers = (each for manager in open_managers(call.context) for each in options_of(manager))
+    return False if call.method == "backward" and any(map(is_unsynced, managers)) else None
+
+
+def _is_no_model(value: Value) -> bool:
+    """Of all that is prepared, only a model is wrapped with the other ranks."""
+    return all(
+        not is_module(each) and (type(each) is not Unknown or "schedul" in each.type_name)
+        for each in options_of(value)
+    )
 
 
 def _saves_collectively(accelerator: Call) -> bool:

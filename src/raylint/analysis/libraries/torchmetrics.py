@@ -5,17 +5,31 @@ from __future__ import annotations
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import PACKAGES, SYNC_TESTS
 from raylint.analysis.outside.results import opaque_result
+from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import NONE, Const, Kind, Unknown, Value, fixed
+from raylint.analysis.trace.values import NONE, Const, Kind, Obj, Unknown, Value, fixed
 from raylint.knowledge.libraries.torchmetrics import SCALAR_METRICS
+
+_SWITCHES = ("sync_on_compute", "process_group", "distributed_available_fn", "dist_sync_fn")
 
 
 @SYNC_TESTS.register("torchmetrics")
 def _computes_together(call: Call) -> bool:
-    maker = call.receiver.made_by if call.receiver is not None else None
-    if call.method != "compute" or maker is None:
+    return call.method == "compute" and call.receiver is not None and _syncs(call.receiver)
+
+
+def _syncs(metric: Value) -> bool:
+    maker = metric.made_by
+    if maker is None or type(metric) is not Obj:
         return False
-    options = (maker.args.get(each) for each in ("sync_on_compute", "process_group"))
+    given = (part for value in maker.args.values for part in history(value))
+    held = [each for each in given if each.type_name.startswith("torchmetrics.")]
+    # A collection or a wrapper leaves it to the metrics in it.
+    if held or maker.name.endswith("Collection"):
+        return any(map(_syncs, held))
+    if "_to_sync" in metric.slots or "sync_on_compute" in metric.slots:
+        return False
+    options = (maker.args.get(each) for each in _SWITCHES)
     return all(each is None or fixed(each) is True for each in options)
 
 

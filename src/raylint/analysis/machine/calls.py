@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 import libcst as cst
 
@@ -30,6 +31,7 @@ from raylint.analysis.trace.values import (
     Obj,
     Partial,
     Scope,
+    Seq,
     Unknown,
     Value,
     exact_items,
@@ -127,11 +129,11 @@ def invoke(
     if on_yield is None and _is_generator(m, function):
         yielded = m.sequence((), "generator", call.site if call else None)
         yielded.made_by = call
-        frame.on_yield = lambda value: add_to_rest(m, yielded, value, None)
+        frame.on_yield = partial(_collect, m, frame, yielded)
     if m.is_recording:
         m.run.frames.append(frame)
     entered, context, earlier_jumps, steps = m.path, m.context, len(m.jumps), m.budget.used
-    m.context = context._replace(frame=frame)
+    m.context = context._replace(frame=frame, managers=context.managers + function.managers)
     if function.rank_zero_only is not None and m.run.side is Side.WORKER:
         m.under(m.logic.lanes[0], function.rank_zero_only, lambda: _run_body(m, function))
     else:
@@ -147,6 +149,11 @@ def invoke(
     return m.present(frame.result)
 
 
+def _collect(m: Machine, frame: Frame, items: Seq, value: Value) -> None:
+    frame.has_yielded = True
+    add_to_rest(m, items, value, None)
+
+
 def _run_body(m: Machine, function: Function) -> None:
     node = function.node
     if isinstance(node, cst.Lambda):
@@ -160,7 +167,7 @@ def _run_body(m: Machine, function: Function) -> None:
 def give_back(m: Machine, value: Value) -> None:
     frame = m.frame
     if m.path:
-        frame.result = m.select(m.logic.given(m.path, frame.scope.birth), value, frame.result)
+        frame.result = m.merge(m.logic.given(m.path, frame.scope.birth), value, frame.result)
 
 
 def _is_generator(m: Machine, function: Function) -> bool:

@@ -9,13 +9,25 @@ from dataclasses import replace
 from functools import partial
 
 from raylint.analysis.machine.control import Control
-from raylint.analysis.trace.logic import FALSE, LANES, RANK, RANK_TRACE, TRUE, Formula, Variance
+from raylint.analysis.trace.logic import (
+    DATA,
+    FALSE,
+    LANES,
+    LOCAL,
+    RANK,
+    RANK_TRACE,
+    RECEIVED,
+    TRUE,
+    Formula,
+    Variance,
+)
 from raylint.analysis.trace.provenance import inputs_of
 from raylint.analysis.trace.values import (
     MISSING,
     NO,
     YES,
     Choice,
+    Const,
     Function,
     Holder,
     How,
@@ -113,6 +125,24 @@ class Choices(Control, ABC):
             return then
         otherwise = self._abridged(otherwise)
         return self.choose(((condition, then), (self.logic.negate(condition), otherwise)))
+
+    def merge(self, condition: Formula, new: Value, old: Value) -> Value:
+        """As `select`, for what is assigned or returned under a condition.
+
+        If the other ranks have it from outside, it is taken to be what rank 0 has.
+        """
+        merged = self.select(condition, new, old)
+        if type(merged) is not Choice or ~merged.variance & (RANK | RECEIVED):
+            return merged
+        first, last = (
+            self.choose((self.logic.on_lane(gate, lane), each) for gate, each in merged.options)
+            for lane in (0, LANES - 1)
+        )
+        is_placeholder = first is MISSING or (type(first) is Const and first.is_literal)
+        if is_placeholder or not last.variance & RECEIVED or last.variance & DATA:
+            return merged
+        self.escape(first)
+        return Unknown(How.SHARED, kind=kind_of(last), variance=LOCAL)
 
     def _abridged(self, value: Value) -> Value:
         """The same options, under new conditions if theirs have grown unwieldy."""

@@ -7,7 +7,17 @@ from collections.abc import Callable
 from typing import Any
 
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.trace.logic import DATA, FALSE, RANK_TRACE, TRUE, WORLD_SIZE, Formula
+from raylint.analysis.trace.logic import (
+    DATA,
+    FALSE,
+    IN_TURN,
+    PER_PASS,
+    RANK_TRACE,
+    TRUE,
+    WORLD_SIZE,
+    Formula,
+    Variance,
+)
 from raylint.analysis.trace.values import (
     MISSING,
     REST,
@@ -48,7 +58,8 @@ def truth(m: Machine, value: Value) -> Formula:
         if value.condition is not None:
             return value.condition
         default = None if value.default is None else bool(value.default.value)
-        return logic.fact(("true", value.term), value.variance, default)
+        turns = _turns(value.variance) if value.is_from(How.OPERATOR, "%") else 0
+        return logic.fact(("true", value.term), value.variance | turns, default)
     if type(value) is Seq or type(value) is Dict:
         return logic.roughly_any_of(
             _holds_something(m, key, item) for key, item in value.slots.items()
@@ -60,6 +71,11 @@ def truth(m: Machine, value: Value) -> Formula:
     if type(value) is Api or (type(value) is Obj and _may_be_empty(value)):
         return logic.fact(("true", value.term))
     return FALSE if value is MISSING else TRUE
+
+
+def _turns(variance: Variance) -> Variance:
+    """For a test of equality: whether it sets a loop's count against the rank."""
+    return IN_TURN if variance & PER_PASS and variance & RANK_TRACE and not variance & DATA else 0
 
 
 def _holds_something(m: Machine, key: object, item: Value) -> Formula:
@@ -100,6 +116,7 @@ def compare(m: Machine, symbol: str, left: Value, right: Value) -> Formula:
     terms = (left.term, right.term)
     key = ("==", *sorted(terms)) if symbol in ("==", "is") else (symbol, *terms)
     variance = m.variance(left) | m.variance(right)
+    variance |= _turns(variance) if symbol == "==" else 0
     if symbol == "is" or any(is_none(each) or _is_key(each) for each in (left, right)):
         # Every rank's batch has the same structure, whatever its numbers.
         variance &= ~DATA
@@ -145,6 +162,7 @@ def _equality(m: Machine, left: Value, right: Value) -> Formula | None:
         return None if may_be_none else FALSE
     if type(constant.value) is int and constant.value == 0 and type(other) is Unknown:
         is_number = other.kind is Kind.NUMBER or other.is_from(How.OPERATOR, "%")
+        is_number &= not _turns(constant.variance | other.variance & PER_PASS)
         return m.logic.negate(truth(m, other)) if is_number else None
     return None
 

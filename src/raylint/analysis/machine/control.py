@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import libcst as cst
 
-from raylint.analysis.trace.logic import DIVERGENT, FALSE, TRUE, Formula, Logic
+from raylint.analysis.trace.logic import DIVERGENT, FALSE, RANK, TRUE, Formula, Logic
 from raylint.analysis.trace.runs import Run, Side
 from raylint.analysis.trace.steps import Context, Execution, Frame, Guard, Jump, Step
 from raylint.analysis.trace.timeline import Timeline
@@ -49,6 +49,11 @@ class Control:
 
     def site(self, node: cst.CSTNode) -> Site:
         return Site(self.context.frame.scope.file, node)
+
+    @property
+    def is_off_rank_zero(self) -> bool:
+        logic, path = self.logic, self.path
+        return bool(logic.variance(path) & RANK) and logic.on_lane(path, 0) == FALSE
 
     def under(self, condition: Formula, site: Site, work: Callable[[], Result]) -> Result | None:
         """Does the work on the paths where the condition holds, if there are any."""

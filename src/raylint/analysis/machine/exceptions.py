@@ -12,7 +12,7 @@ from raylint.analysis.machine.calls import SUSPENDED, invoke
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.trace.logic import DIVERGENT, FALSE
 from raylint.analysis.trace.members import own_method
-from raylint.analysis.trace.steps import Arguments
+from raylint.analysis.trace.steps import Arguments, Frame
 from raylint.analysis.trace.values import NONE, Function, Obj, Slot, Unknown, Value, made_by
 from raylint.source.parsing import Site
 from raylint.source.tree import dotted_name
@@ -134,6 +134,15 @@ def _between_methods(m: Machine, manager: Value, site: Site, body: Callable[[Val
     if leave is not None:
         m.call(leave, Arguments([NONE, NONE, NONE]), site)
     elif type(manager) is Obj:
+        close(m, manager, site)
+
+
+def close(m: Machine, manager: Obj, site: Site) -> None:
+    """A generator is run at once, but what it does after a `yield` waits for its consumer."""
+    frame: Frame | None = m.frame
+    while frame is not None and not frame.has_yielded:
+        frame = frame.caller
+    if frame is None:
         m.store(manager, Slot.CLOSED, Unknown(site=site))
 
 

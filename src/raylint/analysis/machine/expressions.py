@@ -159,7 +159,7 @@ def _conditional(m: Machine, node: cst.IfExp) -> Value:
     otherwise = m.under(m.logic.negate(test), site, lambda: m.evaluate(node.orelse))
     if then is None or otherwise is None:
         return then or otherwise or Unknown()
-    return m.select(test, then, otherwise)
+    return m.merge(test, then, otherwise)
 
 
 def _comparison(m: Machine, node: cst.Comparison) -> Value:

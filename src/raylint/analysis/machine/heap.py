@@ -68,7 +68,7 @@ class Heap(Choices):
             gate = self.logic.given(path, holder.birth)
             # A variable that is read is taken to be bound, unless that depends on the rank.
             if old is not MISSING or type(holder) is not Scope or self.logic.variance(gate) & RANK:
-                value = self.select(gate, value, old)
+                value = self.merge(gate, value, old)
         self.journal.append(Change(holder, key, old))
         if holder.serial < self.last_recorded:
             self.timeline.note(holder.slots, key, old)

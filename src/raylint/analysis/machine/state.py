@@ -31,7 +31,6 @@ from raylint.analysis.trace.values import (
     Holder,
     How,
     Scope,
-    Unknown,
     Value,
     next_serial,
 )
@@ -54,8 +53,8 @@ class Machine(Heap):
         """The attributes and items that were set on unknown values, by their term."""
         self.group = Holder(serial=0)
         """What the ranks have in common."""
-        self.shared: dict[tuple[Run, int], Unknown] = {}
-        """What each collective leaves in the tensor that it is given, by the meeting's term."""
+        self.shared: dict[tuple[Run, int], Holder] = {}
+        """The later changes to what a collective left in a tensor, by that value's term."""
         self.generators: dict[cst.CSTNode, bool] = {}
         self.outlines: dict[cst.CSTNode, Outline] = {}
         self.jobs: dict[Value, list[Job]] = {}

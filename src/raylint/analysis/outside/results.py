@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.trace.logic import LOCAL, RANDOM, RANK_TRACE
+from raylint.analysis.trace.logic import LOCAL, RANDOM, RANK_TRACE, RECEIVED
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import How, Obj, Unknown, Value
 
@@ -30,6 +30,7 @@ def opaque_result(m: Machine, call: Call) -> Unknown:
     """The result of a call through which dependence on rank or data is not known to flow."""
     result = pure_result(m, call)
     result.variance = result.variance & (RANK_TRACE | RANDOM) | LOCAL
+    result.variance |= RECEIVED if m.is_off_rank_zero else 0
     return result
 
 

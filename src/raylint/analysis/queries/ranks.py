@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from raylint.analysis.trace.logic import FALSE, LANES, Formula
+from raylint.analysis.trace.logic import FALSE, IN_TURN, LANES, Formula
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Step
 
 
 def lanes_reaching(run: Run, path: Formula) -> list[int]:
     return [lane for lane in range(LANES) if run.logic.on_lane(path, lane) != FALSE]
+
+
+def takes_turns(run: Run, step: Step) -> bool:
+    """Whether each rank comes to it in its own passes of a loop. How often is then not known."""
+    return bool(run.logic.variance(step.path) & IN_TURN)
 
 
 def with_several_workers(run: Run, step: Step) -> Formula:

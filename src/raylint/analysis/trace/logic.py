@@ -31,6 +31,10 @@ PER_PASS = 64
 """Changes from one pass of a loop to the next. It is the same on every rank."""
 BLURRED = 128
 """Stands for a condition on the rank that was too costly to keep, so it proves nothing."""
+RECEIVED = 256
+"""Read from outside where rank 0 does not come, so it may be what rank 0 sent."""
+IN_TURN = 512
+"""Holds for each rank in its own passes of a loop, as `step % world_size == rank` does."""
 DIVERGENT = RANK | DATA
 MAY_DIFFER = RANK | DATA | RANK_TRACE | RANDOM | LOCAL
 

@@ -41,6 +41,8 @@ class Frame:
     failed: Formula = FALSE
     """The paths on which it raises."""
     on_yield: Callable[[Value], None] | None = None
+    has_yielded: bool = False
+    """For a generator, which is run to its end when it is called."""
 
     @property
     def caller(self) -> Frame | None:

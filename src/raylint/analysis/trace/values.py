@@ -50,6 +50,12 @@ class Slot(enum.Enum):
     """The local folder of a checkpoint."""
     ENTERED = enum.auto()
     """The `ExitStack` that a context manager was entered on."""
+    ENTERED_HERE = enum.auto()
+    """The context managers on an `ExitStack`."""
+    BUFFERS = enum.auto()
+    """Set on a module that has a buffer of its own."""
+    SYNCS_BUFFERS = enum.auto()
+    """Whether the next forward pass of a DDP wrapper broadcasts its buffers."""
     CLOSED = enum.auto()
     """Set on a context manager once its block has ended."""
     OPTIONS = enum.auto()
@@ -291,6 +297,8 @@ class Function(Value):
     is_context_manager: bool = False
     rank_zero_only: Site | None = None
     """The decorator that makes the other ranks skip it."""
+    managers: tuple[Value, ...] = ()
+    """The context managers that decorate it."""
     is_command: bool = False
     """True if a command line supplies its arguments."""
 

@@ -8,7 +8,7 @@ from raylint.knowledge.library import Library, Role, members, under, words
 ACCELERATOR = "accelerate.Accelerator()"
 SHARDING_OPTIONS = ("deepspeed_plugin", "deepspeed_plugins", "fsdp_plugin")
 """With one of these, `save_state` is a sync point."""
-IN_PLACE_BROADCASTS = under("accelerate", "broadcast broadcast_object_list")
+_BROADCASTS = under("accelerate", "broadcast broadcast_object_list")
 _STATES = (
     *(ACCELERATOR, f"{ACCELERATOR}.state"),
     *("accelerate.PartialState()", "accelerate.AcceleratorState()"),
@@ -26,7 +26,9 @@ LIBRARY = Library(
     barriers=members((*_STATES, "accelerate"), "wait_for_everyone"),
     shared_results=members(_STATES, "gather gather_for_metrics reduce check_trigger")
     | under("accelerate", "gather gather_object reduce")
-    | IN_PLACE_BROADCASTS,
+    | _BROADCASTS,
+    equalising_calls=_BROADCASTS,
+    unsynced_managers=words("join_uneven_inputs"),
     sync_calls=members(_STATES, "prepare prepare_model backward pad_across_processes")
     | members(_STATES, "main_process_first local_main_process_first"),
     attribute_types=dict.fromkeys(members(TRAINERS, "accelerator"), ACCELERATOR),

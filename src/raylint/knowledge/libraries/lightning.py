@@ -46,6 +46,7 @@ LIBRARY = Library(
     ),
     sync_calls=under(TRAINER, "fit validate test save_checkpoint"),
     sync_attributes=under(TRAINER, "log_dir"),
+    unsynced_managers=words("no_backward_sync"),
     loops=dict.fromkeys(under(TRAINER, "fit validate test predict"), HOOKS),
     report_callbacks=under(_BRIDGE, "RayTrainReportCallback"),
     module_classes=words(r"lightning\.LightningModule"),

@@ -46,6 +46,10 @@ TORCH_COLLECTIVES = {
     }.items()
 }
 
+POINT_TO_POINT = under(
+    "torch.distributed", "send recv isend irecv send_object_list recv_object_list P2POp"
+)
+NO_GRADIENTS = words("torch.no_grad torch.inference_mode")
 MODELS_WITH_BATCH_NORM = (
     *("resnet", "resnext", "wide_resnet", "densenet", "mobilenet", "efficientnet", "shufflenet"),
     *("regnet", "mnasnet", "inception", "googlenet"),
@@ -90,6 +94,7 @@ LIBRARY = Library(
     world_size_calls=words("torch.distributed.get_world_size"),
     barriers=words(_BARRIER),
     sync_calls=frozenset({*TORCH_COLLECTIVES, DDP_CLASS} - {_BARRIER}),
+    unsynced_managers=words("join Join no_sync"),
     seeders=dict.fromkeys(
         members(("torch", "torch.random"), "manual_seed set_rng_state")
         | {"torch.default_generator.manual_seed"},

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from raylint.knowledge.library import Hooks, Library, Role, members, under, words
+from raylint.knowledge.library import EVERY_GENERATOR, Hooks, Library, Role, members, under, words
 
 TRAINERS = under("transformers", "Trainer() Seq2SeqTrainer()") | under(
     "trl", "SFTTrainer() DPOTrainer() GRPOTrainer()"
@@ -32,6 +32,11 @@ LIBRARY = Library(
     is_first_attributes=members(_ARGUMENTS, "should_save should_log")
     | under(TRAINER_STATE, _IS_FIRST),
     sync_calls=_LOOPS,
+    # A trainer seeds every generator as it is built.
+    seeders=dict.fromkeys(
+        {name.removesuffix("()") for name in TRAINERS} | members(TRAINERS, "__init__"),
+        EVERY_GENERATOR,
+    ),
     loops=dict.fromkeys(_LOOPS, HOOKS),
     module_classes=words(
         r"transformers\.(?!DataCollator|TF)(?:[^.]*(?:AutoModel|For)[^.]*|[^.]*Model)"

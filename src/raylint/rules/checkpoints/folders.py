@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from raylint.analysis.queries.cases import cases_of
+from raylint.analysis.queries.ranks import takes_turns
 from raylint.analysis.trace.logic import LOCAL, MAY_DIFFER, RANDOM, RANK_TRACE, Formula
+from raylint.analysis.trace.managers import open_managers
 from raylint.analysis.trace.paths import is_absolute_folder, start_of
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Run, once_per_run
@@ -145,7 +147,7 @@ def writes_by_every_rank(run: Run, folder: Value, path: Formula) -> Iterator[tup
         for condition, option in cases_of(run, target, call.path):
             name = name_within(spelled, spelling(option))
             is_same = name is not None and is_fixed_for_all_ranks(option)
-            if is_same and _holds_on_every_rank(run, condition) and not _is_locked(call):
+            if is_same and _holds_on_every_rank(run, condition) and not _is_locked(run, call):
                 yield call, readable(name or "")
 
 
@@ -159,5 +161,6 @@ def _holds_on_every_rank(run: Run, condition: Formula) -> bool:
     return not is_opaque or all(logic.implies(each.path, condition) for each in reports_of(run))
 
 
-def _is_locked(call: Call) -> bool:
-    return any(each.type_name.startswith("filelock.") for each in call.context.managers)
+def _is_locked(run: Run, call: Call) -> bool:
+    locks = (each.type_name.startswith("filelock.") for each in open_managers(call.context))
+    return takes_turns(run, call) or any(locks)

@@ -89,7 +89,12 @@ class CheckpointFromSharedDir(Rule):
                 self._report_whole(report, reported, whole)
                 continue
             self.leave_alone(reported.making.site)
-            if self.job.has_several_workers and is_fixed_for_all_ranks(reported.folder):
+            is_shared = self._shares_working_directory() or spelling(reported.folder)[0] in "/~"
+            if (
+                self.job.has_several_workers
+                and is_shared
+                and is_fixed_for_all_ranks(reported.folder)
+            ):
                 self._check_writers(reported)
 
     def _shares_working_directory(self) -> bool:

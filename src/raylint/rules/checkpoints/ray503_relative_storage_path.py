@@ -44,19 +44,20 @@ Silent on a path that starts with `~`, beside a `storage_filesystem`, and before
 that comes from the command line or the environment is not judged by its default.
 """
 
+import posixpath
 from functools import partial
 
 from raylint.analysis.queries.cases import cases_of
 from raylint.analysis.trace.paths import known_text
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import NONE, Obj, is_none, options_of
+from raylint.analysis.trace.values import NONE, Obj, Value, is_none, options_of
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor
 from raylint.fixing.imports import name_for
-from raylint.knowledge.checkpoints import RUN_CONFIGS, STORAGE_PATH_IS_URI_FROM
+from raylint.knowledge.checkpoints import RUN_CONFIGS, STORAGE_PATH_IS_URI_FROM, WORKING
 from raylint.rules.base import Rule
-from raylint.rules.checkpoints.folders import relative_text
+from raylint.rules.checkpoints.folders import relative_text, spelling
 from raylint.source.parsing import Site
 
 
@@ -85,7 +86,9 @@ class RelativeStoragePath(Rule):
         )
         is_local = self.run.logic.any_of(path for path, each in filesystems if is_none(each))
         paths = [each for _, each in cases_of(self.run, storage, is_local)]
-        relative = next((each for each in paths if relative_text(each)), None)
+        relative = next(
+            (each for each in paths if relative_text(each) and not _is_mended(each, paths)), None
+        )
         if relative is None or "storage_filesystem" in assigned:
             self.leave_alone(config.site)
             return
@@ -102,6 +105,15 @@ class RelativeStoragePath(Rule):
             if is_fixed and "storage_path" not in assigned
             else None,
         )
+
+
+def _is_mended(relative: Value, options: list[Value]) -> bool:
+    """Whether it is made absolute under a test that was not followed."""
+    resolved = f"{WORKING}/{relative_text(relative)}"
+    return any(
+        relative_text(each) is None and spelling(each) == posixpath.normpath(resolved)
+        for each in options
+    )
 
 
 def _given_elsewhere(config: Call, origin: Site | None) -> Site | None:

@@ -54,7 +54,7 @@ def _is_closed_in_the_end(run: Run, manager: Obj) -> bool:
 def _sole_owner(directory: Obj) -> Frame | None:
     """The call of a function that keeps it in a local variable, and takes only its `name`."""
     making = directory.made_by
-    if making is None or making.frame.function is None:
+    if making is None or making.frame.function is None or making.frame.has_yielded:
         return None
     file, function = making.site.file, making.frame.function.node
     assignment = file.parent(making.site.node)

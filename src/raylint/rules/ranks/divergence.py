@@ -9,9 +9,11 @@ the rank alone causes; and with each given its own.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from raylint.analysis.queries.ranks import takes_turns
 from raylint.analysis.trace.logic import (
     BLURRED,
     DATA,
@@ -44,7 +46,11 @@ def divergences(run: Run) -> list[Divergence]:
     """Each kind of sync point is compared on its own budget, so a costly one hides no other."""
     if run.job is None or not run.job.has_several_workers:
         return []
-    syncs = [step for step in run.steps if type(step) is Sync]
+    syncs = [
+        replace(step, kind=UNFOLLOWED) if takes_turns(run, step) else step
+        for step in run.steps
+        if type(step) is Sync
+    ]
     firsts = {sync.kind: sync for sync in reversed(syncs) if sync.kind != UNFOLLOWED}
     answers = []
     for kind, first in firsts.items():

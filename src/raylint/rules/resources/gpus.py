@@ -17,6 +17,7 @@ from raylint.analysis.trace.devices import (
     is_move,
 )
 from raylint.analysis.trace.logic import FALSE, LANES, RANK
+from raylint.analysis.trace.paths import leading_text
 from raylint.analysis.trace.runs import Job, Run
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import (
@@ -187,7 +188,7 @@ def may_use_other_gpus(run: Run) -> bool:
 
 
 def _may_address_other_gpu(call: Call) -> bool:
-    if call.name in KNOWN.multi_gpu_calls:
+    if call.name in KNOWN.multi_gpu_calls or _starts_other_code(call):
         return True
     if any(not is_none(call.args.keywords.get(keyword)) for keyword in known.MULTI_GPU_KEYWORDS):
         return True
@@ -200,6 +201,15 @@ def _may_address_other_gpu(call: Call) -> bool:
         targets += call.args.positional[:2]
     targets += exact_items(call.args.keywords.get("device_ids")) or ()
     return any(map(_is_other_gpu, filter(None, targets)))
+
+
+def _starts_other_code(call: Call) -> bool:
+    """A child process, or a thread, sees all of the worker's GPUs."""
+    first = call.args.first or NONE
+    command = leading_text(next(iter(exact_items(first) or ()), first))
+    return call.name.startswith(known.STARTS_OTHER_CODE) and not command.startswith(
+        known.NO_GPU_WORK
+    )
 
 
 def _is_other_gpu(target: Value) -> bool:

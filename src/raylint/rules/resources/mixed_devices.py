@@ -23,7 +23,6 @@ from raylint.analysis.trace.values import (
     Unknown,
     Value,
     fixed,
-    made_by,
     options_of,
 )
 from raylint.knowledge import gpus
@@ -186,6 +185,8 @@ class _Survey:
             is_moved = call.method in MOVES and call.receiver is loss
             if is_moved or (call.name and loss in call.args.values):
                 return []
+        if type(loss) is Obj and any(name in loss.slots for name in gpus.LOSS_WEIGHTS):
+            return []
         given = [(made.args.keywords.get(k), made.argument_node(k)) for k in gpus.LOSS_WEIGHTS]
         is_workers_own = made in self._calls
         return [
@@ -208,9 +209,7 @@ class _Survey:
         call = tensor.made_by
         if call is None:
             return False
-        in_device_block = any(made_by(each, "torch.device") for each in call.context.managers)
-        is_parameter = call.name == "torch.nn.Parameter"
-        return in_device_block or is_parameter or is_module_call(call)
+        return call.name == "torch.nn.Parameter" or is_module_call(call)
 
     @cached_property
     def _held_by_modules(self) -> set[Value]:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from raylint.analysis.queries.order import calls_before
-from raylint.analysis.queries.ranks import lanes_reaching, several_ranks_reach
+from raylint.analysis.queries.ranks import lanes_reaching, several_ranks_reach, takes_turns
 from raylint.analysis.queries.unseen import may_hide
 from raylint.analysis.trace.logic import RANDOM, RANK, RANK_TRACE
+from raylint.analysis.trace.managers import open_managers
 from raylint.analysis.trace.provenance import ingredients
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call
@@ -35,7 +36,11 @@ def is_racing(run: Run, download: Call, drivers: Iterable[Run]) -> bool:
 
 
 def _is_orderly(run: Run, call: Call) -> bool:
-    if not several_ranks_reach(run, call) or any(map(_may_lock, call.context.managers)):
+    if (
+        takes_turns(run, call)
+        or not several_ranks_reach(run, call)
+        or any(map(_may_lock, open_managers(call.context)))
+    ):
         return True
     return any(
         earlier.name.rpartition(".")[2] in TAKES_LOCK or _lets_rank_zero_go_first(run, earlier)

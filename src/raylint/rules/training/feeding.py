@@ -34,7 +34,12 @@ from raylint.analysis.trace.values import (
 )
 from raylint.knowledge import training as known
 from raylint.knowledge.libraries.ray import PREPARE_LOADER
-from raylint.knowledge.libraries.torch import DISTRIBUTED_SAMPLER, LOADER, LOADER_CALLS
+from raylint.knowledge.libraries.torch import (
+    DISTRIBUTED_SAMPLER,
+    LOADER,
+    LOADER_CALLS,
+    NO_GRADIENTS,
+)
 from raylint.rules.training.passes import Backward, backward_passes, training_sources
 from raylint.rules.training.splits import is_own_data
 
@@ -172,7 +177,7 @@ def _order_matters(run: Run, iteration: Iteration) -> bool:
     """It does not for a loader that is only evaluated on."""
     if backward_passes(run):
         return iteration.source in training_sources(run)
-    return not any(call.method == "eval" or call.name in known.NO_GRADIENTS for call in run.calls())
+    return not any(call.method == "eval" or call.name in NO_GRADIENTS for call in run.calls())
 
 
 def _repeats(run: Run, loop: Loop, loader: Obj, sampler: Obj) -> bool:

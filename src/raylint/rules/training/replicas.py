@@ -6,14 +6,23 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from raylint.analysis.queries.order import steps_after
-from raylint.analysis.queries.ranks import several_ranks_reach, with_several_workers
+from raylint.analysis.queries.ranks import several_ranks_reach, takes_turns, with_several_workers
 from raylint.analysis.queries.unseen import has_escaped, may_hide
 from raylint.analysis.trace.logic import LANES, RANK_TRACE, Formula
-from raylint.analysis.trace.networks import models_behind, submodules
-from raylint.analysis.trace.provenance import history, ingredients
+from raylint.analysis.trace.networks import is_module, models_behind, submodules
+from raylint.analysis.trace.provenance import history, ingredients, inputs_of
 from raylint.analysis.trace.runs import Run, once_per_run
 from raylint.analysis.trace.steps import Call, Step
-from raylint.analysis.trace.values import Api, How, Obj, Slot, Unknown, Value, options_of
+from raylint.analysis.trace.values import (
+    Api,
+    Const,
+    How,
+    Obj,
+    Slot,
+    Unknown,
+    Value,
+    options_of,
+)
 from raylint.knowledge import training as known
 from raylint.knowledge.known import READERS
 from raylint.knowledge.libraries.ray import PREPARE_MODEL
@@ -66,9 +75,13 @@ def _wrappers(run: Run) -> dict[Value, Call]:
     return {each: call for each, call in made if each.made_by is call and _synchronizes(each)}
 
 
+def _holds_weights(call: Call) -> bool:
+    return type(call.receiver) is Unknown or call.method in known.GRADIENT_HOOKS
+
+
 def _touches(call: Call, parts: set[Value]) -> bool:
     """Whether the call is given these modules, their weights or their gradients."""
-    given = [*call.args.values, *([call.receiver] if type(call.receiver) is Unknown else [])]
+    given = [*call.args.values, *(options_of(call.receiver) if _holds_weights(call) else [])]
     return any(
         each in parts or not parts.isdisjoint(submodules(each)) for each in ingredients(given)
     )
@@ -80,9 +93,14 @@ def bare_training(run: Run) -> Iterator[BareTraining]:
     # One pass through the wrapper is enough: a GAN rightly goes around it in the other.
     wrappers = {each for used in passes.values() for each in used if _synchronizes(each)}
     synchronized = {part for each in wrappers for part in _parts(each)}
+    # A part that is not known, such as one of `model.children()`, may be all that is trained.
+    inside = (bare for each in _wrappers(run) for bare in _bare(each) if type(bare) is Unknown)
+    taken_apart = {whole for part in inside for whole in ingredients(inputs_of(part))}
     for model in _optimized(run) if passes else ():
         parts = _parts(model)
         if not synchronized.isdisjoint(parts) or any(map(_synchronizes, parts)):
+            continue
+        if any(is_module(each) for each in parts & taken_apart) or _is_split_up(run, parts):
             continue
         first = next((each for each, used in passes.items() if used & parts), None)
         if first is None or first.by_framework or not several_ranks_reach(run, first.call):
@@ -96,6 +114,18 @@ def bare_training(run: Run) -> Iterator[BareTraining]:
             continue
         around = (call for each, call in _wrappers(run).items() if model in _parts(each))
         yield BareTraining(model, first.call, next(around, None))
+
+
+def _is_split_up(run: Run, parts: set[Value]) -> bool:
+    """Whether its own forward pass talks to other ranks, as when each holds a slice of it."""
+    talking = (call for call in run.calls() if call.name.startswith(known.SHARES_TENSORS))
+    moving = (
+        call
+        for call in talking
+        if not all(type(each) is Const for each in options_of(call.args.first))
+    )
+    callers = (step.frame.call for call in moving for step in call.stack())
+    return any(each is not None and each.args.first in parts for each in callers)
 
 
 def _optimized(run: Run) -> list[Value]:
@@ -169,7 +199,7 @@ def lone_restores(run: Run) -> Iterator[LoneRestore]:
             )
             wrapped = run.logic.both(with_several_workers(run, load), wrapping.path)
             is_lone = _depends_on_rank(run, wrapped) and _depends_on_rank(run, together)
-            if is_lone and _stays_apart(run, load, own, wrapping):
+            if is_lone and not takes_turns(run, load) and _stays_apart(run, load, own, wrapping):
                 governed = (each for each in load.stack() if _depends_on_rank(run, each.path))
                 yield LoneRestore(load, [load, *governed][-1], wrapping)
 

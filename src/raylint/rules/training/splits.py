@@ -18,7 +18,7 @@ from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import NONE, YES, Function, Obj, Value, fixed, is_none
 from raylint.knowledge import training as known
-from raylint.knowledge.known import KNOWN, RANDOM_PREFIXES, READERS
+from raylint.knowledge.known import FRAMEWORKS, KNOWN, RANDOM_PREFIXES, READERS
 from raylint.knowledge.library import EVERY_GENERATOR
 from raylint.source.parsing import ParsedFile
 from raylint.source.tree import dotted_name, walk
@@ -68,7 +68,8 @@ def _sets_seed(call: Call, library: str) -> bool:
     if call.name in KNOWN.seeders:
         return KNOWN.seeders[call.name] in (library, EVERY_GENERATOR)
     is_foreign = call.name.partition(".")[0] not in READERS
-    words = [call.name, *(call.args.keywords if call.is_dropped else ())]
+    is_told_to = call.is_dropped or call.name.partition(".")[0] in FRAMEWORKS
+    words = [call.name, *(call.args.keywords if is_told_to else ())]
     return is_foreign and any(map(_is_about_seeds, words))
 
 

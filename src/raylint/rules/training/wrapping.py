@@ -5,7 +5,7 @@ from __future__ import annotations
 import libcst as cst
 
 from raylint.analysis.queries.guards import values_tested_around
-from raylint.analysis.queries.order import steps_after
+from raylint.analysis.queries.order import steps_after, steps_before
 from raylint.analysis.trace.logic import FALSE, TRUE, WORLD_SIZE, Formula
 from raylint.analysis.trace.members import class_member
 from raylint.analysis.trace.provenance import history
@@ -26,6 +26,7 @@ from raylint.knowledge import training as known
 from raylint.knowledge.libraries.ray import PREPARE_LOADER, PREPARE_MODEL
 from raylint.knowledge.libraries.torch import DDP
 
+_TELLS_THE_CLASS = ("__class__", "_get_name", "__dict__", "_modules")
 _COUNTS = ("device_count", "get_local_world_size")
 
 
@@ -104,6 +105,9 @@ def is_unguarded(run: Run, read: Read) -> bool:
         holds = _may_hold(run, test.result)
         if fixed(test.result) is not True or read.name == "set_epoch":
             path = logic.without(path, logic.both(test.path, holds))
+    for look in (step for step in steps_before(run, read) if type(step) is Read):
+        if look.receiver is read.receiver and look.name in _TELLS_THE_CLASS:
+            path = logic.without(path, look.path) if not run.always_reaches(read) else path
     return logic.on_lane(logic.by_default(path), 0) != FALSE
 
 

@@ -7,9 +7,9 @@ from raylint.analysis.machine.classes import finish_init
 from raylint.analysis.machine.containers import copy_of, loosen
 from raylint.analysis.machine.import_path import extend_import_path
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.outside.registry import models
+from raylint.analysis.outside.registry import DECORATORS, models
 from raylint.analysis.outside.results import new_object
-from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.steps import Arguments, Call
 from raylint.analysis.trace.values import NAMESPACE, NONE, REST, Obj, Partial, Unknown, Value
 from raylint.knowledge.library import under
 
@@ -78,3 +78,9 @@ def _extend_import_path(m: Machine, call: Call) -> Value:
     for added in call.args.positional[-1:]:
         extend_import_path(m, added)
     return NONE
+
+
+@DECORATORS.register(under("functools", "singledispatch singledispatchmethod"))
+def _overloaded(function: Value, args: Arguments) -> Value:
+    """Which of its overloads a call runs is not worked out, so this one is no evidence."""
+    return Unknown()

@@ -9,6 +9,7 @@ from raylint.analysis.machine.operators import filled, fold, joined, joined_path
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import models
 from raylint.analysis.outside.results import pure_result
+from raylint.analysis.trace.logic import FALSE, TRUE
 from raylint.analysis.trace.paths import (
     is_absolute_folder,
     known_text,
@@ -126,3 +127,13 @@ def text_method(m: Machine, call: Call) -> Value | None:
     if method in _FOLDED_METHODS:
         return fold(m, method, getattr(str, method), [text, *call.args.positional])
     return pure_result(m, call) if hasattr(str, method) else None
+
+
+@models("os.path.isabs", "path.is_absolute")
+def _is_absolute(m: Machine, call: Call) -> Value | None:
+    def test(path: Value) -> Value:
+        start = leading_text(path)
+        return m.boolean(TRUE if start[0] == "/" else FALSE) if start else pure_result(m, call)
+
+    path = call.receiver or call.args.first
+    return path and m.each(path, call.site, test)

@@ -6,10 +6,15 @@ from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.ranks import is_whole_world, worker_job
 from raylint.analysis.outside.registry import SYNC_TESTS, models
 from raylint.analysis.outside.results import opaque_result
-from raylint.analysis.outside.sync import equalise
+from raylint.analysis.outside.sync import equalise, exchange
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import YES, Value
-from raylint.knowledge.libraries.torch import DDP_CLASS, IS_INITIALIZED, TORCH_COLLECTIVES
+from raylint.knowledge.libraries.torch import (
+    DDP_CLASS,
+    IS_INITIALIZED,
+    POINT_TO_POINT,
+    TORCH_COLLECTIVES,
+)
 
 
 @SYNC_TESTS.register("torch")
@@ -22,7 +27,17 @@ def _involves_every_rank(call: Call) -> bool | None:
 @models(TORCH_COLLECTIVES)
 def _collective(m: Machine, call: Call) -> Value:
     if parameter := TORCH_COLLECTIVES[call.name].equalises:
-        equalise(m, call, call.args.get(parameter, 0), bool(_involves_every_rank(call)))
+        if _involves_every_rank(call):
+            equalise(m, call, call.args.get(parameter, 0))
+        else:
+            exchange(m, call.args.get(parameter, 0))
+    return opaque_result(m, call)
+
+
+@models(POINT_TO_POINT)
+def _point_to_point(m: Machine, call: Call) -> Value:
+    is_batched = call.name.endswith("P2POp")
+    exchange(m, call.args.get("tensor", 1) if is_batched else call.args.first)
     return opaque_result(m, call)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from raylint.analysis.libraries.torch.replicas import note_forward
 from raylint.analysis.machine.operators import device_among
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import models
@@ -9,11 +10,12 @@ from raylint.analysis.outside.results import new_object, opaque_result, pure_res
 from raylint.analysis.trace.devices import MOVES, destination, device_named, device_of, is_move
 from raylint.analysis.trace.logic import DIVERGENT, FALSE, LOCAL, TRUE, Formula
 from raylint.analysis.trace.members import class_member, own_method
-from raylint.analysis.trace.networks import models_behind, submodules
+from raylint.analysis.trace.networks import submodules
 from raylint.analysis.trace.runs import Side
-from raylint.analysis.trace.steps import Arguments, Call
+from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import (
     NONE,
+    YES,
     Choice,
     Const,
     Device,
@@ -32,7 +34,7 @@ from raylint.analysis.trace.values import (
 )
 from raylint.knowledge.known import makes_module
 from raylint.knowledge.libraries.ray import PREPARE_MODEL
-from raylint.knowledge.libraries.torch import DDP, MODELS_WITH_BATCH_NORM, MODULE
+from raylint.knowledge.libraries.torch import DDP, MODULE
 from raylint.knowledge.tensors import CHAINED_MODULE_METHODS
 from raylint.source.parsing import Site
 
@@ -120,6 +122,8 @@ def module_call(m: Machine, call: Call) -> Value | None:
         return model
     if method == "register_buffer" and len(call.args.positional) > 1:
         m.store(model, fixed(call.args.positional[0], Slot.PARTS), call.args.positional[1])
+        if not is_none(call.args.positional[1]):
+            m.store(model, Slot.BUFFERS, YES)
         return NONE
     if method in ("append", "add_module", "extend", "__init__"):
         m.store(
@@ -148,8 +152,7 @@ def _new_module(m: Machine, call: Call) -> Obj:
 def _forward(m: Machine, call: Call, model: Obj) -> Value:
     inner = model.slots.get(Slot.WRAPPED)
     if inner is not None:
-        if model.type_name == DDP and _broadcasts_buffers(model):
-            _ddp_sync(m, call, "forward", "forward pass")
+        note_forward(m, call, model)
         has_own_code = any(type(each) is Obj for each in options_of(inner))
         output = m.call(inner, call.args, call.site) if has_own_code else pure_result(m, call)
     elif call.method == "__call__" and (forward := own_method(model, "forward")):
@@ -198,39 +201,6 @@ def _was_moved_to_cpu(tensor: Unknown) -> bool:
     device = tensor.device
     is_moved = device is not None and device.made_by is not None and device.made_by.method in MOVES
     return is_moved and device is not None and device.place is Place.CPU
-
-
-def _broadcasts_buffers(model: Obj) -> bool:
-    args = model.made_by.args if model.made_by is not None else Arguments()
-    options = args.get("parallel_strategy_kwargs")
-    flag = options.slots.get("broadcast_buffers") if type(options) is Dict else options
-    flag = flag or args.get("broadcast_buffers")
-    if flag is not None and fixed(flag) is not True:
-        return False
-    return any(part.made_by and _has_batch_norm(part.made_by) for part in submodules(model))
-
-
-def _has_batch_norm(construction: Call) -> bool:
-    name, args = construction.name, construction.args
-    last = name.rpartition(".")[2]
-    if name.startswith("torchvision.models."):
-        is_family = last.startswith(MODELS_WITH_BATCH_NORM) or last.endswith("_bn")
-        return is_family and args.get("norm_layer") is None
-    tracks = args.get("track_running_stats")
-    return "BatchNorm" in last and (tracks is None or fixed(tracks) is True)
-
-
-def _ddp_sync(m: Machine, call: Call, kind: str, label: str) -> None:
-    managers = (each.made_by for each in m.context.managers if each.made_by is not None)
-    if not any(
-        each.method in ("join", "no_sync") or each.name.endswith(".Join") for each in managers
-    ):
-        m.sync(kind, label, call.site)
-
-
-def note_backward(m: Machine, call: Call, loss: Value) -> None:
-    if m.is_recording and any(each.type_name == DDP for each in models_behind(loss)):
-        _ddp_sync(m, call, "backward", "backward()")
 
 
 def placed_by(

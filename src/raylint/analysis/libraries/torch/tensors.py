@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from raylint.analysis.libraries.torch.networks import is_reduced, note_backward, placed_by
+from raylint.analysis.libraries.torch.networks import is_reduced, placed_by
+from raylint.analysis.libraries.torch.replicas import note_backward
 from raylint.analysis.machine.attributes import change_in_place
 from raylint.analysis.machine.modules import api
 from raylint.analysis.machine.operators import computed_from, device_among
@@ -17,6 +18,7 @@ from raylint.analysis.trace.devices import (
     is_move,
 )
 from raylint.analysis.trace.logic import DIVERGENT, RANDOM
+from raylint.analysis.trace.managers import open_managers
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Arguments, Call
 from raylint.analysis.trace.values import (
@@ -32,6 +34,7 @@ from raylint.analysis.trace.values import (
     fixed,
     is_none,
     kind_of,
+    made_by,
     options_of,
 )
 from raylint.knowledge import tensors as known
@@ -73,12 +76,27 @@ def _function(m: Machine, call: Call, name: str) -> Unknown:
     elif name in ("tensor", "as_tensor") and type(args.first) is Unknown and args.first.device:
         tensor.device = args.first.device
     elif is_new and kind_of(args.first or NONE) is not Kind.TENSOR:
-        default = None if name == "from_numpy" else m.default_device
+        default = None if name == "from_numpy" else _default_device(m)
         tensor.device = placed_by(m, call, device_named(default) if default else Device(Place.CPU))
     tensor.is_scalar = _is_scalar(call, name, is_new)
     if m.run.side is Side.WORKER and call.name.startswith(RANDOM_PREFIXES):
         tensor.variance |= RANDOM
     return tensor
+
+
+def _default_device(m: Machine) -> Value | None:
+    """`with device:` sets it too."""
+    managers = reversed(list(open_managers(m.context)))
+    return next(filter(_may_be_a_device, managers), m.default_device)
+
+
+def _may_be_a_device(manager: Value) -> bool:
+    return any(
+        type(each) is Device
+        or made_by(each, "torch.device")
+        or (type(each) is Unknown and each.made_by is None)
+        for each in options_of(manager)
+    )
 
 
 def _is_scalar(call: Call, name: str, is_new: bool) -> bool | None:
