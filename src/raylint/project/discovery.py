@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
 
 from raylint.errors import RaylintError
 from raylint.project.files import SOURCE_SUFFIXES, FileStore, Listing
+from raylint.project.git import Checkout, ignore_file
 from raylint.project.patterns import Patterns
 from raylint.project.roots import folders_above, is_repository, project_root
 from raylint.project.settings import SettingsFinder
@@ -21,10 +25,28 @@ _EXCLUDED_BY_DEFAULT = frozenset(
 )
 
 
+class _Ignores(NamedTuple):
+    """What git passes over in one folder."""
+
+    lists: tuple[Patterns, ...] = ()
+    """The nearest first."""
+    checkout: Checkout | None = None
+    is_all: bool = False
+    """True in an ignored folder, which is entered only for the files that are tracked."""
+
+    def match(self, path: str, is_folder: bool) -> bool:
+        verdicts = (each.own_verdict(path, is_folder) for each in self.lists)
+        return self.is_all or next((each for each in verdicts if each is not None), False)
+
+    def is_tracked(self, path: str) -> bool:
+        return self.checkout is not None and self.checkout.tracks(path)
+
+
 class Discovery:
     def __init__(self, store: FileStore, settings: SettingsFinder) -> None:
         self._store = store
         self._settings = settings
+        self._checkout = cache(lambda root: Checkout(store, root))
         self.unlistable: dict[str, str] = {}
         """The folders that could not be read, each with the reason."""
 
@@ -56,50 +78,65 @@ class Discovery:
                 self.unlistable[folder] = listing.error
             if folder != top and (_is_environment(listing) or not enters(listing)):
                 continue
-            ignores = (*self._gitignore(folder), *(() if is_repository(listing) else ignores))
+            ignores = self._ignores_in(folder, ignores)
             by_default, excludes = self._settings.excludes(folder)
-            excludes = [each for each in excludes if not each.verdict(top, is_folder=True)]
+            excludes = [each for each in excludes if not _covers(each, top)]
             prefix = os.path.join(folder, "")
-            for name in listing.files:
-                if wants(name) and _is_kept(prefix + name, False, ignores, excludes):
-                    yield prefix + name
+            for path in (prefix + name for name in listing.files if wants(name)):
+                if any(each.verdict(path) for each in excludes):
+                    continue
+                if not ignores.match(path, is_folder=False) or ignores.is_tracked(path):
+                    yield path
             skipped = _NEVER_SOURCE | _EXCLUDED_BY_DEFAULT if by_default else _NEVER_SOURCE
-            for name in listing.folders - listing.links - skipped:
-                if _is_kept(prefix + name, True, ignores, excludes):
-                    pending.append((prefix + name, ignores))
+            for path in (prefix + name for name in listing.folders - listing.links - skipped):
+                if any(each.verdict(path, is_folder=True) for each in excludes):
+                    continue
+                if not ignores.match(path, is_folder=True):
+                    pending.append((path, ignores))
+                elif ignores.is_tracked(path):
+                    pending.append((path, ignores._replace(is_all=True)))
 
     def is_excluded(self, path: str, is_folder: bool = False) -> bool:
         folder = os.path.dirname(path)
         by_default, excludes = self._settings.excludes(folder)
-        inside = os.path.relpath(path, project_root(self._store, folder).folder).split(os.sep)
+        inside = path.removeprefix(project_root(self._store, folder).folder).split(os.sep)
         if by_default and _EXCLUDED_BY_DEFAULT.intersection(inside):
             return True
         return any(each.verdict(path, is_folder) for each in excludes)
 
-    def _gitignore(self, folder: str) -> tuple[Patterns, ...]:
-        if ".gitignore" not in self._store.listing(folder).files:
-            return ()
-        text = self._store.text(os.path.join(folder, ".gitignore")) or ""
-        return (Patterns(folder, tuple(text.splitlines())),)
+    def _ignores_in(self, folder: str, above: _Ignores) -> _Ignores:
+        listing = self._store.listing(folder)
+        if is_repository(listing):
+            above = _Ignores(self._checkout(folder).ignores, self._checkout(folder))
+        if ".gitignore" not in listing.files:
+            return above
+        path, checkout = os.path.join(folder, ".gitignore"), above.checkout
+        own = (
+            checkout.patterns(folder, path) if checkout else ignore_file(self._store, folder, path)
+        )
+        return above._replace(lists=(own, *above.lists))
 
-    def _ignores_above(self, top: str) -> tuple[Patterns, ...]:
-        """The .gitignore files between `top` and its repository's root, nearest first."""
-        ignores: list[Patterns] = []
+    def _ignores_above(self, top: str) -> _Ignores:
+        """Those from the repository's root down to `top`, but for the lists that would hide it."""
+        way = []
         for folder in folders_above(top):
-            if folder != top:
-                ignores += self._gitignore(folder)
+            way.append(folder)
             if is_repository(self._store.listing(folder)):
-                return tuple(each for each in ignores if not each.verdict(top, is_folder=True))
-        return ()
+                break
+        else:
+            return _Ignores()
+        ignores = _Ignores()
+        for folder, inner in pairwise(reversed(way)):
+            ignores = self._ignores_in(folder, ignores)
+            if ignores.match(inner, is_folder=True):
+                kept = (each for each in ignores.lists if not each.own_verdict(inner, True))
+                ignores = ignores._replace(lists=tuple(kept))
+        return ignores
 
 
-def _is_kept(
-    path: str, is_folder: bool, ignores: tuple[Patterns, ...], excludes: list[Patterns]
-) -> bool:
-    if any(each.verdict(path, is_folder) for each in excludes):
-        return False
-    verdicts = (each.verdict(path, is_folder) for each in ignores)
-    return not next((verdict for verdict in verdicts if verdict is not None), False)
+def _covers(excludes: Patterns, folder: str) -> bool:
+    """Whether they leave out the folder, or (as `archive/**` does) whatever may be in it."""
+    return bool(excludes.verdict(os.path.join(folder, "\0")))
 
 
 def _is_environment(listing: Listing) -> bool:

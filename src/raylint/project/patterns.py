@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
+
+from raylint.project.wildcards import matcher
 
 
 class Patterns(NamedTuple):
@@ -15,21 +16,30 @@ class Patterns(NamedTuple):
 
     base: str
     lines: tuple[str, ...]
+    ignores_case: bool = False
 
     def verdict(self, path: str, is_folder: bool = False) -> bool | None:
+        """That on the path itself, else on the nearest folder above it that has one."""
+        verdict, prefix = self.own_verdict(path, is_folder), os.path.join(self.base, "")
+        while verdict is None and self.lines and path.startswith(prefix) and path != self.base:
+            path = os.path.dirname(path)
+            verdict = self.own_verdict(path, is_folder=True) if path != self.base else None
+        return verdict
+
+    def own_verdict(self, path: str, is_folder: bool) -> bool | None:
         """True if the path matches, False if a `!` pattern takes it back, else None."""
         if not self.lines:
             return None
         prefix = os.path.join(self.base, "")
         relative = path[len(prefix) :] if path.startswith(prefix) else os.path.basename(path)
-        return _matcher(self.lines)(relative.replace(os.sep, "/") + ("/" if is_folder else ""))
+        return matcher(self.lines, self.ignores_case)(relative.replace(os.sep, "/"), is_folder)
 
 
 def user_patterns(base: str, globs: list[str]) -> Patterns:
     """Also accepts `./build`, `*.{py,ipynb}` and absolute paths, which .gitignore does not."""
     prefix = os.path.join(base, "")
     anchored = (
-        "/" + glob.removeprefix("./").removeprefix(prefix)
+        "/" + glob.removeprefix("./").removeprefix(prefix).replace(os.sep, "/")
         if glob.startswith(("./", prefix))
         else glob
         for written in globs
@@ -42,22 +52,3 @@ def _alternatives(glob: str) -> Iterator[str]:
     pieces = re.split(r"\{([^{},]*,[^{}]*)\}", glob)
     choices = (piece.split(",") if index % 2 else [piece] for index, piece in enumerate(pieces))
     return map("".join, product(*choices))
-
-
-@cache
-def _matcher(lines: tuple[str, ...]) -> Callable[[str], bool | None]:
-    from pathspec import GitIgnoreSpec
-
-    def is_valid(line: str) -> bool:
-        # Git passes over a line that it cannot read, and so do we.
-        try:
-            GitIgnoreSpec.from_lines([line])
-        except Exception:
-            return False
-        return True
-
-    try:
-        spec = GitIgnoreSpec.from_lines(lines)
-    except Exception:
-        spec = GitIgnoreSpec.from_lines(filter(is_valid, lines))
-    return lambda path: spec.check_file(path).include

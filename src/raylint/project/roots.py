@@ -5,6 +5,8 @@ from __future__ import annotations
 import fnmatch
 import os
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from raylint.project.files import FileStore, Listing
@@ -62,6 +64,8 @@ def import_roots(store: FileStore, folder: str, extra: Iterable[str]) -> list[st
     root = project_root(store, folder).folder
     roots = [folder, package_parent(store, folder), root, os.path.join(root, "src")]
     roots += (match for pattern in extra for match in _folders_matching(store, pattern))
+    # A script puts its own folder on the path, also if that is a package and holds this file.
+    roots += takewhile(partial(is_package, store), folders_above(folder))
     return list(dict.fromkeys(roots))
 
 
