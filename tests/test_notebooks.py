@@ -1,10 +1,12 @@
 """Findings by cell, IPython's syntax, and fixes that leave the rest of the JSON alone."""
 
 import json
+import textwrap
 
 import pytest
 from fixture_cases import check, checker_for
 from sample_projects import (
+    HANGS,
     IMPORTS,
     LAUNCH,
     SHARES_A_LIST,
@@ -51,6 +53,11 @@ def test_cells_of_every_kind_are_counted(tmp_path):
         "%%time",
         "%%capture --no-stderr out",
         "%%timeit -n 1",
+        "%%prun -s cumulative",
+        'print(f"{sizes["a"]}")',
+        "%ls\ntype Pair[T] = tuple[T, T]",
+        'note = t"{a}" t"{b}"',
+        "try: pass\nexcept OSError, KeyError: pass",
         "!echo it's (open",
         '!echo """',
         "!pip install \\\n  torch \\\n  numpy",
@@ -101,6 +108,28 @@ def test_a_timed_launch_is_seen(magic, tmp_path):
     function = "def train_func():\n    ray.train.torch.prepare_model(load())"
     (found,) = found_in(tmp_path, IMPORTS, function, magic + idle)
     assert found.endswith("RAY201")
+
+
+@pytest.mark.parametrize("indent", [" ", "\t", "    "])
+def test_a_uniformly_indented_cell_is_code_with_its_own_columns(indent, tmp_path):
+    cell = textwrap.indent(f"\n%ls\nx = 1 + \\\n  2\n{TRAIN_FUNC}", indent)
+    (finding,) = check(write(tmp_path, {"a.ipynb": notebook(IMPORTS, cell, LAUNCH)}))
+    line = cell.split("\n")[6]
+    assert finding.span[1:] == (2, (7, line.index("ray") + 1), (7, len(line) + 1))
+
+
+def test_an_indented_cell_takes_only_fixes_within_a_line(tmp_path):
+    assert fixed_cells(tmp_path, IMPORTS, textwrap.indent(TRAIN_FUNC, "  "), LAUNCH) is None
+    imports, _, plan = SHARES_A_LIST.partition("\n\n\n")
+    cells = fixed_cells(tmp_path, f"{imports}, field", textwrap.indent(plan, "  "))
+    fixed = plan.rstrip().replace("[64]", "field(default_factory=lambda: [64])")
+    assert cells[1] == textwrap.indent(fixed, "  ")
+
+
+def test_a_databricks_script_may_hold_bare_magics(tmp_path):
+    cells = ["# Databricks notebook source\n%pip install x\n!ls\n", "%sql\nSELECT 1 x\n", HANGS]
+    write(tmp_path, {"a.py": "\n# COMMAND ----------\n\n".join(cells), "b.py": f"!ls\n{HANGS}"})
+    assert reported(tmp_path) == ["a.py:18 RAY301", "b.py:1 RAY001"]
 
 
 def test_a_name_means_what_it_does_at_the_launch(tmp_path):

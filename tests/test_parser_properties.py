@@ -26,7 +26,7 @@ from raylint.project.workspace import Workspace
 from raylint.source.document import Document
 from raylint.source.magics import as_python
 from raylint.source.suppressions import suppressions_in
-from raylint.source.syntax import is_valid_python
+from raylint.source.syntax import is_newer_python, is_valid_python
 
 ROUNDS = int(os.environ.get("RAYLINT_FUZZ_ROUNDS", "400"))
 HALF = "\ud83d"
@@ -166,7 +166,8 @@ def test_a_masked_cell_is_python_with_the_same_lines_even_beside_another():
         assert [c if c in "\r\n" else "" for c in masked] == [
             c if c in "\r\n" else "" for c in source
         ], source
-        assert is_valid_python(f"if x:\n    pass\n{masked}\nif x:\n    pass\n"), source
+        whole = f"if x:\n    pass\n{masked}\nif x:\n    pass\n"
+        assert is_valid_python(whole) or is_newer_python(whole), source
 
 
 def test_any_pin_file_gives_a_target(tmp_path):

@@ -87,3 +87,44 @@ def test_a_comment_acts_in_its_own_cell(tmp_path):
     hidden = TRAIN_FUNC.replace(CALL, f"{CALL}  # noqa: RAY301")
     write(tmp_path, {"b.ipynb": notebook(IMPORTS, hidden, LAUNCH)})
     assert reported(tmp_path) == ["a.ipynb:3:3 RAY301"]
+
+
+IGNORE = "# raylint: ignore[RAY301]"
+
+
+@pytest.mark.parametrize(
+    ("code", "codes"),
+    [
+        (f"{IGNORE}\n        {CALL}", []),
+        (f"{IGNORE} a demo\n        # More words.\n\n        {CALL}", []),
+        (f"ray.train.report(\n{{}}  {IGNORE}\n)", []),
+        (f"ray.train.report(\n{IGNORE}\n{{}})", []),
+        (f"print(\nray.train.report({{}}),\n)  {IGNORE}", []),
+        (f"{IGNORE}\n        if (\n{CALL}\n): pass", []),
+        (f"{IGNORE}\n        pass\n        {CALL}", ["RAY002", "RAY301"]),
+        (f"{IGNORE}\n        with a:\n            {CALL}", ["RAY002", "RAY301"]),
+        (f"# old()  {IGNORE}\n        {CALL}", ["RAY002", "RAY301"]),
+        (f"with a:\n            b\n            {IGNORE}\n        {CALL}", ["RAY002", "RAY301"]),
+        (f"print('(')  {IGNORE}\n        {CALL}", ["RAY002", "RAY301"]),
+        (f"{CALL}\n        {IGNORE}", ["RAY301", "RAY002"]),
+    ],
+)
+def test_own_comment_covers_one_statement(code, codes, tmp_path):
+    write(tmp_path, {"train.py": HANGS.replace(CALL, code)})
+    found = reported(tmp_path, extend_select=("RAY002",))
+    assert [line.split()[1] for line in found] == codes
+
+
+@pytest.mark.parametrize("formatter", ["ruff format --no-cache", "black"])
+@pytest.mark.parametrize("width", ["30", "60", "200"])
+def test_a_formatter_cannot_undo_it(formatter, width, tmp_path):
+    pytest.importorskip(formatter.split()[0])
+    call = 'ray.train.report({"loss": 0.5, "accuracy": 0.25}, checkpoint=None)'
+    opened = call.replace("({", f"(  {IGNORE}\n{{")
+    forms = [f"{call}  {IGNORE}", f"{IGNORE}\n        {call}", opened, f"x = [{call}]  {IGNORE}"]
+    files = {f"form_{n}.py": HANGS.replace(CALL, form) for n, form in enumerate(forms)}
+    write(tmp_path, {**files, "bare.py": HANGS.replace(CALL, call)})
+    assert run(tmp_path, *formatter.split(), "--line-length", width, ".").returncode == 0
+    assert (tmp_path / "form_2.py").read_text() != files["form_2.py"]
+    (found,) = reported(tmp_path, extend_select=("RAY002",))
+    assert found.startswith("bare.py") and found.endswith("RAY301")

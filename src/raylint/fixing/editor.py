@@ -75,7 +75,9 @@ class Editor:
             cell.source
         ):
             content = LINE_END.sub(ending[0], content)
-        self._edits.append(Edit(span, original, content))
+        if not document.can_take(edit := Edit(span, original, content)):
+            raise CannotFix
+        self._edits.append(edit)
 
     def replace(self, node: cst.CSTNode, content: str) -> None:
         """Parentheses around the node stay."""

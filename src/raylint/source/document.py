@@ -24,6 +24,10 @@ def is_notebook(path: str) -> bool:
     return path.endswith(".ipynb")
 
 
+def is_databricks_script(text: str) -> bool:
+    return text.startswith("# Databricks notebook source")
+
+
 class Cell:
     """A notebook's code cell, or the whole of a script, whose `number` is None."""
 
@@ -72,11 +76,30 @@ class Document:
     @cached_property
     def text(self) -> str:
         """The Python to analyse. A notebook's cells follow one another, with magics masked."""
-        if not is_notebook(self.path):
+        if not (is_notebook(self.path) or is_databricks_script(self._decoded.text)):
             return self._decoded.text
-        from raylint.source.magics import as_python
+        from raylint.source.magics import as_python, databricks_as_python
 
+        if not is_notebook(self.path):
+            return databricks_as_python(self._decoded.text)
         return "".join(as_python(cell.source) + "\n" for cell in self.cells)
+
+    def text_of(self, cell: Cell) -> str:
+        return self.text[cell.start : cell.start + len(cell.source)]
+
+    def _indent_taken_off(self, cell: Cell) -> str:
+        """What the lines of a uniformly indented cell start with, and those of `text` do not."""
+        if cell.number is None or not cell.source.lstrip("\r\n").startswith((" ", "\t")):
+            return ""
+        from raylint.source.magics import shared_indent
+
+        text = self.text_of(cell)
+        return "" if text == cell.source or text.isspace() else shared_indent(cell.source)
+
+    def can_take(self, edit: Edit) -> bool:
+        """False if it changes the lines of an indented cell, for which it has the wrong indent."""
+        has_lines = LINE_END.search(edit.original + edit.content)
+        return not (has_lines and self._indent_taken_off(self.cell(edit.span.cell)))
 
     @property
     def skipped_cells(self) -> list[Cell]:
@@ -85,7 +108,7 @@ class Document:
             return []
         from raylint.source.magics import is_meant_as_python
 
-        blank = (c for c in self.cells if self.text[c.start : c.start + len(c.source)].isspace())
+        blank = (c for c in self.cells if self.text_of(c).isspace())
         return [cell for cell in blank if is_meant_as_python(cell.source)]
 
     def cell(self, number: int | None) -> Cell:
@@ -98,6 +121,8 @@ class Document:
         """The place of `text[start:end]`, cut off at the end of the cell in which it starts."""
         cell = self.cell_at(start)
         first, last = cell.position(start - cell.start), cell.position(end - cell.start)
+        if indent := self._indent_taken_off(cell):
+            first, last = (_indented(each, cell, indent) for each in (first, last))
         return Span(self.path, cell.number, first, last)
 
     def source_at(self, span: Span) -> str:
@@ -110,8 +135,9 @@ class Document:
         Raises ValueError if an edit does not find the text that it expects, or cannot be encoded.
         """
         by_cell: dict[int | None, list[Replacement]] = {}
-        for span, original, content in sorted(edits, key=lambda e: (e.span.start, e.span.end)):
-            if self.source_at(span) != original:
+        for edit in sorted(edits, key=lambda e: (e.span.start, e.span.end)):
+            span, original, content = edit
+            if self.source_at(span) != original or not self.can_take(edit):
                 raise ValueError(f"line {span.start.row} does not hold the text to be replaced")
             cell = self.cell(span.cell)
             change = Replacement(cell.offset(span.start), cell.offset(span.end), content)
@@ -127,3 +153,9 @@ class Document:
         }
         changes = source_replacements(self._decoded.text, sources)
         return replace_in_bytes(self.data, self._decoded, changes)
+
+
+def _indented(place: Position, cell: Cell, indent: str) -> Position:
+    line = cell.lines[place.row - 1]
+    shift = len(indent) if line.startswith(indent) else 0
+    return Position(place.row, min(place.column + shift, len(line) + 1))

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from raylint.source.syntax import is_valid_python
+from raylint.source.syntax import is_newer_python, is_valid_python
 
-_PYTHON_CELL_MAGICS = {"time", "timeit", "capture", "python"}
+_PYTHON_CELL_MAGICS = {"time", "timeit", "capture", "python", "prun", "memit", "debug"}
 # Colab lets a comment, such as a form's title, stand above a cell magic.
 _CELL_MAGIC = re.compile(r"(?:\s*#[^\r\n]*(?=[\r\n]))*\s*%%(\w+|!)")
 # Databricks switches a cell's language with a single percent sign.
@@ -18,6 +18,8 @@ _MAGIC_LINE = re.compile(
 )
 _TIMED_STATEMENT = re.compile(r"%time[ \t]+(?=[^\W\d])(?!(?:for|while|with|if|try)\b)")
 _IMPORTS_RAY = re.compile(r"^[ \t]*(?:from|import) ray\b", re.MULTILINE)
+_DATABRICKS_CELL = re.compile(r"(?<=[\r\n])(?=# COMMAND -{10})")
+_FIRST_INDENT = re.compile(r"(?:[ \t]*[\r\n])*([ \t]*)")
 _LINES = re.compile(r"([^\r\n]*)(\r\n|\r|\n|$)")
 _TOKEN = re.compile(r"""#.*|\"\"\"|'''|"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|[\[\](){}]""")
 
@@ -28,8 +30,36 @@ def as_python(source: str) -> str:
         return _blank(source)
     if is_valid_python(source):
         return source
-    masked = _mask_magics(source)
-    return masked if is_valid_python(masked) else _blank(source)
+    masked = _mask_magics(_dedented(source))
+    return masked if is_valid_python(masked) or is_newer_python(masked) else _blank(source)
+
+
+def databricks_as_python(script: str) -> str:
+    """A notebook that Databricks saved as a script, in which a magic may stand bare."""
+    if is_valid_python(script):
+        return script
+    cells = _DATABRICKS_CELL.split(script)
+    return "".join(
+        _blank(cell) if _is_handed_to_a_magic(_after_first_line(cell)) else _mask_magics(cell)
+        for cell in cells
+    )
+
+
+def _after_first_line(source: str) -> str:
+    return re.sub(r"[^\r\n]*", "", source, count=1)
+
+
+def shared_indent(source: str) -> str:
+    """That of the first line, which IPython takes off every line that has it."""
+    match = _FIRST_INDENT.match(source)
+    return match[1] if match else ""
+
+
+def _dedented(source: str) -> str:
+    """The indent goes to the end of its line, so that each line keeps its length."""
+    if not (indent := shared_indent(source)):
+        return source
+    return re.sub(rf"(?<![^\r\n])({indent})([^\r\n]*?)(\\?)(?![^\r\n])", r"\2\1\3", source)
 
 
 def _is_handed_to_a_magic(source: str) -> bool:

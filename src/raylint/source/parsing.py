@@ -13,7 +13,7 @@ import libcst as cst
 from raylint.errors import UnreadableFile
 from raylint.findings import Span
 from raylint.source.document import LINE_END, Cell, Document
-from raylint.source.syntax import excess, parse_with_cpython
+from raylint.source.syntax import as_libcst_reads, excess, may_be_newer, parse_with_cpython
 from raylint.source.tree import children, walk
 
 Node = TypeVar("Node", bound=cst.CSTNode)
@@ -72,7 +72,7 @@ class ParsedFile:
 
     @cached_property
     def _places(self) -> _Places:
-        return _Places(self.module, self.text)
+        return _Places(self.module, as_libcst_reads(self.text))
 
     def extent(self, node: cst.CSTNode) -> tuple[int, int]:
         """The node's offsets in `text`, without the parentheses around it."""
@@ -125,18 +125,23 @@ def _parse(document: Document) -> cst.Module:
     if (past_limit := excess(text)) is not None:
         raise _unreadable(document, *past_limit)
     try:
-        return cst.parse_module(text)
+        return cst.parse_module(as_libcst_reads(text))
     except (KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # The native parser's panics are not Exceptions.
         refusal = error
     lines = Cell(None, text, 0).line_starts
+    row = min(getattr(refusal, "raw_line", 1), len(lines))
     try:
         parse_with_cpython(text)
     except SyntaxError as error:
-        start = lines[min(error.lineno or 1, len(lines)) - 1] + max(error.offset or 1, 1) - 1
+        first = min(error.lineno or 1, len(lines))
+        # libcst names the token after the fault, which may be on the next line.
+        if may_be_newer(Cell(None, text, 0).lines[first - 1]) and row not in (first, first + 1):
+            reason = f"neither libcst nor this Python can parse it (line {first}: {error.msg})"
+            raise _unreadable(document, reason, lines[row - 1]) from None
+        start = lines[first - 1] + max(error.offset or 1, 1) - 1
         raise _unreadable(document, f"it has a syntax error ({error.msg})", start) from None
-    row = min(getattr(refusal, "raw_line", 1), len(lines))
     raise _unreadable(document, "it is valid Python that libcst cannot parse", lines[row - 1])
 
 

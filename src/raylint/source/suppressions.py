@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from typing import NamedTuple
 
 from raylint.findings import Finding, Position, Span
 from raylint.source.document import Cell, Document
-from raylint.source.syntax import strings_and_comments
+from raylint.source.syntax import statement_rows, strings_and_comments
 
 # The two patterns for noqa accept exactly what flake8 accepts.
 _CODES = r"(?P<codes>(?:[A-Z]+[0-9]+(?:[,\s]+)?)+)"
@@ -48,10 +49,11 @@ def _in_cell(document: Document, cell: Cell) -> list[Suppression]:
     found = []
 
     def add(match: re.Match[str], offset: int, rows: range, is_noqa: bool) -> None:
-        start = cell.start + offset + match.start()
+        start = offset + match.start()
         codes = match.groupdict().get("codes")
         selectors = None if codes is None else tuple(re.findall(r"[^,\s]+", codes))
-        span = document.span(start, start + len(match[0].rstrip()))
+        end = start + len(match[0].rstrip())
+        span = Span(document.path, cell.number, cell.position(start), cell.position(end))
         found.append(Suppression(span, rows, selectors, is_noqa))
 
     for start, line in zip(cell.line_starts, cell.lines, strict=True):
@@ -65,11 +67,34 @@ def _in_cell(document: Document, cell: Cell) -> list[Suppression]:
         text = cell.source[start:end]
         if noqa := _NOQA.search(text):
             add(noqa, start, rows, is_noqa=True)
-        if comment := comments.get(rows[-1]):
-            for ignore in _IGNORE.finditer(comment[0]):
-                if ignore["codes"] is None or ignore["closed"]:
-                    add(ignore, comment.start(), rows, is_noqa=False)
+    ours = {row: comment for row, comment in comments.items() if _IGNORE.search(comment[0])}
+    statements = statement_rows(document.text_of(cell)) if ours else []
+    for row, comment in ours.items():
+        for ignore in _IGNORE.finditer(comment[0]):
+            if ignore["codes"] is None or ignore["closed"]:
+                rows = _rows_covered(cell, row, comment[0], statements)
+                add(ignore, comment.start(), rows, is_noqa=False)
     return found
+
+
+def _rows_covered(cell: Cell, row: int, comment: str, statements: list[range]) -> range:
+    """Those of the statement that the comment is in or above, wherever a formatter moves it."""
+    index = bisect_left(statements, row, key=lambda rows: rows[-1])
+    if index < len(statements) and row in statements[index]:
+        return statements[index]
+    line = cell.lines[row - 1]
+    # A line of code that was commented out, with its comment, does not speak of the next one.
+    if index == len(statements) or line.lstrip() != comment or not _IGNORE.match(comment):
+        return range(row, row + 1)
+    if _indent(line) > _indent(cell.lines[statements[index][0] - 1]):
+        return range(row, row + 1)  # It ends the block above.
+    while index + 1 < len(statements) and cell.lines[statements[index][0] - 1].lstrip()[0] == "@":
+        index += 1
+    return range(row, statements[index].stop)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _joined_rows(cell: Cell) -> tuple[list[range], dict[int, re.Match[str]]]:

@@ -21,6 +21,11 @@ _STRING = (
 _COMMENT = r"#[^\r\n]*"
 _LEXEME = re.compile(rf"{_STRING}|{_COMMENT}|\\\r?\n|\w+|[^ \t\f]", re.DOTALL)
 _STRING_OR_COMMENT = re.compile(rf"{_STRING}|{_COMMENT}", re.DOTALL)
+# Formatted and template strings, type parameters and aliases, `except`, and `*` in a subscript.
+_JOINED_TEMPLATE = r"""["'](?:[\s\\]|#[^\r\n]*[\r\n])*(?:[rR][tT]|[tT][rR]?)["']"""
+_MAY_BE_NEWER = (
+    r"""\b[rR]?[fFtT][rR]?["']|\b(?:def|class)\s+\w+\s*\[|\btype\s+\w|\bexcept\b|[\[,:]\s*\*"""
+)
 
 
 def parse_with_cpython(text: str) -> ast.Module:
@@ -43,9 +48,63 @@ def is_valid_python(text: str) -> bool:
     return True
 
 
+def may_be_newer(text: str) -> bool:
+    """Whether it has a sign of syntax that some supported Python lacks."""
+    return re.search(_MAY_BE_NEWER, text) is not None
+
+
+def is_newer_python(text: str) -> bool:
+    """Whether libcst, which knows syntax that the running Python may not, takes it as a whole."""
+    if not may_be_newer(text) or excess(text) is not None or text.rstrip().endswith("\\"):
+        return False
+    import libcst
+
+    from raylint.source.stack import on_deep_stack
+
+    try:
+        on_deep_stack(lambda: libcst.parse_module(f"pass\n{as_libcst_reads(text)}\n"))
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException:  # The native parser's panics are not Exceptions.
+        return False
+    return True
+
+
+def as_libcst_reads(text: str) -> str:
+    """libcst fails on template strings that stand side by side, so those become f-strings."""
+    if not re.search(_JOINED_TEMPLATE, text):
+        return text
+    characters = list(text)
+    for string in strings_and_comments(text):
+        start = max(string.start() - 3, 0)
+        prefix = re.search(r"(?i)\b(?:r(t)|(t)r?)\Z", text[start : string.start()])
+        if prefix and string[0][0] != "#":
+            characters[start + prefix.start(prefix.lastindex or 0)] = "f"
+    return "".join(characters)
+
+
 def strings_and_comments(text: str) -> Iterator[re.Match[str]]:
     """Unlike `tokenize`, this reads syntax newer than the running Python, and never raises."""
     return _STRING_OR_COMMENT.finditer(text)
+
+
+def statement_rows(text: str) -> list[range]:
+    """The rows of each simple statement, decorator, and header of a compound statement."""
+    for counts_brackets in (True, False):
+        statements, first, row, depth = [], 0, 1, 0
+        for lexeme in _LEXEME.findall(re.sub(r"\r\n?", "\n", text) + "\n"):
+            if lexeme == "\n" and first and not depth:
+                statements.append(range(first, row + 1))
+                first = 0
+            elif lexeme[0] not in "#\n":
+                first = first or row
+                if counts_brackets:
+                    depth = max(depth + (lexeme in "([{") - (lexeme in ")]}"), 0)
+            row += lexeme.count("\n")
+        # A bracket that is never closed must not make one statement of the rest of the file.
+        if not depth:
+            break
+    return statements
 
 
 def without_prose(text: str) -> str:
