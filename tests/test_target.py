@@ -15,6 +15,7 @@ POETRY = '[tool.poetry.dependencies]\npython = "^3.10"\nray = {}\n'
 CONDA = "name: tides\ndependencies:\n  - python=3.10\n  - {}\n"
 BLOCK = '# /// script\n# requires-python = ">=3.10"\n# dependencies = [\n#   "{}",\n# ]\n# ///\n'
 SET = 'import os\nos.environ["RAY_TRAIN_V2_ENABLED"] = "{}"\n'
+IN_RUNTIME_ENV = 'ray.init(runtime_env={"env_vars": {"RAY_TRAIN_V2_ENABLED": "0"}})'
 
 
 def target_of(folder, files, script="train.py", **options):
@@ -79,6 +80,27 @@ def version_of(*args, **options):
         ("uv.lock", LOCK.format("2.9.3").replace("\n", " \n")),
         ("job.yaml", "runtime_env:\n  pip:\n    - ray[train]==2.9.3\n"),
         ("train.py", BLOCK.format("ray[train]==2.9.3")),
+        ("Dockerfile", "RUN pip install \\\n  # why\n\n  numpy \\\n  # and\n  ray==2.9.3\n"),
+        ("Dockerfile", 'RUN ["python", "-m", "pip", "install", \\\n "ray[air]==2.9.3"]\n'),
+        ("Dockerfile", 'RUN ["sh", "-c", "pip install \\"ray==2.9.3\\""]\n'),
+        ("Dockerfile", "ENV RAY 2.9.3\nRUN pip install ray==$RAY\n"),
+        ("Dockerfile", 'ARG V=2.9.3\nENV A=b \\\n  RAY="${V}" C=d\nRUN pip install ray==${RAY}\n'),
+        (
+            "requirements.txt",
+            "ray==2.9.3; python_version<'3.12' and os_name=='posix'\n"
+            "ray==2.7.0; python_version<'3.12' and os_name=='nt'\n",
+        ),
+        ("pylock.gpu.toml", LOCK.format("2.9.3").replace("[package]", "[packages]")),
+        ("pyproject.toml", '[tool.uv]\ndev-dependencies = ["ray==2.9.3"]\n'),
+        (
+            "pyproject.toml",
+            'project.dependencies = ["ray>=2.40"]\ntool.uv.override-dependencies = ["ray==2.9.3"]',
+        ),
+        ("train.py", 'import metaflow\n@metaflow.pypi_base(packages={"a": "1", "ray": "2.9.3"})'),
+        ("train.py", 'from metaflow import conda\n@conda(libraries={"ray-train": "2.9.3"})'),
+        ("train.py", 'ray.init(runtime_env={"pip": ["a[b]", "ray[train]==2.9.3"]})'),
+        ("train.py", "RuntimeEnv(pip={'pip_check': False, 'packages': [\n'ray==2.9.3',\n]})"),
+        ("train.py", "# Databricks notebook source\n%pip install ray==2.9.3\n"),
         ("train.py", "# Databricks notebook source\n# MAGIC %pip install -q ray[all]==2.9.3\n"),
     ],
 )
@@ -156,6 +178,7 @@ def test_the_newest_ray_is_the_last_release():
         ("compose.yaml", "ports:\n  - ray:8265\n"),
         (".pre-commit-config.yaml", "additional_dependencies:\n  - ray==2.9.3\n"),
         (".github/workflows/oldest.yml", "- run: pip install ray==2.9.3\n"),
+        ("train.py", '"""runtime_env={"pip": ["ray==2.9.3"]}"""\n# pip=["ray==2.9.3"]'),
         ("README.md", "pip install ray==2.9.3"),
         ("train.py", 'HINT = """\npip install ray==2.9.3\n"""\n'),
     ],
@@ -187,6 +210,24 @@ def test_each_source_overrules_those_after_it(tmp_path):
 def test_a_bare_requirement_does_not_hide_a_pin_further_up(tmp_path):
     files = {"jobs/requirements.txt": "ray", "requirements.txt": "ray==2.9.3"}
     assert version_of(tmp_path, files, "jobs/train.py") == ((2, 9, 3), True)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("requirements.txt", "ray[train]", UNPINNED),
+        ("pyproject.toml", '[project]\ndependencies = ["ray"]', UNPINNED),
+        ("pyproject.toml", POETRY.format('"*"'), UNPINNED),
+        ("setup.py", 'setup(keywords=["ray"])', ((2, 9, 3), True)),
+    ],
+)
+def test_a_side_folder_does_not_outrank_a_bare_requirement(name, text, expected, tmp_path):
+    assert version_of(tmp_path, {name: text, "demo/requirements.txt": "ray==2.9.3"}) == expected
+
+
+def test_a_conda_file_includes_a_requirements_file(tmp_path):
+    files = {"gpu.yml": CONDA.format("pip:\n    - -r pins.txt"), "pins.txt": "ray==2.9.3"}
+    assert version_of(tmp_path, files) == ((2, 9, 3), True)
 
 
 def test_the_search_ends_at_the_root_of_the_repository(tmp_path):
@@ -237,6 +278,16 @@ def test_pins_elsewhere_in_the_project_count_if_they_agree(others, expected, tmp
         ("2.44.1", {"train.py": "import env\nimport ray.train", "env.py": SET.format(1)}, True),
         ("2.44.1", {"train.py": "from a import b\nimport ray", "a/b.py": SET.format(1)}, True),
         ("2.44.1", {"train.py": "import ray.train", "other.py": SET.format(1)}, False),
+        ("2.44.1", {"train.py": "import ray\n" + SET.format(1) + "import ray.train"}, True),
+        ("2.44.1", {"train.py": "import ray\nimport env", "env.py": SET.format(1)}, True),
+        ("2.44.1", {"train.py": "def f():\n    import ray.train\n" + SET.format(1)}, True),
+        ("2.44.1", {"train.py": "from ray import (\n  air, tune)\n" + SET.format(1)}, False),
+        ("2.55.0", {"train.py": "import os, ray.train.torch\n" + SET.format(0)}, True),
+        ("2.55.0", {"train.py": "import a\n" + SET.format(0), "a.py": "import ray.train"}, True),
+        ("2.55.0", {"train.py": "import a\n" + SET.format(0), "a.py": "import ray"}, False),
+        ("2.55.0", {"train.py": f"import ray.train\n{IN_RUNTIME_ENV}"}, True),
+        ("2.55.0", {"train.py": f"import ray.train\n{IN_RUNTIME_ENV}\nmain.remote()"}, False),
+        ("2.44.1", {"Dockerfile": "ENV A=b RAY_TRAIN_V2_ENABLED=1"}, True),
         ("2.44.1", {"__init__.py": SET.format(1)}, True),
         ("2.44.1", {"Dockerfile": "ENV RAY_TRAIN_V2_ENABLED=1"}, True),
         ("2.44.1", {"Dockerfile": "ENV RAY_TRAIN_V2_ENABLED 1"}, True),

@@ -37,8 +37,12 @@ _RAY_IMAGE = (
     r"(\d{1,2}\.\d{1,3}\.\d{1,2})(?!\d|\.\d{1,5}\b)([\w.-]*)"
 )
 _PYTHON_IMAGE = r"(?<![\w.-])python:(3\.\d+(?:\.\d+)?)"
-_BUILD_ARGUMENT = r"""(?m)^(?:ARG|ENV)[ \t]+(\w+)=["']?([^\s"'$]+)"""
+_DECLARATION = r"(?mi)^[ \t]*(?:ARG|ENV)[ \t]+((?:\\[ \t]*\n|.)*)"
+_ASSIGNMENT = r"""(?<!\S)(\w+)=["']?([^\s"'\\]+)|\A(\w+)[ \t]+["']?([^\s"'\\=]+)["']?[ \t]*\Z"""
+_BLANKS_AFTER_BACKSLASH = r"\\(?:[ \t]*\n){2,}"
+_EXEC_FORM = r"(?mi)^([ \t]*RUN[ \t]+)\[((?:\\[ \t]*\n|.)*)\]"
 _VARIABLE = r"\$\{(\w+)(?::-([^\s{}]*))?\}|\$(\w+)"
+_LONGEST_VALUE = 500
 
 
 def without_comments(text: str) -> str:
@@ -85,17 +89,20 @@ def read_toml(text: str) -> Iterator[Mention]:
     text = without_comments(text)
     yield from _python_ranges(text)
     project, tool = _table(document, "project"), _table(document, "tool")
+    uv = _table(tool, "uv")
     lists = [
         ("", document.get("dependencies")),
         ("", project.get("dependencies")),
-        ("", _table(tool, "uv").get("constraint-dependencies")),
+        ("", uv.get("constraint-dependencies")),
+        ("dev", uv.get("dev-dependencies")),
         *_table(project, "optional-dependencies").items(),
         *_table(document, "dependency-groups").items(),
     ]
+    overrides = [*_listed(uv.get("override-dependencies"), "", text)]
+    yield from overrides
+    replaced = {each.package for each in overrides}
     for group, items in lists:
-        for item in items if isinstance(items, list) else ():
-            if isinstance(item, str) and (wanted := pip_requirement(item.strip())):
-                yield Mention(*wanted, *_place(re.escape(item), text), group)
+        yield from (each for each in _listed(items, group, text) if each.package not in replaced)
     poetry = _table(tool, "poetry")
     groups = _table(poetry, "group")
     tables = [
@@ -110,6 +117,12 @@ def read_toml(text: str) -> Iterator[Mention]:
                 if isinstance(versions, str) and (wanted := constraint(name, versions)):
                     place = _place(rf"^{re.escape(name)}\b.*{re.escape(versions)}.*", text)
                     yield Mention(*wanted, *place, group)
+
+
+def _listed(items: object, group: str, text: str) -> Iterator[Mention]:
+    for item in items if isinstance(items, list) else ():
+        if isinstance(item, str) and (wanted := pip_requirement(item.strip())):
+            yield Mention(*wanted, *_place(re.escape(item), text), group)
 
 
 def _table(parent: dict[str, Any], key: str) -> dict[str, Any]:
@@ -166,8 +179,7 @@ def read_deployment(text: str) -> Iterator[Mention]:
 
 
 def read_dockerfile(text: str) -> Iterator[Mention]:
-    arguments = dict(re.findall(_BUILD_ARGUMENT, text))
-    expanded = re.sub(_VARIABLE, lambda use: arguments.get(use[1] or use[3]) or use[2] or "$", text)
+    expanded = _as_shell_commands(text)
     mentions = [*read_deployment(expanded)]
     for image in re.finditer(_PYTHON_IMAGE, expanded):
         mentions += _at(constraint("python", image[1], is_prefix=True), *image.span())
@@ -177,3 +189,22 @@ def read_dockerfile(text: str) -> Iterator[Mention]:
         row = expanded.count("\n", 0, mention.start)
         start = sum(map(len, lines[:row])) + row
         yield mention._replace(start=start, end=start + len(lines[row].rstrip()))
+
+
+def _as_shell_commands(dockerfile: str) -> str:
+    """With its variables filled in, and each `RUN` as a shell would get it. Rows stay."""
+    values: dict[str, str] = {}
+
+    def filled(text: str) -> str:
+        return re.sub(_VARIABLE, lambda use: values.get(use[1] or use[3]) or use[2] or "$", text)
+
+    def unquoted(run: re.Match[str]) -> str:
+        return run[1] + re.sub(r'"[ \t]*,|\\?"', " ", run[2])
+
+    # Docker drops the comments and blank lines inside a continued instruction.
+    text = re.sub(_BLANKS_AFTER_BACKSLASH, lambda gap: "\\\n" * gap[0].count("\n"), dockerfile)
+    for declaration in re.findall(_DECLARATION, text):
+        for pair in re.finditer(_ASSIGNMENT, declaration):
+            if "$" not in (value := filled(pair[2] or pair[4])):
+                values[pair[1] or pair[3]] = value[:_LONGEST_VALUE]
+    return re.sub(_EXEC_FORM, unquoted, filled(text))

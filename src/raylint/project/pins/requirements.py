@@ -28,9 +28,15 @@ _LONGEST = 200
 _CLUSTER = {
     "os_name": "posix",
     "platform_machine": "x86_64",
+    "implementation_name": "cpython",
+    "platform_python_implementation": "CPython",
     "platform_system": "Linux",
     "sys_platform": "linux",
 }
+_PYTHONS = [
+    {"python_version": f"3.{minor}", "python_full_version": f"3.{minor}.9"}
+    for minor in range(6, 16)
+]
 
 
 class Wanted(NamedTuple):
@@ -52,18 +58,18 @@ class Mention(NamedTuple):
 
 
 def constraint(name: str, versions: str, is_prefix: bool = False) -> Wanted | None:
-    """None if the package is of no interest, or if nothing is said about its version.
+    """None if the package is of no interest. A Ray of any version has an empty specifier.
 
     With `is_prefix`, a bare `3.11` means any 3.11, as it does to conda and pyenv.
     """
     package = _package(name)
     if package is None or len(versions) > _LONGEST or _NIGHTLY in versions or "|" in versions:
         return None
-    if _CLAUSE.sub("", versions).strip(", \t"):
+    if versions != "*" and _CLAUSE.sub("", versions).strip(", \t"):
         return None
     clauses = (_clause(match, is_prefix) for match in _CLAUSE.finditer(versions))
     specifier = ",".join(clauses)
-    return Wanted(package, specifier) if specifier else None
+    return Wanted(package, specifier) if specifier or package == "ray" else None
 
 
 def _package(name: str) -> str | None:
@@ -103,8 +109,8 @@ def pip_requirement(text: str) -> Wanted | None:
         requirement = Requirement(text)
         if (marker := requirement.marker) is not None:
             # The cluster's Python is not known. Pins of Ray that it chooses between conflict.
-            is_undecided = "python" in str(marker)
-            if not (name[0].lower() == "ray" if is_undecided else marker.evaluate(_CLUSTER)):
+            holds = [marker.evaluate(_CLUSTER | python) for python in _PYTHONS]
+            if not (any(holds) if name[0].lower() == "ray" else all(holds)):
                 return None
     except (ValueError, KeyError, RecursionError):
         return None

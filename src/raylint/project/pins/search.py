@@ -47,7 +47,7 @@ class PinSearch:
 
     def _search(self, folder: str) -> Found:
         top = repository_root(self._store, folder)
-        switch, unpinned = None, Found().environment
+        switch, unpinned, admits_any_ray = None, Found().environment, False
         for above in folders_above(folder):
             sources = self._sources(above)
             switch = self._switch(above) if switch is None else switch
@@ -55,8 +55,12 @@ class PinSearch:
                 peers = [source for source in pinning if source.kind == pinning[0].kind]
                 return self._found(peers, sources, switch)
             unpinned = unpinned or environment_of(None, sources)
+            admits_any_ray = admits_any_ray or any(each.admits_any_ray for each in sources)
             if above == top:
                 break
+        if admits_any_ray:
+            # The project has said which Ray it wants, so a pin in a side folder is for that folder.
+            return Found(environment=unpinned, switch=switch)
         found = self._elsewhere(project_root(self._store, folder))
         return found._replace(
             environment=found.environment or unpinned,

@@ -37,6 +37,8 @@ class Source(NamedTuple):
     pins: tuple[Pin, ...]
     is_main: bool
     """True for what every environment of the folder has, unlike `requirements-docs.txt`."""
+    admits_any_ray: bool = False
+    """True if it asks for Ray and names no version."""
 
     @property
     def ray(self) -> list[Pin]:
@@ -62,12 +64,16 @@ _MAIN_FILES: dict[str, tuple[Kind, Reader]] = {
 }
 _REQUIREMENTS = re.compile(r".*requirements.*\.(?:txt|in)", re.IGNORECASE)
 _DOCKERFILE = re.compile(r"(?:.*\.)?(?:docker|container)file(?:[._-].*)?", re.IGNORECASE)
+_NAMED_LOCK = re.compile(r"pylock\.[^.]+\.toml")
 _YAML = (".yml", ".yaml")
 _OTHER_TEXT = (".md", ".rst", ".dockerignore")
 _TOOL_SETTINGS = re.compile(r"[/\\]\.(?:[^/\\]*$|github[/\\]workflows|circleci)")
-_MAY_PIN = re.compile(r"ray[-a-z]{0,8}(?::\d|-\d|\[| *[=<>~]| \d|\W+tag:)")
+_MAY_PIN = re.compile(r"ray[-a-z]{0,8}(?::\d|-\d|\[| *[=<>~]| \d|\W+tag:)|- +\W?-r")
 _CONDA_FILE = re.compile(r"^dependencies[ \t]*:", re.MULTILINE)
-_INCLUDE = re.compile(r"^[ \t]*(?:-[rc]|--requirement|--constraint)[ \t=]*(\S+)", re.MULTILINE)
+_INCLUDE = re.compile(
+    r"""^[ \t]*(?:-[ \t]+["']?)?(?:-[rc]|--requirement|--constraint)[ \t=]*(?:file:)?([^\s"']+)""",
+    re.MULTILINE,
+)
 
 
 def sources_in(store: FileStore, folder: str) -> list[Source]:
@@ -87,6 +93,8 @@ def holds_pins(name: str) -> bool:
         return name == "setup.py"
     if name in _MAIN_FILES or name.endswith(_YAML) or _REQUIREMENTS.fullmatch(name):
         return True
+    if _NAMED_LOCK.fullmatch(name):
+        return True
     return bool(_DOCKERFILE.fullmatch(name)) and not name.endswith(_OTHER_TEXT)
 
 
@@ -101,6 +109,8 @@ def _read(store: FileStore, path: str) -> list[Source]:
         is_conda = bool(_CONDA_FILE.search(text))
         kind = Kind.CONDA if is_conda else Kind.IMAGE
         reader = formats.read_conda if is_conda else formats.read_deployment
+    elif _NAMED_LOCK.fullmatch(name):
+        kind, reader = Kind.LOCK, formats.read_lock
     elif _DOCKERFILE.fullmatch(name):
         kind, reader = Kind.IMAGE, formats.read_dockerfile
     else:
@@ -108,11 +118,20 @@ def _read(store: FileStore, path: str) -> list[Source]:
     if reader not in (formats.read_lock, formats.read_toml):
         text = formats.without_comments(text)
     cell = Cell(None, text, 0)
-    groups = {"": _included(store, path, text) if reader is formats.read_requirements else []}
+    may_include = reader in (formats.read_requirements, formats.read_conda)
+    groups = {"": _included(store, path, text) if may_include else []}
     for mention in reader(text):
         groups.setdefault(mention.group, []).append(pin_at(path, cell, mention))
     return [
-        Source(kind, path, tuple(pins), name in _MAIN_FILES and not group)
+        Source(
+            kind,
+            path,
+            tuple(pin for pin in pins if pin.specifier),
+            is_main=name in _MAIN_FILES and not group,
+            admits_any_ray=name in _MAIN_FILES
+            and group != "keywords"
+            and any(not pin.specifier for pin in pins),
+        )
         for group, pins in groups.items()
         if pins
     ]

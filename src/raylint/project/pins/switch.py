@@ -28,11 +28,17 @@ _IN_CODE = (
 )
 _DOCSTRING = r'(?s)""".*?"""|\'\'\'.*?\'\'\''
 _IMPORT = re.compile(rb"\n(?:from +(\w[\w.]*) +)?import +\(?\s*(\w[\w.]*)?")
+# Importing Tune imports Train.
+_LOADS_TRAIN = (
+    r"(?m)^(?:(?:from|import) +ray\.(?:train|tune)\b|import +[\w., ]*, *ray\.(?:train|tune)\b"
+    r"|from +ray +import +(?:\([^()]*?|[\w, ]*?)\b(?:train|tune)\b)"
+)
+_STARTS_ANOTHER_DRIVER = r"\.remote\b|\bsubmit_job\b"
 _LAUNCH_FILES = (".env", ".envrc", ".sh", ".sbatch", ".slurm", "Makefile")
 
 
 class CodeSwitches:
-    """What each file sets, itself or through the modules that it loads before Ray."""
+    """What each file sets, itself or through modules that it loads, before Ray Train reads it."""
 
     def __init__(self, store: FileStore) -> None:
         self._store = store
@@ -42,15 +48,33 @@ class CodeSwitches:
 
     def for_file(self, path: str, data: bytes, roots: Sequence[str]) -> bool | None:
         if (own := _in_code(path, data)) is not None:
-            return own
+            earlier = data[: data.index(SWITCH.encode())]
+            return None if self._loads_train(path, earlier, roots) else own
+        modules = self._modules(path, data, roots)
+        return only([self._in_package(os.path.dirname(path)), *map(self._in_module, modules)])
+
+    def _loads_train(self, path: str, data: bytes, roots: Sequence[str]) -> bool:
+        """Whether a module of the project that this code imports does, and sets nothing first."""
+        pending, seen = self._modules(path, data, roots), {path}
+        for module in (each for each in pending if each not in seen):
+            seen.add(module)
+            text = self._store.text(module) or ""
+            if SWITCH in text:
+                return False
+            if re.search(_LOADS_TRAIN, _code_in(text)):
+                return True
+            pending += self._modules(module, text.encode(errors="replace"), roots)
+        return False
+
+    def _modules(self, path: str, data: bytes, roots: Sequence[str]) -> list[str]:
         modules = []
-        for name in _imported_before_ray(data):
+        for name in _imported_before_train(data):
             first, *rest = name.split(".")
             location = next(iter(self._imports.top_level(first, path, roots)), None)
             while location is not None:
                 modules += [location.path] if location.path else []
                 location = self._imports.within(location.folders, rest.pop(0)) if rest else None
-        return only([self._in_package(os.path.dirname(path)), *map(self._in_module, modules)])
+        return modules
 
     def _read_packages(self, folder: str) -> bool | None:
         packages = takewhile(partial(is_package, self._store), folders_above(folder))
@@ -63,13 +87,13 @@ class CodeSwitches:
             return None
 
 
-def _imported_before_ray(data: bytes) -> Iterator[str]:
+def _imported_before_train(data: bytes) -> Iterator[str]:
     for match in _IMPORT.finditer(b"\n" + data.removeprefix(codecs.BOM_UTF8)):
         name = b".".join(filter(None, match.groups())).decode()
         first = name.partition(".")[0]
-        if first == "ray":
+        if name.startswith(("ray.train", "ray.tune")):
             return
-        if first not in sys.stdlib_module_names:
+        if first != "ray" and first not in sys.stdlib_module_names:
             yield name
 
 
@@ -80,8 +104,20 @@ def _in_code(path: str, data: bytes) -> bool | None:
         document = Document(path, data)
     except UnreadableFile:
         return None
-    sources = (re.sub(_DOCSTRING, "", without_comments(cell.source)) for cell in document.cells)
-    return _agreed(value for source in sources for value in re.findall(_IN_CODE, source))
+    code = "\n".join(_code_in("\n".join(cell.lines)) for cell in document.cells)
+    # Ray reads the variable as `ray.train` is first imported.
+    loaded = re.search(_LOADS_TRAIN, code)
+    if loaded and not re.search(_STARTS_ANOTHER_DRIVER, code):
+        code = code[: loaded.start()]
+    elif loaded:
+        # What is later put in a `runtime_env` still reaches a trainer in a task or a submitted job.
+        later = re.findall(rf"""["']{SWITCH}["']\s*:.*""", code[loaded.start() :])
+        code = "\n".join([code[: loaded.start()], *later])
+    return _agreed(re.findall(_IN_CODE, code))
+
+
+def _code_in(source: str) -> str:
+    return re.sub(_DOCSTRING, "", without_comments(source))
 
 
 def switch_in_files(store: FileStore, paths: Iterable[str]) -> bool | None:
