@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from raylint.analysis.trace.devices import MOVES, destination, is_move
+from raylint.analysis.trace.networks import submodules
 from raylint.analysis.trace.runs import Capture, Job, Run
 from raylint.analysis.trace.steps import Call, Frame
-from raylint.analysis.trace.values import How, Kind, Obj, Place, Unknown, Value, options_of
+from raylint.analysis.trace.values import NONE, How, Kind, Obj, Place, Unknown, Value, options_of
 from raylint.source.parsing import Site
 
 
@@ -21,11 +23,13 @@ class Placement(NamedTuple):
     captures: list[Capture]
 
 
-def captured_placements(job: Job) -> list[Placement]:
+def captured_placements(driver: Run, job: Job) -> list[Placement]:
     by_call: dict[Call, list[Capture]] = defaultdict(list)
     for capture in job.captures:
         device = job.devices.get(capture.value)
         if device is None or device.place is not Place.CUDA or device.made_by is None:
+            continue
+        if _is_moved_back_in_a_loop(driver, job, capture.value, device.made_by):
             continue
         # A module's layers were moved with it, and are not objects of their own.
         holders = (job.devices.get(holder) for holder in capture.holders)
@@ -34,6 +38,21 @@ def captured_placements(job: Job) -> list[Placement]:
         ):
             by_call[device.made_by].append(capture)
     return [Placement(call, captures) for call, captures in by_call.items()]
+
+
+def _is_moved_back_in_a_loop(driver: Run, job: Job, module: Value, placing: Call) -> bool:
+    """A loop that is followed once moves only "some item" of its list, yet may well move all."""
+    return type(module) is Obj and any(
+        call.context.loops
+        and call.method in MOVES
+        and placing.time < call.time < job.time
+        and is_move(call)
+        and (device := destination(call)) is not None
+        and device.place is Place.CPU
+        # Each pass of the loop that built the list has made a module of its own.
+        and any(each.site == module.site for each in submodules(call.receiver or NONE))
+        for call in driver.calls()
+    )
 
 
 class Use(NamedTuple):

@@ -66,7 +66,7 @@ class CapturedCudaObject(Rule):
     sides = Side.DRIVER | Side.TRAINABLE
 
     def check_launch(self, job: Job) -> None:
-        for placement in captured_placements(job):
+        for placement in captured_placements(self.run, job):
             self._report_placement(job, placement)
 
     def _report_placement(self, job: Job, placement: Placement) -> None:

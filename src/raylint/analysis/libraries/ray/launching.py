@@ -120,6 +120,14 @@ def _tuner(m: Machine, call: Call) -> Value:
     return tuner
 
 
+@models(f"{name}().as_trainable" for name in TRAINER_NAMES)
+def _as_trainable(m: Machine, call: Call) -> Value:
+    """To a Tuner, it is the trainer itself."""
+    trainable = new_object(m, call)
+    m.jobs[trainable] = m.jobs.get(call.receiver, []) if call.receiver is not None else []
+    return trainable
+
+
 def _let_tune_override(m: Machine, job: Job, tuning: Job) -> None:
     job.tuned_by, space = tuning, tuning.config
     config = m.dictionary({})
