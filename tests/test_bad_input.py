@@ -31,6 +31,12 @@ def nested_loops(depth):
 
 
 WITHIN_LIMITS = {
+    "round": "x = round(1, -10**9)",
+    "padding": 'x = b"%999999999999d" % 1',
+    "powers": "x = 9**9**9, 1 << 10**12, 'a' * 10**12",
+    "choices": "x = max(" + ", ".join(f"{n} if a.f{n} else 0" for n in range(40)) + ")",
+    "templates": 'x = t"{a}" rt"{a!r:>{a}}"',
+    "except": "try: pass\n    except* OSError, KeyError: pass",
     "or": "x = " + " or ".join(["a"] * 1000),
     "plus": "x = " + " + ".join(["a"] * 1000),
     "calls": "x = a" + ".b()" * 600,

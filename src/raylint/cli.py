@@ -28,6 +28,11 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 def run() -> None:
     """The entry point of the process."""
+    if sys.stderr is None:
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
+    if sys.stdout is None:
+        _error("standard output is closed")
+        sys.exit(ERROR)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -115,7 +120,12 @@ class _Command:
         if len(args.paths) > 1:
             raise RaylintError("`-` cannot be combined with other paths")
         self._stdin_path = os.path.abspath(args.stdin_filename or "-")
-        return FileStore({self._stdin_path: sys.stdin.buffer.read()})
+        if sys.stdin is None:
+            raise RaylintError("standard input is closed; pipe a file in, or name one")
+        try:
+            return FileStore({self._stdin_path: sys.stdin.buffer.read()})
+        except OSError as error:
+            raise RaylintError(f"cannot read standard input: {error.strerror}") from None
 
     def _say(self, message: str) -> None:
         if not self._args.quiet:

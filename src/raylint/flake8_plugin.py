@@ -88,6 +88,9 @@ class Plugin:
             yield row, column, printable(message), type(self)
 
     def _findings(self) -> Iterator[tuple[int, int, str]]:
+        # flake8 checks an option's choices only on its command line.
+        if (api := self._options.train_api) not in (None, "v1", "v2"):
+            raise RaylintError(f"raylint-train-api must be v1 or v2, not {api}")
         path = os.path.abspath(self._filename)
         if self._filename == self._stdin_name:
             store = FileStore({path: encode_like_source("".join(self._lines))})

@@ -1,5 +1,7 @@
 """The plugin, through real flake8."""
 
+import sys
+
 import pytest
 from front_cases import ACROSS_FILES, DEFAULT, HANG
 
@@ -73,3 +75,17 @@ def test_bad_settings_do_not_abort_flake8(project):
     result = flake8(project.write({"a.py": DEFAULT}).set("selct = []"))
     assert result.places == ["a.py:1:1: RAY001"]
     assert "selct" in result.out
+
+
+def test_a_wrong_train_api_in_flake8s_settings_is_named(project):
+    result = flake8(project.write({"a.py": HANG, ".flake8": "[flake8]\nraylint-train-api = 2\n"}))
+    assert result.places == ["a.py:1:1: RAY001"] and "v1 or v2" in result.out
+
+
+def test_workers_that_are_spawned_have_the_options(project):
+    main = "multiprocessing.set_start_method('spawn'); sys.exit(cli.main())"
+    program = f"import multiprocessing, sys; from flake8.main import cli; {main}"
+    project.write({"a.py": HANG, "b.py": HANG})
+    options = ("--select", "RAY", "--jobs", "2", "--raylint-train-api", "v1")
+    result = project.run(sys.executable, "-c", program, *options)
+    assert (result.out.count("fails"), result.err) == (2, "")

@@ -19,6 +19,7 @@ from raylint.engine.identity import Documents, Identity, identity_of, scopes_in
 from raylint.engine.suppress import without
 from raylint.errors import RaylintError
 from raylint.findings import Finding
+from raylint.project.files import relative_path
 
 _VERSION = 1
 _FORMAT = "raylint baseline"
@@ -134,7 +135,7 @@ def write_baseline(
 def _serialised(baseline: str, entries: _Entries) -> bytes:
     folder = os.path.dirname(baseline)
     rows = [
-        {"file": os.path.relpath(path, folder).replace(os.sep, "/"), **entry._asdict()}
+        {"file": relative_path(path, folder), **entry._asdict()}
         for path, identities in entries.items()
         for entry in identities
     ]
@@ -169,6 +170,11 @@ def _parse(baseline: str, text: str) -> _Entries:
         *rows, last = json.loads(text)
         if last["format"] != _FORMAT:
             raise ValueError(last["format"])
+        if type(last["version"]) is not int:
+            raise RaylintError(
+                f"{baseline}: its version must be the number {_VERSION}, "
+                f"not {json.dumps(last['version'])[:40]}"
+            )
         if last["version"] != _VERSION:
             raise RaylintError(
                 f"{baseline}: is a baseline of version {last['version']}, "

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -18,7 +17,7 @@ from raylint.findings import Finding, reading_order
 from raylint.knowledge.versions import NEWEST_RAY
 from raylint.project.discovery import Discovery
 from raylint.project.entries import Entry
-from raylint.project.files import FileStore
+from raylint.project.files import FileStore, relative_path
 from raylint.project.roots import Root
 from raylint.project.settings import Options
 from raylint.project.summary import Summary, code_of
@@ -216,7 +215,7 @@ class Checker:
 
     def _notices(self, results: Mapping[str, EntryResult], named: set[str]) -> list[str]:
         notices = [
-            f"{os.path.relpath(root.folder)} has more than {MAX_PROJECT_FILES:,} files, "
+            f"{relative_path(root.folder)} has more than {MAX_PROJECT_FILES:,} files, "
             "so only the named files and their imports were used"
             for root, index in self._indexes.items()
             if index.is_too_large

@@ -17,6 +17,7 @@ from raylint.project.workspace import Workspace
 
 _FEWEST_ENTRIES_PER_PROCESS = 8
 _ENTRIES_PER_TASK = 4
+_MOST_PROCESSES_ON_WINDOWS = 61
 
 _worker_workspace: list[Workspace] = []
 
@@ -31,6 +32,8 @@ def check_entries(
     entries: Sequence[Entry], workspace: Workspace, wanted: Wanted
 ) -> Iterator[tuple[Entry, EntryResult]]:
     processes = min(workspace.options.jobs, len(entries) // _FEWEST_ENTRIES_PER_PROCESS)
+    if sys.platform == "win32":
+        processes = min(processes, _MOST_PROCESSES_ON_WINDOWS)
     if processes <= 1:
         yield from ((entry, check_entry(entry, workspace, wanted)) for entry in entries)
         return

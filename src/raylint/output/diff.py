@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import difflib
 import os
 import re
 from collections.abc import Iterator
 
 from raylint.output.excerpt import visible
+from raylint.output.hunks import hunks
 from raylint.output.terminal import BOLD, CYAN, GREEN, RED, Terminal
 from raylint.output.text import printable, shown_path
 from raylint.source.document import Document
@@ -18,11 +18,13 @@ _COLOURS = {"+": (GREEN,), "-": (RED,), "@": (CYAN,)}
 def patch(path: str, before: bytes, after: bytes) -> bytes:
     """In the file's own bytes, a notebook's JSON too, for `git apply -p0` and `patch -p0`."""
     name = _quoted(os.fsencode(shown_path(path).replace(os.sep, "/")))
-    old, new = (re.findall(rb"[^\n]*\n|[^\n]+", data) for data in (before, after))
-    return b"".join(
-        line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
-        for line in difflib.diff_bytes(difflib.unified_diff, old, new, name, name)
+    # Latin-1 has a character for every byte.
+    old, new = (re.findall(r"[^\n]*\n|[^\n]+", data.decode("latin-1")) for data in (before, after))
+    body = "".join(
+        line if line.endswith("\n") else line + "\n\\ No newline at end of file\n"
+        for line in hunks(old, new)
     )
+    return b"--- %s\n+++ %s\n%s" % (name, name, body.encode("latin-1")) if body else b""
 
 
 def _quoted(name: bytes) -> bytes:
@@ -41,7 +43,7 @@ def render(path: str, before: bytes, after: bytes, terminal: Terminal) -> str:
 def _lines(path: str, before: bytes, after: bytes, terminal: Terminal) -> Iterator[str]:
     for old, new in zip(Document(path, before).cells, Document(path, after).cells, strict=True):
         name = printable(shown_path(path)) + ("" if old.number is None else f":cell {old.number}")
-        lines = difflib.unified_diff(old.lines, new.lines, name, name, lineterm="")
-        for index, line in enumerate(lines):
-            styles = (BOLD,) if index < 2 else _COLOURS.get(line[0], ())
-            yield terminal.paint(visible(line), *styles)
+        if old.source != new.source:
+            yield from (terminal.paint(visible(f"{sign} {name}"), BOLD) for sign in ("---", "+++"))
+            for line in hunks(old.lines, new.lines):
+                yield terminal.paint(visible(line.removesuffix("\n")), *_COLOURS.get(line[0], ()))

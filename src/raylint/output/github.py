@@ -22,7 +22,7 @@ def _annotation(finding: Finding) -> str:
     path, cell, start, end = finding.span
     properties: dict[str, object] = {
         "title": f"raylint ({finding.code} {finding.name})",
-        "file": shown_path(path, os.environ.get("GITHUB_WORKSPACE")),
+        "file": shown_path(path, os.environ.get("GITHUB_WORKSPACE")).replace(os.sep, "/"),
     }
     # A cell's rows are not the lines of the notebook's file.
     if cell is None:

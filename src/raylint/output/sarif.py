@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Sequence
+from pathlib import PureWindowsPath
 from typing import Any
 from urllib.parse import quote
 
 from raylint.findings import Finding, Fix, Position, Span
 from raylint.output.rules import page_of
 from raylint.output.text import message_with_cell
+from raylint.project.files import relative_path
 from raylint.rules.catalog import RUNS_TO_THE_END, RuleInfo, catalog
 from raylint.version import __version__
 
@@ -53,7 +56,7 @@ def _result(finding: Finding, rule_index: int) -> dict[str, Any]:
         "ruleId": finding.code,
         "ruleIndex": rule_index,
         "level": _level(finding.code),
-        "message": _message(message_with_cell(finding)),
+        "message": _message_with_links(finding),
         "locations": [_location(finding.span)],
         "relatedLocations": [
             {"id": number, **_location(span), "message": _message(label)}
@@ -71,6 +74,21 @@ def _message(text: str) -> dict[str, str]:
     return {"text": text.replace("{", "{{").replace("}", "}}")}
 
 
+def _message_with_links(finding: Finding) -> dict[str, str]:
+    """GitHub shows a related location only where the message links to it."""
+    # In a user's text, such as `steps[0](1)`, brackets must not make a link.
+    text = re.sub(r"\[([^\[\]]*)\](?=\()|\](?=\()", _escaped, message_with_cell(finding))
+    links = (
+        "[" + re.sub(r"[\\\[\]]", _escaped, label) + f"]({number})"
+        for number, (_, label) in enumerate(finding.related, 1)
+    )
+    return _message("\n".join([text, *links]))
+
+
+def _escaped(match: re.Match[str]) -> str:
+    return re.sub(r"[\\\[\]]", r"\\\g<0>", match[0])
+
+
 def _fix(fix: Fix, path: str) -> dict[str, Any]:
     replacements = [
         {"deletedRegion": _region(edit.span), "insertedContent": {"text": edit.content}}
@@ -85,7 +103,10 @@ def _location(span: Span) -> dict[str, Any]:
 
 
 def _artifact(path: str) -> dict[str, str]:
-    return {"uri": quote(os.fsencode(os.path.relpath(path).replace(os.sep, "/")))}
+    relative = relative_path(path)
+    if os.path.isabs(relative):  # It is on another drive.
+        return {"uri": PureWindowsPath(relative).as_uri()}
+    return {"uri": quote(os.fsencode(relative))}
 
 
 def _region(span: Span) -> dict[str, int]:

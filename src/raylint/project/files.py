@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import errno
 import hashlib
 import os
@@ -25,6 +26,13 @@ class Listing(NamedTuple):
 
 def digest_of(data: bytes) -> str:
     return hashlib.sha1(data, usedforsecurity=False).hexdigest()[:20]
+
+
+def relative_path(path: str, start: str = os.curdir) -> str:
+    """With forward slashes. A file on another drive has none, and keeps its own path."""
+    with contextlib.suppress(ValueError):
+        path = os.path.relpath(path, start)
+    return path.replace(os.sep, "/")
 
 
 class FileStore:

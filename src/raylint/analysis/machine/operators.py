@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -51,11 +52,15 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
 _LARGEST_NUMBER = 2**128
 _LONGEST_TEXT = 10_000
 _MOST_PARTS = 40
+_MOST_COMBINATIONS = 256
+_LARGEST_EXPONENT = 128
 _PERCENT_FIELD = re.compile(r"%[-+ #0-9.]*[a-z]")
 
 
 def fold(m: Machine, name: str, function: Callable[..., Any], inputs: Sequence[Value]) -> Value:
     """Applies a pure Python function to constants, or to default values; else gives unknown."""
+    if math.prod(len(options_of(value)) for value in inputs) > _MOST_COMBINATIONS:
+        return computed_from(m, name, inputs)
     for index, value in enumerate(inputs):
         if type(value) is Choice:
             before, after = inputs[:index], inputs[index + 1 :]
@@ -70,8 +75,11 @@ def fold(m: Machine, name: str, function: Callable[..., Any], inputs: Sequence[V
 
 
 def _apply(function: Callable[..., Any], inputs: Sequence[Const]) -> Const | None:
+    values = [each.value for each in inputs]
+    if not _is_cheap(function, values):
+        return None
     try:
-        result = function(*(each.value for each in inputs))
+        result = function(*values)
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
         return None
     if isinstance(result, str | bytes):
@@ -84,6 +92,14 @@ def _apply(function: Callable[..., Any], inputs: Sequence[Const]) -> Const | Non
     for each in inputs:
         variance |= each.variance & (RANK_TRACE | WORLD_SIZE)
     return Const(result, variance=variance) if is_modest else None
+
+
+def _is_cheap(function: Callable[..., Any], values: Sequence[object]) -> bool:
+    """False where it could take for ever: `9 ** 9 ** 9`, `round(1, -10**9)`, `"x" * 10**10`."""
+    if function in (operator.pow, operator.lshift, round):
+        return all(abs(each) <= _LARGEST_EXPONENT for each in values[1:] if isinstance(each, int))
+    has_text = any(isinstance(each, str | bytes) for each in values)
+    return not (has_text and function in (operator.mul, operator.mod))
 
 
 def _over(m: Machine, choice: Choice, work: Callable[[Value], Value]) -> Value:
@@ -151,18 +167,7 @@ def _binary(m: Machine, symbol: str, left: Value, right: Value, site: Site) -> V
         merge_into(m, union, left)
         merge_into(m, union, right)
         return union
-    if symbol in ("**", "<<", "*") and not _is_modest(symbol, left, right):
-        return computed_from(m, symbol, (left, right))
     return fold(m, symbol, _ARITHMETIC[symbol], (left, right))
-
-
-def _is_modest(symbol: str, left: Value, right: Value) -> bool:
-    """False where folding could take without limit: `9 ** 9 ** 9`, `"x" * 10 ** 10`."""
-    operands = [fixed(default_of(each)) for side in (left, right) for each in options_of(side)]
-    if symbol == "*":
-        return not any(isinstance(each, str | bytes) for each in operands)
-    amounts = (fixed(default_of(each)) for each in options_of(right))
-    return all(not isinstance(each, int) or each <= 128 for each in amounts)
 
 
 def _is_text(value: Value) -> bool:
