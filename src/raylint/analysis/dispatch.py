@@ -22,6 +22,7 @@ from raylint.analysis.trace.logic import RANDOM
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Arguments, Call
 from raylint.analysis.trace.values import (
+    NONE,
     Api,
     Class,
     Const,
@@ -30,6 +31,7 @@ from raylint.analysis.trace.values import (
     Kind,
     Obj,
     Partial,
+    Slot,
     Unknown,
     Value,
     kind_of,
@@ -56,6 +58,8 @@ def call_outside(m: Machine, call: Call) -> Value:
         call.name = callee.type_name and f"{callee.type_name}.__call__"
         call.receiver, call.method = callee, "__call__"
     note_sync(m, call)
+    if call.name in KNOWN.seeders:
+        m.store(m.group, Slot.SEED, call.args.get("seed", 0) or NONE)
     model = CALLS.get(call.name) or PACKAGES.get(call.name.partition(".")[0])
     return (
         (model and model(m, call))
@@ -89,13 +93,20 @@ def _without_model(m: Machine, call: Call) -> Value:
             exchange(m, value)
     if type(call.callee) is Api and name.rpartition(".")[2][:1].isupper():
         result: Value = new_object(m, call)
-    elif is_pure(name):
+    elif is_pure(name) or _is_a_criterion(call):
         result = pure_result(m, call)
     else:
         result = opaque_result(m, call)
     if m.run.side is Side.WORKER and name.startswith(RANDOM_PREFIXES):
         result.variance |= RANDOM
     return result
+
+
+def _is_a_criterion(call: Call) -> bool:
+    """Whatever is given a model's output and a target computes something of this rank's batch."""
+    first = call.args.first
+    is_output = type(first) is Unknown and first.how is How.FORWARD
+    return is_output and len(call.args.values) > 1 and not call.name and not call.method
 
 
 def _may_be_a_collective(call: Call) -> bool:
@@ -123,7 +134,8 @@ def _note_callback(m: Machine, call: Call, value: Value) -> None:
 
 def outside_attribute(m: Machine, value: Value, name: str, site: Site) -> Value:
     if type(value) is Api:
-        return api(f"{value.written}.{name}")
+        model = ATTRIBUTES.get(f"{value.type_name}.{name}")
+        return (model and model(m, value)) or api(f"{value.written}.{name}")
     owner = value.type_name or ("str" if kind_of(value) is Kind.TEXT else "")
     if type(value) is Class:
         base = next((each for each in value.outside_bases if each), "")

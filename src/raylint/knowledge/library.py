@@ -18,6 +18,10 @@ def words(text: str) -> Names:
     return frozenset(text.split())
 
 
+def in_order(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
 def under(prefix: str, members: str) -> Names:
     """The full names of members that are listed with spaces between them."""
     return frozenset(f"{prefix}.{member}" for member in members.split())
@@ -44,12 +48,13 @@ class Parameter(NamedTuple):
 
 
 class Hooks(NamedTuple):
-    """The methods that a framework's loop calls on the objects that it is handed."""
+    """The methods that a framework's loop calls on the objects that it is handed, in order."""
 
-    once: tuple[str, ...] = ()
-    """In this order."""
-    repeated: Names = _NO_NAMES
-    """Besides every method whose name starts with `on_`."""
+    before: tuple[str, ...] = ()
+    repeated: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+    periodic: Names = _NO_NAMES
+    """Those of the repeated ones that only some passes call."""
     given_a_batch: Names = _NO_NAMES
     callback_parameters: tuple[str, ...] = ()
     """What the first parameters of a callback's hooks are, whatever they are named."""
@@ -109,8 +114,8 @@ class Library(NamedTuple):
     """The calls that run a whole training or evaluation."""
     callback_hooks: Names = _NO_NAMES
     """What it calls on the objects in `callbacks=`, besides the methods that start with `on_`."""
-    report_callbacks: Names = _NO_NAMES
-    """Ray's callbacks for it that report a checkpoint."""
+    report_callbacks: Mapping[str, str] = _NO_ENTRIES
+    """Ray's callbacks for it that report a checkpoint, each with the hook in which it does."""
 
     module_classes: Names = _NO_NAMES
     """Patterns for the names of subclasses of `torch.nn.Module`, as regular expressions."""

@@ -40,14 +40,25 @@ LOCAL_WRAPPER = "torch.nn.DataParallel()"
 MODELS_WITHOUT_DEVICE = ("torch.nn.", "torchvision.models.", "timm.")
 """Unlike those of the frameworks, these have no `device` attribute."""
 _WRAPPER_MEMBERS = """
-    forward train eval to cpu cuda xpu to_empty type float double half bfloat16 apply zero_grad
-    parameters named_parameters buffers named_buffers children named_children modules named_modules
-    state_dict load_state_dict get_extra_state set_extra_state extra_repr requires_grad_ training
-    get_submodule set_submodule get_parameter get_buffer add_module share_memory compile
-    module device device_ids no_sync join join_hook scatter gather logger
+    forward train eval to cpu cuda xpu ipu mtia to_empty type float double half bfloat16 apply
+    zero_grad parameters named_parameters buffers named_buffers children named_children modules
+    named_modules state_dict load_state_dict get_extra_state set_extra_state extra_repr
+    requires_grad_ training get_submodule set_submodule get_parameter get_buffer add_module
+    share_memory compile T_destination call_super_init dump_patches
+    module device device_ids device_type device_mesh output_device dim is_multi_device_module
+    no_sync join join_hook join_device join_process_group scatter gather to_kwargs logger reducer
+    process_group static_graph find_unused_parameters gradient_as_bucket_view mixed_precision
+    broadcast_buffers forward_sync_buffers modules_buffers named_module_buffers
+    will_sync_module_buffers broadcast_bucket_size bucket_bytes_cap bucket_bytes_cap_default
+    bucket_bytes_cap_list batched_grad_copy parameters_to_ignore require_backward_grad_sync
+    require_forward_param_sync skip_all_reduce_unused_params use_side_stream_for_tensor_copies
+    num_iterations
 """
 WRAPPER_MEMBERS = frozenset(_WRAPPER_MEMBERS.split())
-"""What DDP has of its own, besides the names that start with `register_` or `__`."""
+"""What DDP has of its own, besides the names that start with `register_` or `_`."""
+
+PRETRAINED_MEMBERS = words("config save_pretrained resize_token_embeddings dtype generate")
+"""What is often asked of a model that `from_pretrained` gave."""
 
 TORCH, NUMPY = "torch", "numpy"
 RANDOM_SPLIT = "torch.utils.data.random_split"

@@ -16,4 +16,18 @@ PROOFS = [
         # Every rank makes the call, and Lightning writes on rank 0 alone.
         cured=lambda run: dict(run.values("saved")) == {0: True, 1: False},
     ),
+    *(
+        Proof(
+            f"{name}.py",
+            Hang("Timed out waiting"),
+            f"{name}_remedy.py",
+            cured=lambda run: sorted(run.values("done")) == [0, 1],
+        )
+        for name in (
+            "full_state_of_fsdp",
+            "distributed_checkpoint",
+            "zero_optimizer",
+            "forward_with_a_buffer",
+        )
+    ),
 ]

@@ -7,5 +7,13 @@ TWICE = Observed(
 )
 
 PROOFS = [
-    Proof("plain_loader.py", TWICE, Fix.UNSAFE, cured=lambda run: sorted(run.values("row")) == ROWS)
+    Proof(
+        "plain_loader.py", TWICE, Fix.UNSAFE, cured=lambda run: sorted(run.values("row")) == ROWS
+    ),
+    Proof(
+        "captured_dataset.py",
+        TWICE,
+        "dataset_shard.py",
+        cured=lambda run: sorted(run.values("row")) == ROWS,
+    ),
 ]

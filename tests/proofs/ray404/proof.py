@@ -30,4 +30,10 @@ PROOFS = [
         "own_method_unwrapped.py",
         cured=lambda run: run.values("size") == [3, 3],
     ),
+    Proof(
+        "submodule.py",
+        lacks("DistributedDataParallel", "encoder"),
+        "submodule_unwrapped.py",
+        cured=lambda run: run.values("size") == [3, 3],
+    ),
 ]

@@ -11,4 +11,12 @@ PROOFS = [
         Error("did not include the specified metric"),
         "right_tune_metric.py",
     ),
+    Proof(
+        "name_never_logged.py",
+        Observed(
+            "Under Lightning, the best checkpoint is deleted",
+            lambda run: 9.0 not in run.value("kept"),
+        ),
+        "name_logged.py",
+    ),
 ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from raylint.analysis.libraries.torch.preparing import prepare_each
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import ATTRIBUTES, SYNC_TESTS, models
-from raylint.analysis.trace.managers import is_unsynced, open_managers
+from raylint.analysis.trace.managers import is_held_back
 from raylint.analysis.trace.networks import is_module
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import (
@@ -18,7 +18,6 @@ from raylint.analysis.trace.values import (
     Unknown,
     Value,
     fixed,
-    is_none,
     options_of,
 )
 from raylint.knowledge.libraries.accelerate import (
@@ -51,11 +50,12 @@ def _waits_for_others(call: Call) -> bool | None:
     maker = call.receiver.made_by if call.receiver is not None else None
     if call.name == f"{ACCELERATOR}.save_state" and maker is not None:
         return _saves_collectively(maker)
+    if call.method in ("get_state_dict", "save_model") and maker is not None:
+        return maker.args.keywords.get("fsdp_plugin", NONE).made_by is not None
     if call.method in ("prepare", "prepare_model"):
         is_for_evaluation = fixed(call.args.keywords.get("evaluation_mode", NO)) is not False
         return not is_for_evaluation and not all(map(_is_no_model, call.args.values))
-    managers = (each for manager in open_managers(call.context) for each in options_of(manager))
-    return False if call.method == "backward" and any(map(is_unsynced, managers)) else None
+    return False if call.method == "backward" and is_held_back(call.context) else None
 
 
 def _is_no_model(value: Value) -> bool:
@@ -66,9 +66,11 @@ def _is_no_model(value: Value) -> bool:
     )
 
 
+def _shards(accelerator: Call) -> bool:
+    return any(accelerator.args.keywords.get(each, NONE).made_by for each in SHARDING_OPTIONS)
+
+
 def _saves_collectively(accelerator: Call) -> bool:
-    given = accelerator.args.keywords
-    if any(not is_none(given[k]) and given[k].made_by for k in SHARDING_OPTIONS if k in given):
-        return True
-    project = (given.get("project_config") or NONE).made_by
-    return project is not None and fixed(project.args.get("automatic_checkpoint_naming")) is True
+    project = accelerator.args.keywords.get("project_config", NONE).made_by
+    names_itself = project is not None and fixed(project.args.get("automatic_checkpoint_naming"))
+    return names_itself is True or _shards(accelerator)

@@ -2,25 +2,124 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Hashable
+from functools import partial
+
 from raylint.analysis.libraries.torch.preparing import prepare_each
+from raylint.analysis.machine.containers import key_value
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.outside.hooks import new_trainer, run_loop
+from raylint.analysis.outside.hooks import callbacks_of, each_listed, new_trainer, run_loop
 from raylint.analysis.outside.registry import SYNC_TESTS, models
-from raylint.analysis.trace.managers import is_unsynced, open_managers
+from raylint.analysis.syntax.scopes import words_in
+from raylint.analysis.trace.managers import is_held_back
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import NONE, How, Unknown, Value, fixed, is_none, options_of
-from raylint.knowledge.libraries.lightning import FABRIC, LIBRARY, LIGHTNING_MODULE, TRAINER
+from raylint.analysis.trace.values import (
+    NONE,
+    REST,
+    Dict,
+    Function,
+    How,
+    Kind,
+    Obj,
+    Slot,
+    Unknown,
+    Value,
+    fixed,
+    is_none,
+    options_of,
+)
+from raylint.knowledge.libraries.lightning import (
+    FABRIC,
+    LIBRARY,
+    LIGHTNING_MODULE,
+    OWN_METRICS,
+    SILENT_CALLBACKS,
+    TRAINER,
+)
 from raylint.knowledge.library import under
 
 _LOGS = under(LIGHTNING_MODULE, "log log_dict")
+_PLAIN_BASES = under("lightning", "LightningModule Callback")
+_WRITES_METRICS = re.compile(
+    r"callback_metrics\s*(?:\.update|\[[^]]*\]\s*=[^=])|\.callbacks\s*(?:\+?=|\.append|\.extend)"
+)
 
 models(TRAINER.removesuffix("()"), f"{TRAINER}.__init__")(new_trainer)
 
 
 @models(LIBRARY.loops)
 def _loop(m: Machine, call: Call) -> Value:
-    model = call.args.get("model", 0) or Unknown()
-    return run_loop(m, call, {"trainer": call.receiver or Unknown(), "pl_module": model})
+    trainer, model = call.receiver or Unknown(), call.args.get("model", 0) or Unknown()
+    given = {"trainer": trainer, "pl_module": model}
+    return run_loop(m, call, given, partial(_callback_metrics, m, trainer, model))
+
+
+@models(_LOGS)
+def _log(m: Machine, call: Call) -> Value:
+    logged, given = _logged(m), call.args.first or Unknown()
+    names = [given] if call.method == "log" else map(key_value, _keys_of(given))
+    for name in (option for each in names for option in options_of(each)):
+        known = fixed(name) if type(fixed(name)) is str else None
+        # `on_step` with `on_epoch` makes three keys, and several loaders make one each.
+        keys = (known, f"{known}_step", f"{known}_epoch", f"{known}/dataloader_idx_*")
+        for key in keys if known is not None else (REST,):
+            m.overwrite(logged, key, Unknown(kind=Kind.NUMBER))
+    return NONE
+
+
+def _keys_of(metrics: Value) -> list[Hashable]:
+    return [
+        key
+        for each in options_of(metrics)
+        for key in (each.slots if type(each) is Dict else [REST])
+    ]
+
+
+def _logged(m: Machine) -> Dict:
+    logged = m.group.slots.get(Slot.LOGGED)
+    if type(logged) is not Dict:
+        logged = Dict(type_name="dict", serial=m.run.serial + 1)
+        m.overwrite(m.group, Slot.LOGGED, logged)
+    return logged
+
+
+def _callback_metrics(m: Machine, trainer: Value, model: Value) -> Value:
+    metrics = m.dictionary({**_logged(m).slots, **dict.fromkeys(OWN_METRICS, Unknown())})
+    loggers = (*options_of(model), *each_listed(callbacks_of(trainer)))
+    if not all(_logs_only_in_sight(m, each) for each in loggers) or _is_tampered_with(m):
+        metrics.slots[REST] = Unknown()
+    return metrics
+
+
+def _logs_only_in_sight(m: Machine, owner: Value) -> bool:
+    if type(owner) is not Obj:
+        return False
+    if owner.cls is not None:
+        return _PLAIN_BASES.issuperset(owner.cls.outside_bases) and not _logs_elsewhere(m, owner)
+    is_rays = owner.type_name.removesuffix("()") in LIBRARY.report_callbacks
+    return is_rays or owner.type_name.endswith(SILENT_CALLBACKS)
+
+
+def _logs_elsewhere(m: Machine, owner: Obj) -> bool:
+    """Whether it logs in a hook that has not been run yet, or that raylint does not know."""
+    entered = {frame.function for frame in m.run.frames}
+    members = (
+        each for cls in (owner.cls.lineage if owner.cls else ()) for each in cls.slots.values()
+    )
+    return any(
+        not words_in(each.node).isdisjoint(("log", "log_dict"))
+        for each in members
+        if type(each) is Function and each not in entered
+        if not each.name.startswith(("test_", "predict_", "on_test_", "on_predict_"))
+    )
+
+
+def _is_tampered_with(m: Machine) -> bool:
+    """Whether code may write into the trainer's metrics, or log where it is not followed."""
+    files = {frame.scope.file for frame in m.run.frames}
+    is_hidden = m.run.unseen.is_open or not m.run.unseen.words.isdisjoint(("log", "log_dict"))
+    return is_hidden or any(_WRITES_METRICS.search(file.text) for file in files)
 
 
 @models(under(FABRIC, "setup setup_module setup_dataloaders"))
@@ -35,8 +134,7 @@ def _waits_for_others(call: Call) -> bool | None:
         return False
     if call.name in _LOGS:
         return fixed(call.args.get("sync_dist")) is True and not call.args.get("rank_zero_only")
-    managers = (each for manager in open_managers(call.context) for each in options_of(manager))
-    return False if call.method == "backward" and any(map(is_unsynced, managers)) else None
+    return False if call.method == "backward" and is_held_back(call.context) else None
 
 
 def _is_alone(owner: Value | None) -> bool:

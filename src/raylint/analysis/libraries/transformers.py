@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.outside.hooks import new_trainer, run_loop
-from raylint.analysis.outside.registry import models
+from raylint.analysis.outside.hooks import callbacks_of, each_listed, new_trainer, run_loop
+from raylint.analysis.outside.registry import SYNC_TESTS, models
 from raylint.analysis.trace.steps import Arguments, Call
-from raylint.analysis.trace.values import NONE, Obj, Slot, Unknown, Value
+from raylint.analysis.trace.values import NONE, REST, Obj, Slot, Unknown, Value, fixed, is_own_code
 from raylint.knowledge.libraries.transformers import (
     LIBRARY,
+    LOGGED,
     TRAINER_STATE,
     TRAINERS,
     TRAINING_ARGUMENTS,
@@ -21,7 +24,24 @@ models((name.removesuffix("()") for name in TRAINERS), members(TRAINERS, "__init
 @models(LIBRARY.loops)
 def _loop(m: Machine, call: Call) -> Value:
     given = {"args": Obj(type_name=TRAINING_ARGUMENTS), "state": Obj(type_name=TRAINER_STATE)}
-    return run_loop(m, call, given)
+    return run_loop(m, call, given, partial(_logged, m, call.receiver))
+
+
+def _logged(m: Machine, trainer: Value | None) -> Value:
+    is_plain = type(trainer) is Obj and trainer.cls is None
+    is_known = is_plain and trainer is not None and trainer.type_name.startswith("transformers.")
+    # The project's own callback may log more, or add to the history.
+    is_known = is_known and not any(map(is_own_code, each_listed(callbacks_of(trainer or NONE))))
+    return m.dictionary(dict.fromkeys(LOGGED if is_known else (*LOGGED, REST), Unknown()))
+
+
+@SYNC_TESTS.register("transformers", "trl")
+def _gathers_shards(call: Call) -> bool | None:
+    maker = call.receiver.made_by if call.receiver is not None else None
+    if call.method != "save_model" or maker is None or call.name.rpartition(".")[0] not in TRAINERS:
+        return None
+    arguments = (maker.args.get("args", 1) or NONE).made_by
+    return arguments is not None and bool(fixed(arguments.args.keywords.get("fsdp")))
 
 
 @models(members(TRAINERS, "add_callback"))
@@ -30,5 +50,5 @@ def _add_callback(m: Machine, call: Call) -> Value:
         is_class = type(given) is not Obj and type(given) is not Unknown
         callback = m.call(given, Arguments(), call.site) if is_class else given
         earlier = call.receiver.slots.get(Slot.CALLBACKS, NONE)
-        m.store(call.receiver, Slot.CALLBACKS, m.sequence([earlier, callback], "list"))
+        m.store(call.receiver, Slot.CALLBACKS, m.sequence([earlier, callback], "tuple"))
     return NONE

@@ -17,6 +17,7 @@ from raylint.analysis.trace.values import (
     Const,
     Dict,
     How,
+    Unknown,
     Value,
     exact_items,
     next_serial,
@@ -49,7 +50,9 @@ def _part(m: Machine, whole: Value, elements: Sequence[cst.BaseElement], index: 
     position = index if star is None or index <= star else index - len(elements)
     if items is None:
         if type(whole) is Dict:
-            return m.element(whole, site)
+            key = m.element(whole, site)
+            # Whoever unpacks a dict was mostly after its values, so it is taken to stem from them.
+            return Unknown(How.KEY, (whole,), term=key.term, variance=key.variance)
         item = get_item(m, whole, Const(position), site)
         return m.many(item, "list", site) if index == star else item
     if index == star:

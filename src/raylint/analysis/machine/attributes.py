@@ -131,7 +131,10 @@ def as_dict(m: Machine, holder: Holder, fields_only: bool = False) -> Dict:
 def set_attribute(m: Machine, target: Value, name: str, value: Value, site: Site) -> None:
     def store(option: Value) -> Value:
         holder = globals_of(m, option) if type(option) is Module else option
-        if isinstance(holder, Holder) and not isinstance(holder, Dict | Seq):
+        lineage = option.cls.lineage if type(option) is Obj and option.cls is not None else []
+        if type(member := class_member(lineage, name)) is Function and member.setter is not None:
+            m.call(member.setter, Arguments([option, value]), site)
+        elif isinstance(holder, Holder) and not isinstance(holder, Dict | Seq):
             m.store(holder, name, value, site)
         else:
             m.escape(value)

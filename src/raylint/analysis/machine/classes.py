@@ -53,6 +53,8 @@ def define_class(m: Machine, node: cst.ClassDef) -> Class:
     for key, member in list(body.slots.items()):
         if type(member) is Function:
             member.owner = member.owner or cls
+            if member.setter is not None:
+                member.setter.owner = cls
         elif _is_enum(cls) and not str(key).startswith("_"):
             parts: dict[Hashable, Value] = {"name": Const(key), "value": member}
             cls.slots[key] = Obj(cls=cls, slots=parts, type_name="enum.Enum()")

@@ -44,8 +44,14 @@ def define_function(m: Machine, node: cst.FunctionDef | cst.Lambda) -> Function:
 
 def execute_function_def(m: Machine, node: cst.FunctionDef) -> None:
     function = define_function(m, node)
-    if not any(_is_accessor(decorator.decorator) for decorator in node.decorators):
+    accessors = (each.decorator for each in node.decorators)
+    accessor = next((each for each in accessors if _is_accessor(each)), None)
+    if not isinstance(accessor, cst.Attribute):
         bind(m, node.name.value, _decorated(m, function, node.decorators))
+    elif accessor.attr.value == "setter":
+        getter = m.frame.scope.slots.get(node.name.value)
+        if type(getter) is Function:
+            getter.setter = function
 
 
 def _is_accessor(decorator: cst.BaseExpression) -> bool:

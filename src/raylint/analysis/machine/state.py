@@ -55,6 +55,8 @@ class Machine(Heap):
         """What the ranks have in common."""
         self.shared: dict[tuple[Run, int], Holder] = {}
         """The later changes to what a collective left in a tensor, by that value's term."""
+        self.running_trainers: list[Value] = []
+        """The frameworks' trainers whose loops are in progress."""
         self.generators: dict[cst.CSTNode, bool] = {}
         self.outlines: dict[cst.CSTNode, Outline] = {}
         self.jobs: dict[Value, list[Job]] = {}

@@ -304,6 +304,15 @@ class Logic:
         """What is left of the formula when every setting has its default value."""
         return self._settled(formula, self._defaults)
 
+    def by_default_choices(self, formula: Formula) -> Formula:
+        """As `by_default`, but an on/off flag, which exists to be switched, is left open."""
+        flags = {
+            self._nodes[f][0]
+            for key, f in self._facts.items()
+            if type(key) is tuple and key[0] == "true"
+        }
+        return self._settled(formula, {v: t for v, t in self._defaults.items() if v not in flags})
+
     def barring_errors(self, formula: Formula) -> Formula:
         return self._settled(formula, self._errors)
 

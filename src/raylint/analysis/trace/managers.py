@@ -32,3 +32,8 @@ def is_unsynced(manager: Value) -> bool:
         call is not None
         and (call.method or call.name.rpartition(".")[2]) in KNOWN.unsynced_managers
     )
+
+
+def is_held_back(context: Context) -> bool:
+    """Whether a framework's backward pass may be one that needs no answer."""
+    return any(is_unsynced(each) for m in open_managers(context) for each in options_of(m))

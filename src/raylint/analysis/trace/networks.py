@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from raylint.analysis.trace.provenance import inputs_of, reachable
+from raylint.analysis.trace.steps import Arguments
 from raylint.analysis.trace.values import (
+    REST,
     Choice,
     Dict,
     Holder,
@@ -14,6 +16,7 @@ from raylint.analysis.trace.values import (
     Seq,
     Unknown,
     Value,
+    is_none,
     options_of,
 )
 
@@ -43,3 +46,12 @@ def models_behind(loss: Value) -> list[Obj]:
 def _gradient_inputs(value: Value) -> Sequence[Value]:
     is_cut = value.made_by is not None and value.made_by.method in ("detach", "item", "numpy")
     return () if is_cut else inputs_of(value)
+
+
+def wrapper_option(wrapper: Obj, name: str) -> Value | None:
+    """What the wrapper was told, directly or through Ray."""
+    args = wrapper.made_by.args if wrapper.made_by is not None else Arguments()
+    options = args.keywords.get("parallel_strategy_kwargs")
+    if type(options) is Dict:
+        return options.slots.get(name) or options.slots.get(REST)
+    return args.get(name) if is_none(options) else options

@@ -54,6 +54,14 @@ class Slot(enum.Enum):
     """The context managers on an `ExitStack`."""
     BUFFERS = enum.auto()
     """Set on a module that has a buffer of its own."""
+    SHARDING = enum.auto()
+    """The call of `fully_shard` that a module was given to, as what that call gave."""
+    IS_GATHERED = enum.auto()
+    """Whether a sharded model's own parameters are whole, as its forward pass leaves them."""
+    LOGGED = enum.auto()
+    """What a framework's trainer has been given to log."""
+    SEED = enum.auto()
+    """What the worker's global generators were last seeded with."""
     SYNCS_BUFFERS = enum.auto()
     """Whether the next forward pass of a DDP wrapper broadcasts its buffers."""
     CLOSED = enum.auto()
@@ -294,6 +302,8 @@ class Function(Value):
     defaults: dict[str, Value]
     owner: Class | None = None
     binding: Binding = Binding.METHOD
+    setter: Function | None = None
+    """For a property."""
     is_context_manager: bool = False
     rank_zero_only: Site | None = None
     """The decorator that makes the other ranks skip it."""

@@ -11,5 +11,5 @@ LIBRARY = Library(
     aliases={"deepspeed": "deepspeed", "deepspeed.comm": "torch.distributed"},
     star_exports=words("ray.train.lightning.RayDeepSpeedStrategy"),
     rank_attributes=under(ENGINE, "global_rank local_rank"),
-    sync_calls=words(f"deepspeed.initialize {ENGINE}.save_checkpoint"),
+    sync_calls=under(ENGINE, "backward save_checkpoint") | {"deepspeed.initialize"},
 )

@@ -2,26 +2,55 @@
 
 from __future__ import annotations
 
-from raylint.knowledge.library import Hooks, Library, Role, members, under, words
+from raylint.knowledge.library import Hooks, Library, Role, in_order, members, under, words
 
 TRAINER = "lightning.Trainer()"
 FABRIC = "lightning.Fabric()"
 LIGHTNING_MODULE = "lightning.LightningModule()"
 _BRIDGE = "ray.train.lightning"
 _STATES = (TRAINER, f"{TRAINER}.strategy", FABRIC, LIGHTNING_MODULE)
+
+# `prepare_data` is left out: only one rank calls it.
+_SETUP = "configure_callbacks setup configure_sharded_model configure_model"
+_TRANSFER = "on_before_batch_transfer on_after_batch_transfer"
 _STEPS = words("training_step validation_step test_step predict_step")
 
-HOOKS = Hooks(
-    # `prepare_data` is left out: only one rank calls it.
-    once=(
-        *("setup", "configure_model", "configure_optimizers", "configure_callbacks"),
-        *("train_dataloader", "val_dataloader", "test_dataloader", "predict_dataloader"),
+
+def _evaluation(stage: str) -> tuple[str, ...]:
+    return in_order(
+        f"on_{stage}_start on_{stage}_epoch_start {_TRANSFER} on_{stage}_batch_start {stage}_step "
+        f"on_{stage}_batch_end {stage}_epoch_end on_{stage}_epoch_end on_{stage}_end"
+    )
+
+
+def _hooks(before: str, repeated: tuple[str, ...], after: str = "") -> Hooks:
+    start, end = in_order(f"{_SETUP} {before}"), in_order(f"{after} teardown")
+    return Hooks(start, repeated, end, frozenset(), _STEPS, ("trainer", "pl_module"))
+
+
+_FIT = _hooks(
+    "configure_optimizers on_fit_start on_load_checkpoint train_dataloader val_dataloader "
+    "on_sanity_check_start on_sanity_check_end on_train_start",
+    (
+        *in_order(
+            "on_train_epoch_start on_train_batch_start training_step on_before_zero_grad "
+            "on_before_backward on_after_backward on_before_optimizer_step on_train_batch_end"
+        ),
+        *_evaluation("validation"),
+        *in_order("training_epoch_end on_train_epoch_end on_epoch_end on_save_checkpoint"),
     ),
-    repeated=_STEPS
-    | words("teardown training_epoch_end validation_epoch_end _on_epoch_end _save_checkpoint"),
-    given_a_batch=_STEPS,
-    callback_parameters=("trainer", "pl_module"),
+    "on_train_end on_fit_end",
 )
+_LOOPS = {
+    f"{TRAINER}.fit": _FIT,
+    f"{TRAINER}.validate": _hooks("val_dataloader", _evaluation("validation")),
+    f"{TRAINER}.test": _hooks("test_dataloader", _evaluation("test")),
+    f"{TRAINER}.predict": _hooks("predict_dataloader", _evaluation("predict")),
+}
+OWN_METRICS = ("epoch", "step")
+"""What Ray's callback reports besides what was logged."""
+SILENT_CALLBACKS = ("Checkpoint()", "EarlyStopping()", "ProgressBar()", "ModelSummary()")
+"""How the names end of the callbacks that are known to log nothing."""
 
 LIBRARY = Library(
     packages=dict.fromkeys(("lightning", "lightning_fabric", "pytorch_lightning"), Role.FRAMEWORK),
@@ -36,7 +65,8 @@ LIBRARY = Library(
         "prepare_trainer RayDDPStrategy RayFSDPStrategy RayLightningEnvironment "
         "RayTrainReportCallback",
     ),
-    rank_attributes=members(_STATES, "global_rank local_rank node_rank"),
+    rank_attributes=members(_STATES, "global_rank local_rank node_rank")
+    | {"lightning.rank_zero_only.rank"},
     world_size_attributes=members({*_STATES} - {LIGHTNING_MODULE}, "world_size"),
     is_first_attributes=members(_STATES, "is_global_zero"),
     rank_zero_decorators=words("lightning.rank_zero_only"),
@@ -44,11 +74,13 @@ LIBRARY = Library(
     shared_results=members(
         _STATES, "all_gather all_reduce reduce broadcast reduce_boolean_decision"
     ),
-    sync_calls=under(TRAINER, "fit validate test save_checkpoint"),
+    sync_calls=frozenset(_LOOPS)
+    | under(TRAINER, "save_checkpoint")
+    | under(FABRIC, "save load backward rank_zero_first"),
     sync_attributes=under(TRAINER, "log_dir"),
     unsynced_managers=words("no_backward_sync"),
-    loops=dict.fromkeys(under(TRAINER, "fit validate test predict"), HOOKS),
-    report_callbacks=under(_BRIDGE, "RayTrainReportCallback"),
+    loops=_LOOPS,
+    report_callbacks={f"{_BRIDGE}.RayTrainReportCallback": "on_train_epoch_end"},
     module_classes=words(r"lightning\.LightningModule"),
     attribute_types=dict.fromkeys(
         members((LIGHTNING_MODULE, "lightning.LightningDataModule()"), "trainer"), TRAINER

@@ -32,6 +32,10 @@ TORCH_COLLECTIVES = {
         "all_gather": Collective(2, "tensor_list"),
         "all_gather_object": Collective(2, "object_list"),
         "all_gather_into_tensor": Collective(2, "output_tensor"),
+        "all_gather_single": Collective(2, "output_tensor"),
+        "all_gather_coalesced": Collective(2, "output_tensor_lists"),
+        "all_reduce_coalesced": Collective(2, "tensors"),
+        "reduce_scatter_single": Collective(3),
         "reduce": Collective(3),
         "gather": Collective(3),
         "gather_object": Collective(3),
@@ -46,6 +50,15 @@ TORCH_COLLECTIVES = {
     }.items()
 }
 
+FSDP_CLASS = "torch.distributed.fsdp.FullyShardedDataParallel"
+FSDP = f"{FSDP_CLASS}()"
+FULLY_SHARD = "torch.distributed.fsdp.fully_shard"
+DISTRIBUTED_CHECKPOINTS = under("torch.distributed.checkpoint", "save async_save load")
+STATE_GETTERS = under(
+    "torch.distributed.checkpoint", "get_model_state_dict get_optimizer_state_dict get_state_dict"
+)
+"""These gather a sharded model's state, if they are asked for all of it."""
+ZERO = "torch.distributed.optim.ZeroRedundancyOptimizer()"
 POINT_TO_POINT = under(
     "torch.distributed", "send recv isend irecv send_object_list recv_object_list P2POp"
 )
@@ -67,7 +80,9 @@ LIBRARY = Library(
         **{
             module: module
             for module in under(
-                "torch", "utils.data utils.tensorboard distributed.fsdp distributed.algorithms"
+                "torch",
+                "utils.data utils.tensorboard distributed.fsdp distributed.algorithms "
+                "distributed.checkpoint distributed.optim",
             )
         },
         **dict.fromkeys(under("torch.nn", "parallel modules parameter"), "torch.nn"),
@@ -93,7 +108,9 @@ LIBRARY = Library(
     rank_calls=under("torch.distributed", "get_rank get_node_local_rank get_local_rank"),
     world_size_calls=words("torch.distributed.get_world_size"),
     barriers=words(_BARRIER),
-    sync_calls=frozenset({*TORCH_COLLECTIVES, DDP_CLASS} - {_BARRIER}),
+    sync_calls=frozenset({*TORCH_COLLECTIVES, DDP_CLASS} - {_BARRIER})
+    | DISTRIBUTED_CHECKPOINTS
+    | under(ZERO, "step consolidate_state_dict"),
     unsynced_managers=words("join Join no_sync"),
     seeders=dict.fromkeys(
         members(("torch", "torch.random"), "manual_seed set_rng_state")

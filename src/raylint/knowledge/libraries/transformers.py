@@ -2,26 +2,59 @@
 
 from __future__ import annotations
 
-from raylint.knowledge.library import EVERY_GENERATOR, Hooks, Library, Role, members, under, words
+from raylint.knowledge.library import (
+    EVERY_GENERATOR,
+    Hooks,
+    Library,
+    Role,
+    in_order,
+    members,
+    under,
+    words,
+)
 
+_TRL = in_order("SFT DPO GRPO Reward KTO ORPO CPO BCO RLOO OnlineDPO GKD PRM XPO NashMD")
 TRAINERS = under("transformers", "Trainer() Seq2SeqTrainer()") | under(
-    "trl", "SFTTrainer() DPOTrainer() GRPOTrainer()"
+    "trl", " ".join(f"{method}Trainer()" for method in _TRL)
 )
 TRAINER_STATE = "transformers.TrainerState()"
 TRAINING_ARGUMENTS = "transformers.TrainingArguments()"
-_ARGUMENTS = (TRAINING_ARGUMENTS, "transformers.Seq2SeqTrainingArguments()")
+_ARGUMENTS = (
+    TRAINING_ARGUMENTS,
+    "transformers.Seq2SeqTrainingArguments()",
+    *(f"trl.{method}Config()" for method in _TRL),
+)
 _LOOPS = members(TRAINERS, "train evaluate predict")
 _IS_FIRST = "is_world_process_zero is_local_process_zero"
 _PACKAGES = ("transformers", "trl", "peft")
 _BRIDGE = "ray.train.huggingface.transformers"
 
-HOOKS = Hooks(
-    once=("create_optimizer", "get_train_dataloader", "get_eval_dataloader"),
-    repeated=words(
-        "training_step compute_loss prediction_step log evaluate _save_checkpoint save_model"
+_CALLBACK_PARAMETERS = ("args", "state", "control")
+_EVALUATION = in_order("get_eval_dataloader prediction_step on_prediction_step")
+_TRAIN = Hooks(
+    before=in_order("on_init_end get_train_dataloader create_optimizer on_train_begin"),
+    repeated=(
+        *in_order(
+            "on_epoch_begin on_step_begin training_step compute_loss on_substep_end "
+            "on_pre_optimizer_step on_optimizer_step on_step_end log on_log evaluate"
+        ),
+        *_EVALUATION,
+        *in_order("on_evaluate _save_checkpoint save_model on_save on_epoch_end"),
     ),
-    callback_parameters=("args", "state", "control"),
+    # The closing figures are logged too.
+    after=in_order("log on_log on_train_end"),
+    periodic=words("log on_log evaluate on_evaluate _save_checkpoint save_model on_save"),
 )
+_HOOKS = {
+    "train": _TRAIN,
+    "evaluate": Hooks((), _EVALUATION, in_order("log on_log on_evaluate")),
+    "predict": Hooks((), _EVALUATION[1:], ("on_predict",)),
+}
+LOGGED = in_order(
+    "loss grad_norm learning_rate epoch step eval_loss total_flos num_input_tokens_seen "
+    "eval_* train_* test_*"
+)
+"""The keys that the plain trainers log. A `*` stands for what the metrics are called."""
 
 LIBRARY = Library(
     packages=dict.fromkeys(_PACKAGES, Role.FRAMEWORK),
@@ -31,13 +64,18 @@ LIBRARY = Library(
     is_first_calls=members(TRAINERS, _IS_FIRST),
     is_first_attributes=members(_ARGUMENTS, "should_save should_log")
     | under(TRAINER_STATE, _IS_FIRST),
-    sync_calls=_LOOPS,
+    sync_calls=_LOOPS | members(_ARGUMENTS, "main_process_first"),
     # A trainer seeds every generator as it is built.
     seeders=dict.fromkeys(
         {name.removesuffix("()") for name in TRAINERS} | members(TRAINERS, "__init__"),
         EVERY_GENERATOR,
     ),
-    loops=dict.fromkeys(_LOOPS, HOOKS),
+    loops={
+        f"{trainer}.{loop}": hooks._replace(callback_parameters=_CALLBACK_PARAMETERS)
+        for trainer in TRAINERS
+        for loop, hooks in _HOOKS.items()
+    },
+    report_callbacks={f"{_BRIDGE}.RayTrainReportCallback": "on_save"},
     module_classes=words(
         r"transformers\.(?!DataCollator|TF)(?:[^.]*(?:AutoModel|For)[^.]*|[^.]*Model)"
     ),

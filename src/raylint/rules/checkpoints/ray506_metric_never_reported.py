@@ -42,9 +42,10 @@ TorchTrainer(train_func, run_config=RunConfig(checkpoint_config=keep_best)).fit(
 
 ## Limits
 
-Every report of the job must be fully known. The rule is silent if a callback or a validation
-function reports, if a dict has keys that raylint cannot tell, and on the keys that Tune adds by
-itself, such as `training_iteration`.
+Every report of the job must be fully known. Ray's callbacks for Lightning and Transformers report
+what is logged, which counts. The rule is silent if another callback or a validation function
+reports, if a dict has keys that raylint cannot tell, and on the keys that Tune adds by itself,
+such as `training_iteration`.
 """
 
 from raylint.analysis.trace.runs import Job, Side
@@ -70,6 +71,10 @@ class MetricNeverReported(Rule):
             keys = reported_keys(reporter.run)
             if not keys or wanted.key in keys or wanted.key.split("/")[0] in AUTOMATIC_METRICS:
                 continue
+            # A framework's key that ends in `*` stands for all that begin so.
+            if wanted.key.startswith(tuple(key[:-1] for key in keys if key.endswith("*"))):
+                continue
+            keys = [key for key in keys if not key.endswith("*")]
             # A value that is not known may be a dict, whose keys Ray joins to its own.
             if any(wanted.key.startswith(f"{key}/") for key in keys) and not any(
                 "/" in key for key in keys

@@ -32,7 +32,7 @@ from raylint.analysis.trace.values import (
     options_of,
 )
 from raylint.knowledge.checkpoints import REPORTING_CALLBACK
-from raylint.knowledge.known import WELL_KNOWN
+from raylint.knowledge.known import KNOWN, WELL_KNOWN
 from raylint.knowledge.libraries.ray import REPORT_CALL, V1_REPORT_CALLS
 
 _MAY_REPORT = re.compile(r"report|checkpoint|ckpt|callback|save|\b(train|fit|run)$", re.I)
@@ -83,7 +83,13 @@ def _has_reporting_callback(run: Run) -> bool:
     values = [value for _, _, value in evaluations(run)]
     values += (capture.value for capture in (run.job.captures if run.job else ()))
     names = {option.type_name for value in values for option in options_of(value)}
-    return any(map(REPORTING_CALLBACK.match, names))
+    loops = {call.site for call in run.calls(*KNOWN.loops)}
+    # Those that a framework's loop was seen to run have left their reports in the trace.
+    is_followed = any(each.site in loops for each in reports_of(run))
+    unseen = (
+        n for n in names if not (is_followed and n.removesuffix("()") in KNOWN.report_callbacks)
+    )
+    return any(map(REPORTING_CALLBACK.match, unseen))
 
 
 def _is_foreign(call: Call) -> bool:

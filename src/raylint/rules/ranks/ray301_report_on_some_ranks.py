@@ -48,6 +48,9 @@ other sync call.
 
 A condition counts only if it can be traced to a rank; a variable named `rank` is no evidence. A
 function that reports, and that no job is known to reach, is taken to run on several workers.
+
+What the other ranks receive, by a collective, a message or a file, is taken to be what rank 0 has.
+Ranks that take turns, as under `step % world_size == rank`, are not compared.
 """
 
 from functools import partial

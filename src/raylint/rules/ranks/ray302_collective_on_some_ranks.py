@@ -2,8 +2,14 @@
 
 A collective returns only when every rank has made it. The ranks that did wait for
 `TorchConfig(timeout_s)`, half an hour by default, and then the run fails. Many are easy to miss:
-`prepare_model`, `backward()` through DDP, a DDP forward pass of a model with BatchNorm, a pass over
-a split dataset shard, and Lightning's `save_checkpoint`.
+
+| Of | Every rank must make |
+|---|---|
+| Ray | `prepare_model`, and a pass over a split dataset shard |
+| DDP | `backward()`; a forward pass of a model with a buffer, such as BatchNorm's |
+| FSDP | Both passes, `state_dict()`, and `get_model_state_dict` of the full state |
+| torch | `distributed.checkpoint.save` and `load`; ZeRO's `step` and `consolidate_state_dict` |
+| The frameworks | Their loops, `save_checkpoint`, Fabric's `save`, and `backward` |
 
 ## Bad
 
@@ -46,7 +52,9 @@ TorchTrainer(train_func, scaling_config=ray.train.ScalingConfig(num_workers=2)).
 ## Limits
 
 Calls on a subgroup, `send` and `recv`, and Accelerate's `save_state` under plain DDP are not sync
-points. To evaluate on one rank, call `model.module(x)`, which makes no collective.
+points. Nor are passes under `no_sync` or `Join`, a DDP forward pass that follows one without
+gradients, or anything in a Lightning trainer on one device. To evaluate on one rank under DDP, call
+`model.module(x)`, which makes no collective.
 """
 
 from raylint.analysis.trace.logic import RANK

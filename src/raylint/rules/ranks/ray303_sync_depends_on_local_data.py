@@ -56,8 +56,9 @@ TorchTrainer(
 ## Limits
 
 Only data that is known to be sharded counts: a prepared loader, a `DistributedSampler`, a split
-dataset shard. A value that has passed through a call that raylint does not know is taken to be the
-same on all ranks.
+dataset shard, or rows drawn with a seed that differs by rank. A value that has passed through a
+call that raylint does not know is taken to be the same on all ranks. A collective under a setting
+that is not known is taken to be made.
 """
 
 from raylint.analysis.trace.logic import DATA

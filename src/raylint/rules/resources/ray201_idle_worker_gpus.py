@@ -45,8 +45,8 @@ alone, since more workers change the global batch size.
 ## Limits
 
 The rule is silent if the worker may address another GPU: through `get_devices()`,
-`ray.get_gpu_ids()`, a `device_map`, `nn.DataParallel`, a second device by name, or a device that
-raylint cannot tell.
+`ray.get_gpu_ids()`, a `device_map`, `nn.DataParallel`, a second device by name, a child process,
+or a device that raylint cannot tell.
 """
 
 from functools import partial

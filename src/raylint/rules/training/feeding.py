@@ -75,7 +75,7 @@ def whole_passes(run: Run) -> Iterator[WholePass]:
         )
         if not all(_gives_every_row(run, each) for each in alternatives):
             continue
-        if not any(_takes_a_share(run, backward) for backward in trained[loader]):
+        if not any(takes_a_share(run, backward) for backward in trained[loader]):
             preparing = (c for c in run.calls(PREPARE_LOADER) if loader in options_of(c.args.first))
             yield WholePass(loader.made_by, iteration, next(preparing, None))
 
@@ -118,7 +118,7 @@ def _is_map_style(dataset: Value) -> bool:
     )
 
 
-def _takes_a_share(run: Run, backward: Backward) -> bool:
+def takes_a_share(run: Run, backward: Backward) -> bool:
     """Whether a rank skips batches, or takes part of each."""
     by_rank = RANK | RANK_TRACE
     if run.logic.variance(with_several_workers(run, backward.call)) & RANK:

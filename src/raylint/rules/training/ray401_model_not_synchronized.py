@@ -57,7 +57,8 @@ reads something from the model that the wrapper would hide.
 The rule is silent if DDP, FSDP, `fully_shard`, `parallelize_module`, Horovod, DeepSpeed,
 Accelerate, Lightning or Transformers has the model, if its gradients or weights are reduced by
 hand, or if it is handed to a library that raylint does not know. It is also silent on a model that
-is built from the rank, as the members of an ensemble are.
+is built from the rank, as the members of an ensemble are, or whose forward pass talks to other
+ranks. A model of unknown class counts only if it comes from the driver.
 """
 
 from functools import partial
@@ -77,13 +78,17 @@ class ModelNotSynchronized(Rule):
 
     def check_job(self) -> None:
         outcome = f"{each_worker(self.job)} trains a different model"
-        for model, backward, wrapping in bare_training(self.run):
+        for model, backward, wrapping, other_mode in bare_training(self.run):
             if wrapping is None:
                 self.report(
                     backward.site,
-                    f"nothing averages these gradients, so {outcome}; "
-                    "train the model that prepare_model() returns",
-                    causes=[(model.site, "this model is never wrapped")],
+                    f"nothing averages these gradients{' by default' if other_mode else ''}, "
+                    f"so {outcome}; train the model that prepare_model() returns",
+                    causes=[
+                        (other_mode.site, "the default settings skip this")
+                        if other_mode
+                        else (model.site, "this model is never wrapped")
+                    ],
                 )
             elif wrapping.is_dropped:
                 can_bind = not would_hide_something(self.run, wrapping, model)

@@ -3,7 +3,8 @@
 A `DataLoader` knows nothing of the other workers. `prepare_data_loader` returns a new loader that
 gives each of them its own share of the rows. Without it, an epoch on four workers takes as long as
 on one and sees every row four times. If the loader does not shuffle, all four compute the very same
-gradients.
+gradients. The same holds for a Ray `Dataset` that is read in the worker, captured, or passed in the
+config: Ray splits only what the trainer gets in `datasets=`.
 
 ## Bad
 
@@ -69,6 +70,7 @@ from functools import partial
 
 from raylint.analysis.queries.feeds import loader_constructions
 from raylint.rules.base import Rule
+from raylint.rules.training.datasets import whole_datasets
 from raylint.rules.training.feeding import whole_passes
 from raylint.rules.training.fix_training import bind_result, prepare_loader
 from raylint.rules.training.wording import each_worker, written_callee
@@ -109,5 +111,12 @@ class DataNotSharded(Rule):
                     f"iterate what {written_callee(preparing)} returns",
                     causes=causes,
                 )
+        for batches, source in whole_datasets(self.run):
+            self.report(
+                batches.site,
+                f"Ray splits only the datasets that the trainer is given, so {outcome}; "
+                "pass it in the trainer's datasets=, and iterate get_dataset_shard()",
+                causes=[(source.site, "every worker gets all of this")],
+            )
         for construction in others:
             self.leave_alone(construction.site)

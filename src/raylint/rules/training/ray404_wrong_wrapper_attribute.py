@@ -2,8 +2,8 @@
 
 Ray wraps the model in `DistributedDataParallel`, and gives the loader a `DistributedSampler`, only
 when there are several workers. With one there is no `model.module`, `model.device` or
-`sampler.set_epoch`. With several, the wrapper hides the methods of the model's own class. Either
-way the worker raises `AttributeError`, often at the first checkpoint.
+`sampler.set_epoch`. With several, the wrapper hides the model's own methods, submodules and
+attributes. Either way the worker raises `AttributeError`, often at the first checkpoint.
 
 ## Bad
 
@@ -53,6 +53,7 @@ from functools import partial
 
 import libcst as cst
 
+from raylint.analysis.syntax.lexical import FileNames
 from raylint.analysis.trace.logic import FALSE, TRUE
 from raylint.analysis.trace.steps import Read
 from raylint.analysis.trace.values import default_of, fixed
@@ -101,9 +102,12 @@ class WrongWrapperAttribute(Rule):
                 fix=partial(work_at_any_count, node=node),
             )
         else:
+            is_called = FileNames(read.site.file).call_of(node) is not None
+            for_gradients = ", or call it from forward() for gradients"
+            members = "methods" if is_called else "attributes"
             self.report(
                 read.site,
                 f"with {workers} `{owner}` is a DistributedDataParallel, {raises}; "
-                f"use `{owner}.module.{read.name}`, or call it from forward() for gradients",
-                causes=[(read.receiver.site, "this wrapper hides the model's own methods")],
+                f"use `{owner}.module.{read.name}`{for_gradients if is_called else ''}",
+                causes=[(read.receiver.site, f"this wrapper hides the model's own {members}")],
             )

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import filterfalse
 from typing import NamedTuple
 
 from raylint.analysis.queries.order import steps_after
 from raylint.analysis.queries.ranks import several_ranks_reach, takes_turns, with_several_workers
 from raylint.analysis.queries.unseen import has_escaped, may_hide
-from raylint.analysis.trace.logic import LANES, RANK_TRACE, Formula
+from raylint.analysis.trace.devices import MOVES
+from raylint.analysis.trace.logic import FALSE, LANES, RANK_TRACE, TRUE, Formula
 from raylint.analysis.trace.networks import is_module, models_behind, submodules
 from raylint.analysis.trace.provenance import history, ingredients, inputs_of
 from raylint.analysis.trace.runs import Run, once_per_run
@@ -37,6 +39,8 @@ class BareTraining(NamedTuple):
     backward: Call
     wrapping: Call | None
     """The call that wraps the model, if there is one whose result is not trained."""
+    other_mode: Call | None = None
+    """One that does so only when a setting is not at its default."""
 
 
 class LoneRestore(NamedTuple):
@@ -60,7 +64,7 @@ def _bare(module: Value) -> Iterator[Value]:
 
 
 def _parts(model: Value) -> set[Value]:
-    return {*submodules(model), *_bare(model)}
+    return {*submodules(model), *(each for bare in _bare(model) for each in _before_moves(bare))}
 
 
 def _models_used(loss: Value) -> set[Value]:
@@ -89,7 +93,11 @@ def _touches(call: Call, parts: set[Value]) -> bool:
 
 def bare_training(run: Run) -> Iterator[BareTraining]:
     """The models that are updated from gradients that nothing averages."""
-    passes = {each: _models_used(each.loss) for each in backward_passes(run)}
+    off = {each: call for each, call in _wrappers(run).items() if _is_off_by_default(run, call)}
+    live = (
+        each for each in backward_passes(run) if not (off and _is_off_by_default(run, each.call))
+    )
+    passes = {each: _models_used(each.loss) - off.keys() for each in live}
     # One pass through the wrapper is enough: a GAN rightly goes around it in the other.
     wrappers = {each for used in passes.values() for each in used if _synchronizes(each)}
     synchronized = {part for each in wrappers for part in _parts(each)}
@@ -109,11 +117,21 @@ def bare_training(run: Run) -> Iterator[BareTraining]:
         if (
             is_one_of_a_kind
             or has_escaped(run, parts)
-            or _is_shared_by_hand(run, parts, first.call)
+            or _is_shared_by_hand(run, parts, first.call, set(off.values()))
         ):
             continue
-        around = (call for each, call in _wrappers(run).items() if model in _parts(each))
-        yield BareTraining(model, first.call, next(around, None))
+        around = [call for each, call in _wrappers(run).items() if model in _parts(each)]
+        wrapping = next((call for call in around if call not in off.values()), None)
+        yield BareTraining(
+            model, first.call, wrapping, None if wrapping else next(iter(around), None)
+        )
+
+
+def _is_off_by_default(run: Run, call: Call) -> bool:
+    logic = run.logic
+    is_launched = logic.by_default_choices(run.base) != FALSE
+    is_by_count = logic.by_default_choices(run.job.several if run.job else TRUE) == FALSE
+    return is_launched and not is_by_count and logic.by_default_choices(call.path) == FALSE
 
 
 def _is_split_up(run: Run, parts: set[Value]) -> bool:
@@ -136,12 +154,28 @@ def _optimized(run: Run) -> list[Value]:
             optimizers += call.args.values
         elif call.method == "step" and call.receiver is not None:
             optimizers.append(call.receiver)
-    held = ingredients(optimizers or _gradients_read(run))
+    held = list(ingredients(optimizers or _gradients_read(run)))
+    makers = (each.made_by for each in held if each.made_by is not None)
+    owners = (call.receiver for call in makers if call.method == "parameters")
+    sent = {each for each in owners if each is not None and _is_from_the_driver(run, each)}
     wrapped = {bare for each in _wrappers(run) for bare in _bare(each)}
     candidates = dict.fromkeys(bare for each in held for bare in _bare(each))
-    return [
-        each for each in candidates if each in wrapped or (type(each) is Obj and each.is_module)
-    ]
+    return [each for each in candidates if each in wrapped or each in sent or is_module(each)]
+
+
+def _is_from_the_driver(run: Run, model: Value) -> bool:
+    """Such a model has no wrapper, whatever its class: one cannot be sent to a worker."""
+    *_, origin = _before_moves(model)
+    while type(origin) is Unknown and origin.how in (How.SUBSCRIPT, How.ATTRIBUTE):
+        origin = origin.inputs[0]
+    return type(origin) is Unknown and origin.serial < run.serial
+
+
+def _before_moves(model: Value) -> Iterator[Value]:
+    yield model
+    call = model.made_by
+    if type(model) is Unknown and call and call.method in MOVES and call.receiver is not None:
+        yield from _before_moves(call.receiver)
 
 
 def _gradients_read(run: Run) -> list[Value]:
@@ -152,11 +186,11 @@ def _gradients_read(run: Run) -> list[Value]:
     ]
 
 
-def _is_shared_by_hand(run: Run, parts: set[Value], backward: Call) -> bool:
+def _is_shared_by_hand(run: Run, parts: set[Value], backward: Call, off: set[Call]) -> bool:
     if may_hide(run, _MAY_SHARE_WEIGHTS):
         return True
     later = set(steps_after(run, backward))
-    for call in run.calls():
+    for call in filterfalse(off.__contains__, run.calls()):
         if "broadcast" in call.name and call.name.startswith("torch.") and call not in later:
             continue  # That only gives the replicas the same start.
         if call.name.endswith("all_reduce") and _gradients_read(run):

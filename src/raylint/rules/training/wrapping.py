@@ -12,9 +12,7 @@ from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call, Read
 from raylint.analysis.trace.values import (
-    Binding,
     Choice,
-    Function,
     Obj,
     Slot,
     Value,
@@ -57,22 +55,33 @@ def _lacks(model: Value, name: str) -> bool:
 
 
 def _wrapper_has(name: str) -> bool:
-    return name in known.WRAPPER_MEMBERS or name.startswith(("register_", "__"))
+    return name in known.WRAPPER_MEMBERS or name.startswith(("register_", "_"))
 
 
 def is_hidden_by_wrapper(read: Read) -> bool:
-    """A method of the project's own model class, asked of DDP."""
+    """A method, submodule or attribute of the model, asked of DDP."""
     wrapper, name = read.receiver, read.name
     if type(wrapper) is not Obj or wrapper.type_name != DDP or Slot.WRAPPED not in wrapper.slots:
         return False
     if name in wrapper.slots or _wrapper_has(name):
         return False
-    models = options_of(wrapper.slots[Slot.WRAPPED])
-    members = (
-        class_member(each.cls.lineage, name) if type(each) is Obj and each.cls else None
-        for each in models
+    return all(_has_member(each, name) for each in options_of(wrapper.slots[Slot.WRAPPED]))
+
+
+def _has_member(model: Value, name: str) -> bool:
+    """If the model lacks it too, the wrapper is not what is wrong."""
+    if type(model) is not Obj:
+        return False
+    lineage = model.cls.lineage if model.cls is not None else []
+    return (
+        name in model.slots
+        or class_member(lineage, name) is not None
+        or (name in known.PRETRAINED_MEMBERS and _is_pretrained(model))
     )
-    return all(type(each) is Function and each.binding is not Binding.PROPERTY for each in members)
+
+
+def _is_pretrained(model: Value) -> bool:
+    return model.made_by is not None and model.made_by.name.endswith(".from_pretrained")
 
 
 def would_hide_something(run: Run, wrapping: Call, model: Value) -> bool:

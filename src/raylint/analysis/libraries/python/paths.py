@@ -28,11 +28,12 @@ from raylint.analysis.trace.values import (
     kind_of,
 )
 from raylint.knowledge.libraries.python import PATH_RESOLVERS
-from raylint.knowledge.library import under
+from raylint.knowledge.library import under, words
 
 _FOLDED_METHODS = frozenset(
     {"lower", "upper", "strip", "lstrip", "rstrip", "startswith", "endswith", "isdigit"}
 )
+_GIVES_TEXT = words("join replace format title zfill removeprefix removesuffix")
 _FORMAT_FIELD = re.compile(r"\{[^{}]*\}")
 
 
@@ -126,7 +127,11 @@ def text_method(m: Machine, call: Call) -> Value | None:
         return filled(m, _FORMAT_FIELD.split(template), fields)
     if method in _FOLDED_METHODS:
         return fold(m, method, getattr(str, method), [text, *call.args.positional])
-    return pure_result(m, call) if hasattr(str, method) else None
+    if not hasattr(str, method):
+        return None
+    result = pure_result(m, call)
+    result.kind = Kind.TEXT if method in _GIVES_TEXT else Kind.ANY
+    return result
 
 
 @models("os.path.isabs", "path.is_absolute")

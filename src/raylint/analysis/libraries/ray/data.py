@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import models
-from raylint.analysis.outside.results import new_object
+from raylint.analysis.outside.results import new_object, stamped
 from raylint.analysis.trace.devices import device_named
-from raylint.analysis.trace.logic import RANK_TRACE
+from raylint.analysis.trace.logic import LOCAL, RANK_TRACE
 from raylint.analysis.trace.runs import Job, Side
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import (
@@ -61,3 +61,9 @@ def _batches(m: Machine, call: Call) -> Value:
         if named := Device(Place.WORKER) if is_automatic else device_named(device):
             batches.slots[Slot.BATCH_DEVICE] = named
     return batches
+
+
+@models(f"{SHARD}.schema")
+def _schema(m: Machine, call: Call) -> Value:
+    """Every rank's shard has the same."""
+    return stamped(Unknown(variance=LOCAL), call)

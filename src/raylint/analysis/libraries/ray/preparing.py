@@ -15,7 +15,7 @@ from raylint.analysis.trace.devices import device_named
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import YES, Const, Unknown, Value, fixed
 from raylint.knowledge.libraries.ray import PREPARE_LOADER, PREPARE_MODEL
-from raylint.knowledge.libraries.torch import DDP
+from raylint.knowledge.libraries.torch import DDP, FSDP
 
 
 @models(PREPARE_MODEL)
@@ -30,9 +30,7 @@ def _prepare_model(m: Machine, call: Call) -> Value:
         move_module(m, model, placed_by(m, call, device_named(moves)))
     if strategy is None or fixed(call.args.get("wrap_ddp")) is False:
         return model
-    wrapping = wrapper(
-        m, call, model, DDP if strategy == "ddp" else "torch.distributed.fsdp.FSDP()"
-    )
+    wrapping = wrapper(m, call, model, DDP if strategy == "ddp" else FSDP)
     if type(model) is Unknown and is_moved_by_ray:
         move_to_worker(m, call, wrapping)  # The model itself has no slot for its device.
     return wrapping

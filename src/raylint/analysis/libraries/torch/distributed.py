@@ -8,12 +8,14 @@ from raylint.analysis.outside.registry import SYNC_TESTS, models
 from raylint.analysis.outside.results import opaque_result
 from raylint.analysis.outside.sync import equalise, exchange
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import YES, Value
+from raylint.analysis.trace.values import NO, YES, Value, fixed
 from raylint.knowledge.libraries.torch import (
     DDP_CLASS,
+    DISTRIBUTED_CHECKPOINTS,
     IS_INITIALIZED,
     POINT_TO_POINT,
     TORCH_COLLECTIVES,
+    ZERO,
 )
 
 
@@ -21,7 +23,13 @@ from raylint.knowledge.libraries.torch import (
 def _involves_every_rank(call: Call) -> bool | None:
     if call.name in TORCH_COLLECTIVES:
         return is_whole_world(call.args.get("group", TORCH_COLLECTIVES[call.name].group_position))
-    return is_whole_world(call.args.get("process_group")) if call.name == DDP_CLASS else None
+    if call.name == DDP_CLASS:
+        return is_whole_world(call.args.get("process_group"))
+    if call.name in DISTRIBUTED_CHECKPOINTS:
+        is_alone = fixed(call.args.get("no_dist") or NO) is not False
+        return not is_alone and is_whole_world(call.args.get("process_group"))
+    zero = call.receiver.made_by if call.name.startswith(ZERO) and call.receiver else None
+    return False if zero and not is_whole_world(zero.args.get("process_group", 2)) else None
 
 
 @models(TORCH_COLLECTIVES)

@@ -5,11 +5,15 @@ from __future__ import annotations
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import models
 from raylint.analysis.outside.results import new_object
+from raylint.analysis.syntax.scopes import words_in
 from raylint.analysis.trace.loaders import (
     is_iterable_dataset,
+    shuffles,
 )
-from raylint.analysis.trace.logic import DATA, LOCAL, RANDOM, RANK_TRACE
+from raylint.analysis.trace.logic import DATA, LOCAL, RANDOM, RANK, RANK_TRACE
+from raylint.analysis.trace.members import own_method
 from raylint.analysis.trace.runs import Side
+from raylint.analysis.trace.signatures import function_behind
 from raylint.analysis.trace.steps import Call, Iteration
 from raylint.analysis.trace.values import (
     NO,
@@ -88,7 +92,19 @@ def is_sharded(m: Machine, loader: Obj) -> bool:
     samplers = options_of(m.narrow(loader.slots.get("sampler", NONE)))
     if any(each.type_name == DISTRIBUTED_SAMPLER for each in samplers):
         return True
-    return bool(m.variance(loader.slots.get("dataset", NONE)) & RANK_TRACE)
+    dataset = loader.slots.get("dataset", NONE)
+    if m.variance(m.load(m.group, Slot.SEED)) & RANK and _draws_its_rows(dataset, samplers):
+        return True
+    return bool(m.variance(dataset) & RANK_TRACE)
+
+
+def _draws_its_rows(dataset: Value, samplers: list[Value]) -> bool:
+    """Whether the global generator decides which rows a batch holds."""
+    stream = function_behind(own_method(dataset, "__iter__"))
+    if stream is None:
+        return all(each.type_name == DEFAULT_SAMPLER and shuffles(each) for each in samplers)
+    used = words_in(stream.node)
+    return "generator" not in used and any(word.startswith("rand") for word in used)
 
 
 def batch_of(m: Machine, source: Obj, site: Site) -> Value:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from raylint.analysis.libraries.torch.replicas import note_forward
+from raylint.analysis.libraries.torch.sharding import note_sharded_forward, note_sharded_method
 from raylint.analysis.machine.operators import device_among
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import models
@@ -34,7 +35,7 @@ from raylint.analysis.trace.values import (
 )
 from raylint.knowledge.known import makes_module
 from raylint.knowledge.libraries.ray import PREPARE_MODEL
-from raylint.knowledge.libraries.torch import DDP, MODULE
+from raylint.knowledge.libraries.torch import DDP, DDP_CLASS, FSDP_CLASS, MODULE
 from raylint.knowledge.tensors import CHAINED_MODULE_METHODS
 from raylint.source.parsing import Site
 
@@ -55,11 +56,7 @@ def move_module(m: Machine, model: Value, device: Device | None) -> None:
             m.store(part, Slot.DEVICE, device or Unknown())
 
 
-@models(
-    "torch.nn.DistributedDataParallel",
-    "torch.nn.DataParallel",
-    "torch.distributed.fsdp.FullyShardedDataParallel",
-)
+@models(DDP_CLASS, FSDP_CLASS, "torch.nn.DataParallel")
 def _wrap(m: Machine, call: Call) -> Value:
     return wrapper(m, call, call.args.get("module", 0) or Unknown(), f"{call.name}()")
 
@@ -114,10 +111,12 @@ def module_call(m: Machine, call: Call) -> Value | None:
         if is_move(call):
             move_module(m, model, placed_by(m, call, destination(call), was=device_of(model)))
         return model
+    model.is_module = model.is_module or method in ("parameters", "named_parameters")
     if not model.is_module:
         return None
     if method in ("__call__", "forward"):
         return _forward(m, call, model)
+    note_sharded_method(m, call, model)
     if method in CHAINED_MODULE_METHODS:
         return model
     if method == "register_buffer" and len(call.args.positional) > 1:
@@ -151,6 +150,8 @@ def _new_module(m: Machine, call: Call) -> Obj:
 
 def _forward(m: Machine, call: Call, model: Obj) -> Value:
     inner = model.slots.get(Slot.WRAPPED)
+    if call.method == "__call__" or inner is not None:
+        note_sharded_forward(m, call, model)
     if inner is not None:
         note_forward(m, call, model)
         has_own_code = any(type(each) is Obj for each in options_of(inner))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from raylint.analysis.libraries.torch.sharding import note_sharded_backward
 from raylint.analysis.machine.conditions import truth
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.machine.unseen import add_reach
@@ -10,14 +11,12 @@ from raylint.analysis.outside.registry import ATTRIBUTES, DECORATORS
 from raylint.analysis.trace.logic import DIVERGENT, TRUE, Formula
 from raylint.analysis.trace.managers import is_unsynced, when_within
 from raylint.analysis.trace.members import class_member
-from raylint.analysis.trace.networks import models_behind, submodules
+from raylint.analysis.trace.networks import models_behind, submodules, wrapper_option
 from raylint.analysis.trace.steps import Arguments, Call
 from raylint.analysis.trace.values import (
     MISSING,
-    REST,
     YES,
     Class,
-    Dict,
     Function,
     Obj,
     Slot,
@@ -55,10 +54,12 @@ def note_forward(m: Machine, call: Call, wrapper: Obj) -> None:
 
 
 def note_backward(m: Machine, call: Call, loss: Value) -> None:
-    if m.is_recording:
-        wrappers = filter(_spans_the_world, models_behind(loss))
-        is_on = m.logic.any_of(_syncs_gradients(m, each) for each in wrappers)
-        m.under(is_on, call.site, lambda: m.sync("backward", "backward()", call.site))
+    models = models_behind(loss)
+    conditions = [note_sharded_backward(m, each) for each in models]
+    conditions += (_syncs_gradients(m, each) for each in models if _spans_the_world(each))
+    m.under(
+        m.logic.any_of(conditions), call.site, lambda: m.sync("backward", "backward()", call.site)
+    )
 
 
 def _syncs_gradients(m: Machine, wrapper: Obj) -> Formula:
@@ -66,22 +67,15 @@ def _syncs_gradients(m: Machine, wrapper: Obj) -> Formula:
     return m.logic.without(truth(m, switch), when_within(m.logic, m.context, is_unsynced))
 
 
-def _option(wrapper: Obj, name: str) -> Value | None:
-    """What the wrapper was told, directly or through Ray."""
-    args = wrapper.made_by.args if wrapper.made_by is not None else Arguments()
-    options = args.keywords.get("parallel_strategy_kwargs")
-    if type(options) is Dict:
-        return options.slots.get(name) or options.slots.get(REST)
-    return args.get(name) if is_none(options) else options
-
-
 def _spans_the_world(model: Obj) -> bool:
-    groups = (_option(model, name) for name in ("process_group", "device_mesh"))
+    groups = (wrapper_option(model, name) for name in ("process_group", "device_mesh"))
     return model.type_name == DDP and all(map(is_whole_world, groups))
 
 
 def _broadcasts_buffers(wrapper: Obj) -> bool:
-    flags = (_option(wrapper, name) for name in ("broadcast_buffers", "forward_sync_buffers"))
+    flags = (
+        wrapper_option(wrapper, name) for name in ("broadcast_buffers", "forward_sync_buffers")
+    )
     if any(not is_none(flag) and fixed(flag) is not True for flag in flags):
         return False
     return any(map(_has_buffer, submodules(wrapper)))

@@ -1,0 +1,18 @@
+import ray.data
+import torch
+from ray.train import ScalingConfig, get_dataset_shard
+from ray.train.torch import TorchTrainer, prepare_model
+
+rows = ray.data.range(8)
+
+
+def train_func():
+    model = prepare_model(torch.nn.Linear(1, 1))
+    for batch in get_dataset_shard("train").iter_torch_batches(batch_size=1):
+        print("row:", batch["id"].item())
+        model(batch["id"].float()).sum().backward()
+
+
+TorchTrainer(
+    train_func, datasets={"train": rows}, scaling_config=ScalingConfig(num_workers=2)
+).fit()
