@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from raylint.engine.checker import Checker
+from raylint.engine.promises import promised
 from raylint.project.settings import Options
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -75,7 +76,7 @@ def checker_for(code=None, **options):
 def check(folder, code=None, only=None, **options):
     """The findings under a folder, or in one file of it."""
     checker = checker_for(code, **options)
-    outcome = checker.check(checker.named_files([str(only or folder)]))
+    outcome, _ = promised(checker, checker.named_files([str(only or folder)]))
     assert not outcome.internal_errors
     return outcome.findings
 

@@ -93,8 +93,11 @@ def test_a_file_alone_gets_the_same_findings(case, tmp_path):
     for name in case.scripts:
         path = str(tmp_path / name)
         alone = check(tmp_path, case.code, only=path)
+        own = [f for f in together if f.span.path == path]
+        # A fix that spans files is withheld unless all of them are named.
+        spanning = [f for f in own if f.fix and any(e.span.path != path for e in f.fix.edits)]
         assert [f for f in alone if f.span.path == path] == [
-            f for f in together if f.span.path == path
+            f._replace(fix=None) if f in spanning else f for f in own
         ]
 
 

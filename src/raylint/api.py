@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypedDict
 
-from raylint.engine.baseline import Baselines
 from raylint.engine.checker import Checker, Outcome
+from raylint.engine.promises import promised
 from raylint.engine.repair import repair, write_changes
 from raylint.errors import RaylintError
 from raylint.findings import Finding
@@ -98,7 +98,7 @@ def _as_if_saved(source: str, filename: Path, keywords: Keywords) -> tuple[Check
 
 
 def _check(checker: Checker, files: list[str]) -> list[Finding]:
-    outcome, _ = Baselines().check(checker, files)
+    outcome, _ = promised(checker, files)
     _raise_on_bugs(outcome)
     return outcome.findings
 

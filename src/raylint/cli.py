@@ -12,12 +12,12 @@ from functools import cache
 from typing import TextIO
 
 from raylint.arguments import options_from, parse_arguments
-from raylint.engine.baseline import Baselined, Baselines, write_baseline
+from raylint.engine.baseline import Baselined, write_baseline
 from raylint.engine.checker import Checker, Outcome
+from raylint.engine.promises import promised
 from raylint.errors import RaylintError
-from raylint.findings import Finding
 from raylint.output.progress import ProgressLine
-from raylint.output.summary import notes_on_gaps, summary
+from raylint.output.summary import notes_on_gaps, notes_on_withheld_fixes, summary
 from raylint.output.terminal import BOLD, RED, terminal_of
 from raylint.output.text import counted, printable, shown_path
 from raylint.project.files import FileStore
@@ -142,6 +142,10 @@ class _Command:
         for notice in (*notes_on_gaps(outcome.gaps), *outcome.notices):
             self._say(f"note: {notice}")
 
+    def _explain_withheld(self, outcome: Outcome) -> None:
+        for note in notes_on_withheld_fixes(outcome):
+            self._say(f"note: {note}")
+
     def _about_rules(self) -> str:
         from raylint.output import rules
         from raylint.rules.catalog import catalog, rule_named
@@ -174,13 +178,14 @@ class _Command:
         from raylint.output import diff
 
         result = repair(checker, files)
-        for path, (before, after, _) in result.changes.items():
+        for path, (before, after, *_) in result.changes.items():
             if sys.stdout.isatty() or self._args.color == "always":
                 sys.stdout.write(diff.render(path, before, after, self._terminal))
             else:
                 sys.stdout.buffer.write(diff.patch(path, before, after))
         sys.stdout.flush()
         self._report_doubts(result.outcome)
+        self._explain_withheld(result.before)
         fixes = sum(change.fixes for change in result.changes.values())
         unsafe = sum(each.fix is not None for each in result.outcome.findings)
         more = f"; --unsafe-fixes would fix {unsafe:,} more" if unsafe else ""
@@ -195,7 +200,7 @@ class _Command:
     def _fix(self, checker: Checker, files: list[str]) -> bool:
         from raylint.engine.repair import repair, write_changes
 
-        changes, outcome, fixed, baselined = repair(checker, files)
+        changes, outcome, fixed, baselined, _ = repair(checker, files)
         if self._stdin_path is not None:
             sys.stdout.buffer.write(fixed.store.read(self._stdin_path))
             self._terminal = terminal_of(sys.stderr, self._args.color)
@@ -213,7 +218,7 @@ class _Command:
         return self._report(fixed, files, outcome, baselined, sys.stdout)
 
     def _check(self, checker: Checker, files: list[str]) -> bool:
-        return self._report(checker, files, *Baselines().check(checker, files), sys.stdout)
+        return self._report(checker, files, *promised(checker, files), sys.stdout)
 
     def _report(
         self,
@@ -223,8 +228,10 @@ class _Command:
         baselined: Baselined,
         stream: TextIO,
     ) -> bool:
-        print(self._rendered(checker, outcome.findings), end="", file=stream, flush=True)
+        print(self._rendered(checker, outcome), end="", file=stream, flush=True)
         self._report_doubts(outcome)
+        if self._args.fix and (self._format not in ("full", "json") or self._args.statistics):
+            self._explain_withheld(outcome)
         for path, count in baselined.spent.items():
             self._say(
                 f"note: {shown_path(path)} holds {counted(count, 'finding')} no longer found; "
@@ -236,8 +243,8 @@ class _Command:
             self._say(f"For more about a rule, run: raylint --explain {outcome.findings[0].code}")
         return bool(outcome.findings)
 
-    def _rendered(self, checker: Checker, findings: list[Finding]) -> str:
-        documents, terminal = cache(checker.document), self._terminal
+    def _rendered(self, checker: Checker, outcome: Outcome) -> str:
+        findings, documents, terminal = outcome.findings, cache(checker.document), self._terminal
         if self._args.statistics:
             from raylint.output import statistics
 
@@ -251,10 +258,12 @@ class _Command:
         if self._format == "full":
             from raylint.output import full
 
-            return full.render(findings, documents, terminal)
+            return full.render(findings, documents, terminal, outcome.withheld)
         from raylint.output import github, gitlab, json, sarif
 
         if self._format == "gitlab":
             return gitlab.render(findings, documents)
-        renderers = {"json": json.render, "sarif": sarif.render, "github": github.render}
+        if self._format == "json":
+            return json.render(findings, outcome.withheld)
+        renderers = {"sarif": sarif.render, "github": github.render}
         return renderers[self._format](findings)

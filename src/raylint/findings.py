@@ -32,7 +32,7 @@ class Edit(NamedTuple):
 
 
 class Fix(NamedTuple):
-    """Edits to one file that are made together or not at all."""
+    """Edits, to one file or several, that are made together or not at all."""
 
     applicability: Applicability
     message: str
@@ -55,6 +55,14 @@ class Finding(NamedTuple):
     span: Span
     related: tuple[Related, ...] = ()
     fix: Fix | None = None
+
+
+Place = tuple[str, Span]
+"""A code and a span, which no two findings share."""
+
+
+def place_of(finding: Finding) -> Place:
+    return finding.code, finding.span
 
 
 def reading_order(finding: Finding) -> tuple[str, int, Position, str]:

@@ -64,13 +64,13 @@ def test_a_read_only_file_is_left_alone(project):
 
 
 def test_a_file_that_changed_meanwhile_is_left_alone(project, monkeypatch):
-    replace_file, saved = repair.replace_file, "# saved just now\n" + DEFAULT
+    replace_file, saved = repair.replace_files, "# saved just now\n" + DEFAULT
 
     def save_first(*arguments):
         project.write({"a.py": saved})
         replace_file(*arguments)
 
-    monkeypatch.setattr(repair, "replace_file", save_first)
+    monkeypatch.setattr(repair, "replace_files", save_first)
     result = project.write({"a.py": DEFAULT}).raylint("--fix")
     assert (result.status, result.places, project.read("a.py")) == (2, ["a.py:7:5: RAY701"], saved)
     assert "changed while raylint was running" in result.err

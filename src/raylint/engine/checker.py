@@ -13,11 +13,11 @@ from raylint.engine.pool import check_entries
 from raylint.engine.results import EntryResult, JobResult, Wanted, result_from_json
 from raylint.engine.selection import Selections, validate
 from raylint.errors import UnreadableFile
-from raylint.findings import Finding, reading_order
+from raylint.findings import Finding, Place, place_of, reading_order
 from raylint.knowledge.versions import NEWEST_RAY
 from raylint.project.discovery import Discovery
 from raylint.project.entries import Entry
-from raylint.project.files import FileStore, relative_path
+from raylint.project.files import FileStore, digest_of, relative_path
 from raylint.project.roots import Root
 from raylint.project.settings import Options
 from raylint.project.summary import Summary, code_of
@@ -46,6 +46,9 @@ class Outcome(NamedTuple):
     gaps: list[Finding]
     """What was given up on, whether or not RAY003 is selected."""
     jobs: JobCount
+    outranked: frozenset[Place] = frozenset()
+    withheld: Mapping[Place, str] = {}
+    """Why a finding has no fix, or only an unsafe one, where its rule has a safe one."""
 
 
 class Checker:
@@ -68,13 +71,15 @@ class Checker:
         self._discovery = Discovery(self.store, self.workspace.settings)
         self._indexes: dict[Root, ProjectIndex] = {}
         self.selections = Selections(self.workspace)
-        self._results: dict[Entry, EntryResult] = {}
+        self._results: dict[Entry, list[EntryResult]] = defaultdict(list)
+        """Shared with the checkers that see other contents, so it holds one for each version."""
+        self._latest: dict[str, EntryResult] = {}
         self._summaries: dict[str, Summary] = {}
 
     def with_overlay(self, overlay: Mapping[str, bytes]) -> Checker:
         """A checker that sees these contents instead, and redoes only what they change."""
         checker = Checker(self.options._replace(use_cache=False), self.store.with_overlay(overlay))
-        checker._results, checker._summaries = dict(self._results), self._summaries
+        checker._results, checker._summaries = self._results, self._summaries
         checker.wanted = self.wanted
         return checker
 
@@ -87,11 +92,26 @@ class Checker:
         except (OSError, UnreadableFile):
             return None
 
+    def read_as_checked(self, path: str) -> bytes:
+        """The bytes in which the findings were found; none if the file has been saved since."""
+        try:
+            data = self.store.read(path)
+        except OSError:
+            return b""
+        return data if digest_of(data) == self.store.digest(path) else b""
+
+    def results_reading(self, paths: set[str]) -> dict[str, EntryResult]:
+        """By entry, the results of the last check that depend on any of the files."""
+        questions = [f"bytes {path}" for path in paths]
+        results = sorted(self._latest.items())
+        return {entry: r for entry, r in results if not r.answers.keys().isdisjoint(questions)}
+
     def check(self, files: Iterable[str], honours_noqa: bool = True) -> Outcome:
         named = set(files)
         selected = {path: self.selections.for_file(path) for path in named}
-        results = self._analyse(named, self.wanted)
-        findings, outranked = merged_findings(results, named, self._importers, self._companions)
+        results = self._latest = self._analyse(named, self.wanted)
+        merged = merged_findings(results, named, self.importers, self._companions)
+        findings, outranked, withheld = merged
         by_file: dict[str, list[Finding]] = defaultdict(list)
         for finding in findings:
             by_file[finding.span.path].append(finding)
@@ -106,7 +126,8 @@ class Checker:
                 kept = self._unsuppressed(path, by_file[path], reports_unused, honours_noqa)
                 shown += (finding for finding in kept if finding.code in codes)
         shown.sort(key=reading_order)
-        return self._outcome(results, named, shown, [*findings, *outranked])
+        outcome = self._outcome(results, named, shown, [*findings, *outranked])
+        return outcome._replace(outranked=frozenset(map(place_of, outranked)), withheld=withheld)
 
     def jobs(self, files: Iterable[str]) -> tuple[list[dict[str, Any]], Outcome]:
         """The jobs that the files build, launch or train for; and an outcome with no findings."""
@@ -171,7 +192,7 @@ class Checker:
         ):
             results[entry.path] = result
             if result.answers and not wanted.accounts and not result.internal_error:
-                self._results[entry] = result
+                self._results[entry].append(result)
                 stale[entry].cache.save(self._cache_key(entry), [entry, result])
             if self._progress is not None:
                 self._progress(done, len(stale))
@@ -181,22 +202,30 @@ class Checker:
         return f"entry {entry.path}{'' if self.wanted.fixes else ' without fixes'}"
 
     def _known_result(self, entry: Entry, index: ProjectIndex) -> EntryResult | None:
-        result = self._results.get(entry)
-        stored = index.cache.load(self._cache_key(entry)) if result is None else None
-        if stored and entry == Entry.from_json(stored[0]):
-            result = result_from_json(stored[1])
-            has_fix = any(found.finding.fix for run in result.runs for found in run.findings)
-            result = None if has_fix and not self.trusts_cached_fixes else result
-        if result is None or not self.workspace.still_gives(result.answers):
+        if known := next(filter(self._stands, self._results[entry]), None):
+            return known
+        stored = index.cache.load(self._cache_key(entry))
+        if not stored or entry != Entry.from_json(stored[0]):
             return None
-        if result.rules != self.selections.rules_for(result.files, self.wanted):
+        result = result_from_json(stored[1])
+        has_fix = any(found.finding.fix for run in result.runs for found in run.findings)
+        if (has_fix and not self.trusts_cached_fixes) or not self._stands(result):
             return None
-        self._results[entry] = result
+        self._results[entry].append(result)
         return result
 
-    def _importers(self, path: str) -> Iterator[tuple[str, str]]:
+    def _stands(self, result: EntryResult) -> bool:
+        if not self.workspace.still_gives(result.answers):
+            return False
+        return result.rules == self.selections.rules_for(result.files, self.wanted)
+
+    def importer_paths(self, path: str) -> set[str]:
         graph = self._index(self.workspace.root_of(path), {path}).graph
-        for importer in sorted(graph.with_importers([path]) - {path}):
+        return graph.with_importers([path]) - {path}
+
+    def importers(self, path: str, whole_project: bool = False) -> Iterator[tuple[str, str]]:
+        everything = self._index(self.workspace.root_of(path), {path}).files
+        for importer in sorted(everything - {path} if whole_project else self.importer_paths(path)):
             try:
                 yield importer, code_of(self.store, importer)
             except OSError:

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from raylint.engine.edits import overlap
+from raylint.engine.objections import Importers, Objections
 from raylint.engine.results import EntryFinding, EntryResult, RunResult
-from raylint.findings import Finding, Fix, Span
-
-Importers = Callable[[str], Iterable[tuple[str, str]]]
-"""Gives the path and text of each other file that can import a file."""
+from raylint.findings import Finding, Fix, Place, Span
 
 
 def standing_runs(results: Mapping[str, EntryResult]) -> list[tuple[str, RunResult]]:
@@ -30,8 +29,11 @@ def merged_findings(
     named: set[str],
     importers: Importers,
     companions: Callable[[str], Iterable[str]],
-) -> tuple[list[Finding], list[Finding]]:
-    """The findings in the named files or caused by their jobs; and those that are outranked."""
+) -> tuple[list[Finding], list[Finding], dict[Place, str]]:
+    """The findings in the named files or caused by their jobs, and those that are outranked.
+
+    With them come the reasons for which fixes are withheld.
+    """
     runs = standing_runs(results)
     by_place: dict[tuple[str, Span], list[EntryFinding]] = defaultdict(list)
     wanted = set()
@@ -42,8 +44,17 @@ def merged_findings(
             if not named.isdisjoint((path, found.job_file, found.finding.span.path)):
                 wanted.add(place)
     unfixable = {key for _, run in runs for key in run.unfixable}
-    objections = _Objections(results, runs, importers)
-    findings, outranked = [], []
+    objections = Objections(results, runs, importers)
+
+    def reasons_against(fix: Fix, alike: list[EntryFinding]) -> Iterator[str]:
+        if alike[0].key in unfixable:
+            yield "this code is right as it is for another job, or another call"
+        for path in sorted({alike[0].finding.span.path, *(e.span.path for e in fix.edits)} - named):
+            yield f"{os.path.basename(path)} is not among the files to check"
+        for found in alike:
+            yield from objections.to(found)
+
+    findings, outranked, withheld = [], [], {}
     for place, alike in by_place.items():
         standing = [found for found in alike if not found.is_outranked]
         pattern = alike[0].unless_nearby
@@ -54,57 +65,22 @@ def merged_findings(
         if not standing:
             outranked.append(alike[0].finding)
             continue
-        finding = standing[0].finding
-        may_fix = standing[0].key not in unfixable and finding.span.path in named
-        fix = _common_fix(alike) if may_fix else None
-        findings.append(
-            finding._replace(fix=fix and (None if any(map(objections.to, alike)) else fix))
-        )
-    return findings, outranked
+        fix, reason = _common_fix(alike)
+        if fix is not None and (against := next(reasons_against(fix, alike), "")):
+            fix, reason = None, against
+        findings.append(standing[0].finding._replace(fix=fix))
+        if reason:
+            withheld[place] = reason
+    return findings, outranked, withheld
 
 
-def _common_fix(alike: list[EntryFinding]) -> Fix | None:
+def _common_fix(alike: list[EntryFinding]) -> tuple[Fix | None, str]:
     """A fix must be right for every job that has the finding."""
     fixes = [found.finding.fix for found in alike if found.finding.fix is not None]
     edits = tuple(dict.fromkeys(edit for fix in fixes for edit in fix.edits))
+    ordered = sorted(alike, key=lambda found: found.finding.fix is not None)
+    reason = next((found.withheld for found in ordered if found.withheld), "")
     if len(fixes) < len(alike) or overlap(edits):
-        return None
+        return None, reason or ("its callers need different fixes" if fixes else "")
     is_safe = all(fix.applicability == "safe" for fix in fixes)
-    return Fix("safe" if is_safe else "unsafe", fixes[0].message, edits)
-
-
-class _Objections:
-    """What the rest of the project has against a fix."""
-
-    def __init__(
-        self,
-        results: Mapping[str, EntryResult],
-        runs: list[tuple[str, RunResult]],
-        importers: Importers,
-    ) -> None:
-        self._results = results
-        self._runs = runs
-        self._importers = importers
-
-    def to(self, found: EntryFinding) -> bool:
-        if any(
-            run.reached.get(function, 0) & ~side
-            for function, _, side in found.fix_sides
-            for _, run in self._runs
-        ):
-            return True
-        unchecked = {path for path, result in self._results.items() if result.internal_error}
-        if not (found.fix_sides or found.fix_forbids or unchecked):
-            return False
-        for path, text in self._importers(found.finding.span.path):
-            if path in unchecked:
-                return True
-            for pattern, allowed in found.fix_forbids:
-                if re.search(pattern, re.sub(allowed, "", text) if allowed else text):
-                    return True
-            # A caller that no entry leads to runs outside Ray altogether.
-            is_analysed = any(path in each.files for each in self._results.values())
-            names = (name for _, name, _ in found.fix_sides if name)
-            if not is_analysed and any(re.search(rf"\b{name}\s*\(", text) for name in names):
-                return True
-        return False
+    return Fix("safe" if is_safe else "unsafe", fixes[0].message, edits), reason

@@ -9,17 +9,17 @@ from typing import Any
 from raylint.analysis.account import describe_job, job_files, job_key
 from raylint.analysis.entry import analyse, answers_for
 from raylint.analysis.syntax.lexical import FileNames
-from raylint.analysis.trace.logic import RANK, TooComplex
+from raylint.analysis.trace.logic import RANK
 from raylint.analysis.trace.runs import Job, Program, Run, Side, with_jobs
 from raylint.analysis.trace.steps import UNFOLLOWED, Sync
 from raylint.analysis.trace.values import Function
 from raylint.engine.gaps import given_up, skipped_cells
+from raylint.engine.proposal import Proposal, propose
 from raylint.engine.results import EntryFinding, JobResult, RuleSet, RunResult, Wanted
-from raylint.engine.trees import RecentTrees
+from raylint.engine.trees import TREES
 from raylint.engine.visit import rule_classes, visit_file, visit_run
 from raylint.errors import UnreadableFile, because_of
-from raylint.findings import Finding, Fix, Related
-from raylint.fixing.editor import CannotFix, Editor
+from raylint.findings import Finding, Related
 from raylint.knowledge import timeline
 from raylint.project.entries import Entry
 from raylint.project.workspace import TrackedWorkspace
@@ -27,8 +27,6 @@ from raylint.rules.base import BaseRule, FileRule, Rule, RuleFinding, RuleOutput
 from raylint.rules.catalog import OUTRANKS, catalog
 from raylint.source.document import Document
 from raylint.source.parsing import ParsedFile, Site
-
-_trees = RecentTrees()
 
 
 def program_of(
@@ -40,7 +38,7 @@ def program_of(
     def parse(path: str) -> ParsedFile | None:
         try:
             document = read(path)
-            return _trees.parse(document) if document is not None else None
+            return TREES.parse(document) if document is not None else None
         except UnreadableFile as error:
             unreadable[path] = error
             return None
@@ -136,23 +134,16 @@ class ProgramCheck:
     def _finding(self, run: Run, found: RuleFinding) -> EntryFinding:
         about = (found.site, found.root_cause)
         is_outranked = any((found.code, each) in self._outranked for each in about)
-        editor = Editor(self._names_of(found.site.file))
         is_wanted = self._wanted.fixes and found.code in self._rules.selected and not is_outranked
-        fix = self._fix(run, found, editor) if is_wanted else None
-        return _entry_finding(found, fix, editor, _job_file(run), is_outranked)
+        proposal = self._proposal(run, found) if is_wanted else Proposal()
+        return _entry_finding(found, proposal, _job_file(run), is_outranked)
 
-    def _fix(self, run: Run, found: RuleFinding, editor: Editor) -> Fix | None:
-        if found.fixer is None:
-            return None
-        run.timeline.go_to(found.time)
+    def _proposal(self, run: Run, found: RuleFinding) -> Proposal:
         try:
-            with run.logic.exactly():
-                return found.fixer(editor)
-        except (CannotFix, TooComplex):
-            return None
+            return propose(found, self._program, run, self._names_of)
         except Exception as error:
             self._bugs.setdefault(found.code, f"not fixed by {found.code}, {because_of(error)}")
-            return None
+            return Proposal()
 
 
 def _as_row(gap: Finding) -> dict[str, Any]:
@@ -174,9 +165,9 @@ def _place_key(code: str, site: Site) -> str:
 
 
 def _entry_finding(
-    found: RuleFinding, fix: Fix | None, editor: Editor, job_file: str | None, is_outranked: bool
+    found: RuleFinding, proposal: Proposal, job_file: str | None, is_outranked: bool
 ) -> EntryFinding:
-    message = found.message
+    message, fix = found.message, proposal.fix
     if found.target is not None and not found.target.stated:
         outcome, separator, remedy = message.rpartition("; ")
         release = found.target.release
@@ -192,20 +183,12 @@ def _entry_finding(
     finding = Finding(
         found.code, catalog()[found.code].name, message, found.site.span, related, fix
     )
-    sides = tuple(
-        (
-            editor.file.key(node),
-            getattr(getattr(node, "name", None), "value", ""),
-            side.value,
-        )
-        for node, side in editor.sides.items()
-    )
     return EntryFinding(
         finding,
         job_file,
         is_outranked,
-        sides,
-        tuple(editor.forbidden),
+        proposal.needs,
+        proposal.withheld,
         found.unless_nearby,
         _place_key(found.code, found.site),
     )

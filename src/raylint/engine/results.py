@@ -17,8 +17,8 @@ class Wanted(NamedTuple):
     fixes: bool = True
     accounts: bool = False
     """Each job as `--show-jobs` gives it."""
-    every_crash: bool = False
-    """The crashes and hangs of the other rules too, to see whether a fix has brought one in."""
+    on_trial: frozenset[str] = frozenset()
+    """The files being fixed. Every rule runs on them, to see what a fix has brought in."""
 
 
 class RuleSet(NamedTuple):
@@ -35,16 +35,30 @@ class JobResult(NamedTuple):
     account: dict[str, Any] | None = None
 
 
+class Need(NamedTuple):
+    """What a fix asks of the rest of the project."""
+
+    path: str
+    pattern: str
+    """No importer of the file may match it, once the matches of `allowed` are taken out."""
+    allowed: str = ""
+    in_whole_project: bool = False
+    function: str = ""
+    """The key of a function that only `side` may run. `pattern` then finds its callers."""
+    side: int = 0
+    entry: str = ""
+    """If set, any other entry that runs the function must want the same fix."""
+
+
 class EntryFinding(NamedTuple):
     """A finding, with what can only be settled once other entries have been analysed too."""
 
     finding: Finding
     job_file: str | None = None
     is_outranked: bool = False
-    fix_sides: tuple[tuple[str, str, int], ...] = ()
-    """The key and name of each function that the fix needs to be run by one side alone."""
-    fix_forbids: tuple[tuple[str, str], ...] = ()
-    """Patterns that no importer of the file may match, each with the matches that are allowed."""
+    fix_needs: tuple[Need, ...] = ()
+    withheld: str = ""
+    """Why it has no fix, or only an unsafe one."""
     unless_nearby: str = ""
     """A pattern that withdraws the finding, if a file that may be loaded with its own matches."""
     key: str = ""
@@ -95,6 +109,6 @@ def _run_from_json(data: list[Any]) -> RunResult:
 
 
 def _entry_finding_from_json(data: list[Any]) -> EntryFinding:
-    finding, job_file, is_outranked, sides, forbids, *rest = data
-    sides, forbids = tuple(map(tuple, sides)), tuple(map(tuple, forbids))
-    return EntryFinding(finding_from_json(finding), job_file, is_outranked, sides, forbids, *rest)
+    finding, job_file, is_outranked, needs, *rest = data
+    needs = tuple(Need(*each) for each in needs)
+    return EntryFinding(finding_from_json(finding), job_file, is_outranked, needs, *rest)

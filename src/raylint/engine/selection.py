@@ -9,7 +9,7 @@ from raylint.errors import RaylintError
 from raylint.findings import Finding
 from raylint.project.settings import Options, Settings
 from raylint.project.workspace import Workspace
-from raylint.rules.catalog import OFF_BY_DEFAULT, OUTRANKS, RUNS_TO_THE_END, catalog, unknown_rule
+from raylint.rules.catalog import OFF_BY_DEFAULT, OUTRANKS, catalog, unknown_rule
 
 _EXACT = len("RAY000")
 
@@ -53,8 +53,12 @@ def is_applied(finding: Finding, workspace: Workspace) -> bool:
     """Whether the finding has a fix of a grade that `--fix` applies in its file."""
     if finding.fix is None or finding.fix.applicability == "safe":
         return finding.fix is not None
+    return applies_unsafe_fixes(finding.span.path, workspace)
+
+
+def applies_unsafe_fixes(path: str, workspace: Workspace) -> bool:
     asked = workspace.options.unsafe_fixes
-    return workspace.settings.for_file(finding.span.path).unsafe_fixes if asked is None else asked
+    return workspace.settings.for_file(path).unsafe_fixes if asked is None else asked
 
 
 class Selection:
@@ -105,14 +109,14 @@ class Selections:
         """The rules to run on an entry whose findings may lie in any of these files."""
         selected: set[str] = set()
         for path in files:
+            if path in wanted.on_trial:
+                selected |= catalog().keys() - OFF_BY_DEFAULT
             # Bad settings are reported if their file is named, or turns out to have a finding.
             try:
                 selected |= self.for_file(path)
             except RaylintError:
                 selected |= catalog().keys()
         run = selected | {code for code, quieter in OUTRANKS.items() if selected & set(quieter)}
-        if wanted.every_crash:
-            run |= catalog().keys() - RUNS_TO_THE_END
         # A comment is in use if it hides a finding of any rule.
         if "RAY002" in selected:
             run |= catalog().keys()

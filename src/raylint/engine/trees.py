@@ -25,3 +25,6 @@ class RecentTrees:
         while size > _CHARACTERS_KEPT and len(self._files) > 1:
             size -= len(self._files.popitem(last=False)[1].text)
         return file
+
+
+TREES = RecentTrees()

@@ -3,50 +3,97 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import libcst as cst
 
 from raylint.analysis.syntax.lexical import FileNames
+from raylint.analysis.syntax.scopes import words_in
 from raylint.analysis.trace.runs import Side
 from raylint.findings import Applicability, Edit, Fix
+from raylint.fixing.plan import CannotFix as CannotFix
+from raylint.fixing.plan import Confinement, Plan, Replaced, Unread
 from raylint.source.document import LINE_END
-from raylint.source.parsing import ParsedFile
+from raylint.source.parsing import ParsedFile, Site
 from raylint.source.tree import walk
 
-
-class CannotFix(Exception):
-    """The code is not in a shape that the fix knows. The finding stands without one."""
+TYPE_PRAGMA = re.compile(r"(?:#\s*(?:type|pyright):\s*ignore(?:\[[^\]]*\])?\s*)+")
+"""A comment that says nothing once its import has gone."""
+_SHARES_A_LINE = "the statement shares its line with another"
 
 
 class Editor:
     """New text is given with "\\n" for line ends and "\\t" for each level of indentation."""
 
-    def __init__(self, names: FileNames) -> None:
+    def __init__(
+        self,
+        names: FileNames,
+        names_of: Callable[[ParsedFile], FileNames] = FileNames,
+        plan: Plan | None = None,
+    ) -> None:
         self.names = names
         self.file: ParsedFile = names.file
-        self._edits: list[Edit] = []
+        self.plan = plan or Plan()
+        self._names_of = names_of
+        self._editors = {self.file: self}
         self._new_names: set[str] = set()
-        self.sides: dict[cst.CSTNode, Side] = {}
-        self.forbidden: list[tuple[str, str]] = []
 
-    def only_for(self, side: Side, node: cst.CSTNode) -> None:
-        """The fix is dropped if any other side runs the function that is, or holds, this node."""
+    def of(self, file: ParsedFile) -> Editor:
+        """The editor for another file of the same fix. All of them are written, or none."""
+        if file not in self._editors:
+            other = self._editors[file] = Editor(self._names_of(file), self._names_of, self.plan)
+            other._editors = self._editors
+        return self._editors[file]
+
+    def only_for(self, side: Side, node: cst.CSTNode, *, is_private: bool = False) -> None:
+        """The fix is dropped if any other side runs the function that is, or holds, this node.
+
+        With `is_private`, so it is if another script runs that function and wants no such fix.
+        """
         around = (node, *self.file.ancestors(node))
         function = next(
             (each for each in around if isinstance(each, cst.FunctionDef | cst.Lambda)), None
         )
-        if function is None and side is not Side.DRIVER:
-            raise CannotFix
-        if function is not None:
-            self.sides[function] = side
+        if function is None:
+            if not side & Side.DRIVER:
+                raise CannotFix("this code also runs on the driver")
+            return
+        site = Site(self.file, function)
+        if (earlier := self.plan.functions.get(site)) is not None:
+            side, is_private = side & earlier.side, is_private or earlier.is_private
+        self.plan.functions[site] = Confinement(side, self._callers(function), is_private)
 
-    def only_if_unread(self, pattern: str, allowing: str = "") -> None:
+    def _callers(self, function: cst.CSTNode) -> str:
+        """A pattern for a call of the function, or of any in this file that leads to it."""
+        definitions = [each for each in self.file.nodes if type(each) is cst.FunctionDef]
+        around = {function, *self.file.ancestors(function)}
+        words = {each: words_in(each.body) for each in definitions}
+        leading = {each.name.value for each in definitions if each in around}
+        while more := {f.name.value for f in definitions if words[f] & leading} - leading:
+            leading |= more
+        return rf"\b(?:{'|'.join(sorted(leading))})(?:\s*\(|\s+as\b)" if leading else ""
+
+    def only_if_unread(
+        self, pattern: str, allowing: str = "", *, in_whole_project: bool = False
+    ) -> None:
         """The fix is dropped if code that can import this file matches the regular expression.
 
-        What matches `allowing` is not searched.
+        What matches `allowing` is not searched. What other scripts share without importing it,
+        such as a file, needs `in_whole_project`.
         """
-        self.forbidden.append((pattern, allowing))
+        self.plan.unread.append(Unread(self.file.path, pattern, allowing, in_whole_project))
+
+    def doubt(self, reason: str) -> None:
+        """Something cannot be shown, so the fix is unsafe whatever its fixer says."""
+        self.plan.doubts.append(reason)
+
+    def defers(self, node: cst.CSTNode) -> None:
+        """The expression will run later, more often or less often than it does now."""
+        self.plan.deferred.append(Site(self.file, node))
+
+    def means_to_drop(self, call: cst.Call) -> None:
+        """Any other call that the edits remove must be known to have no effect."""
+        self.plan.accounted_for.add(call)
 
     def safe(self, message: str) -> Fix:
         return self.fix("safe", message)
@@ -55,11 +102,12 @@ class Editor:
         return self.fix("unsafe", message)
 
     def fix(self, applicability: Applicability, message: str) -> Fix:
-        if not self._edits:
+        if not self.plan.edits:
             raise CannotFix
-        return Fix(applicability, message, tuple(dict.fromkeys(self._edits)))
+        return Fix(applicability, message, tuple(dict.fromkeys(self.plan.edits)))
 
     def source(self, node: cst.CSTNode) -> str:
+        self.plan.quoted.append(Site(self.file, node))
         return self.file.source_of(node)
 
     def replace_text(self, start: int, end: int, content: str) -> None:
@@ -69,15 +117,16 @@ class Editor:
         cell = document.cell_at(start)
         # They differ across cells, and where a notebook's magic was masked.
         if original != self.file.text[start:end] or end > cell.start + len(cell.source):
-            raise CannotFix
+            raise CannotFix("it would change a magic, or span two cells")
         # A file, or a notebook above all, may mix line ends: new lines take their neighbour's.
         if ending := LINE_END.search(cell.source, start - cell.start) or LINE_END.search(
             cell.source
         ):
             content = LINE_END.sub(ending[0], content)
         if not document.can_take(edit := Edit(span, original, content)):
-            raise CannotFix
-        self._edits.append(edit)
+            raise CannotFix("the way in which this file is saved does not allow the edit")
+        self.plan.edits.append(edit)
+        self.plan.replaced.append(Replaced(self.file, start, end))
 
     def replace(self, node: cst.CSTNode, content: str) -> None:
         """Parentheses around the node stay."""
@@ -108,6 +157,9 @@ class Editor:
         comma = re.compile(r"[ \t]*,?[ \t]*").match(text, end)
         after = comma.end() if comma else end
         line_start = self.line_start(start)
+        is_alone = isinstance(item, cst.ImportAlias) and not text[line_start:start].strip()
+        if is_alone and TYPE_PRAGMA.fullmatch(text, after, self.line_end(after)):
+            after = self.line_end(after)
         if not text[line_start:start].strip() and (ending := LINE_END.match(text, after)):
             self.replace_text(line_start, ending.end(), "")
         elif index + 1 < len(items) and after == self.file.extent(items[index + 1])[0]:
@@ -158,7 +210,7 @@ class Editor:
             return parent
         if isinstance(statement, cst.BaseStatement):
             return statement
-        raise CannotFix
+        raise CannotFix(_SHARES_A_LINE)
 
     def _start_of(self, statement: cst.CSTNode) -> int:
         decorators = getattr(statement, "decorators", ())
@@ -168,7 +220,7 @@ class Editor:
         start = self._start_of(statement)
         indentation = self.file.text[self.line_start(start) : start].lstrip("\f")
         if indentation.strip():
-            raise CannotFix
+            raise CannotFix(_SHARES_A_LINE)
         return indentation
 
     def laid_out(self, text: str, beside: cst.CSTNode) -> list[str]:
@@ -215,7 +267,7 @@ class Editor:
     def insert_at_top(self, block: cst.BaseSuite, text: str) -> None:
         """As the first statement of a block, but below its docstring and imports."""
         if not isinstance(block, cst.IndentedBlock):
-            raise CannotFix
+            raise CannotFix(_SHARES_A_LINE)
         first = next((each for each in block.body if not is_preamble(each)), None)
         if first is None:
             raise CannotFix
@@ -226,7 +278,7 @@ class Editor:
         line = self.whole_line(statement)
         strings = (n for n in walk(line) if isinstance(n, cst.SimpleString | cst.FormattedString))
         if any(LINE_END.search(self.source(each)) for each in strings):
-            raise CannotFix
+            raise CannotFix("indenting it would change a string of several lines")
         start, end = self.file.extent(line)
         outer, unit = self.indentation(line), self._indent_unit(line)
         self.replace_text(start, start, f"{header}{self.newline}{outer}{unit}")
@@ -241,6 +293,9 @@ class Editor:
         block = self.file.parent(line)
         rest = self.file.text[end : self.line_end(end)]
         cell = self.file.document.cell_at(start)
+        is_import = isinstance(statement, cst.Import | cst.ImportFrom)
+        if is_import and TYPE_PRAGMA.fullmatch(rest.strip()):
+            end, rest = end + len(rest), ""
         if isinstance(block, cst.IndentedBlock) and len(block.body) == 1:
             self.replace_text(start, end, "pass")
         elif "#" in rest:

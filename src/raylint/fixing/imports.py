@@ -10,7 +10,9 @@ from itertools import takewhile
 import libcst as cst
 
 from raylint.analysis.syntax.lexical import Import
+from raylint.analysis.syntax.scopes import SCOPES
 from raylint.fixing.editor import CannotFix, Editor, is_preamble
+from raylint.fixing.import_order import has_run, is_replaceable, needed_set_up, star_imports
 from raylint.knowledge.libraries.python import STANDARD_LIBRARY
 from raylint.source.tree import dotted_name
 
@@ -31,7 +33,7 @@ def name_for(editor: Editor, dotted: str, at: cst.CSTNode) -> str:
     package = module.partition(".")[0]
     is_package_in_use = any(each.name == each.meaning == package for each in visible)
     prefers_module = is_package_in_use or (package in STANDARD_LIBRARY and module != "dataclasses")
-    if (prefers_module or not is_free) and (is_package_in_use or _is_free(editor, package)):
+    if (prefers_module or not is_free) and (is_package_in_use or _is_free_for(editor, package)):
         add_import(
             editor, f"import {package if module in _LOADED_WITH_PARENT else module}", module, at
         )
@@ -61,8 +63,8 @@ def qualified_name_for(editor: Editor, dotted: str, at: cst.CSTNode) -> str:
         else:
             add_import(editor, f"from {package} import {last}", package, at)
         return f"{last}.{member}"
-    if not has_top and not _is_free(editor, top):
-        raise CannotFix
+    if not has_top and not _is_free_for(editor, top):
+        raise CannotFix(f"`{top}` means something else in this file")
     add_import(editor, f"import {module}", module, at)
     return dotted
 
@@ -79,7 +81,20 @@ def _name_among(imports: list[Import], dotted: str) -> str | None:
 
 def _is_free(editor: Editor, name: str) -> bool:
     """Whether a new import of this name would neither hide anything nor be hidden."""
-    return name not in editor.names.variables and not hasattr(builtins, name)
+    is_taken = name in editor.names.variables or hasattr(builtins, name)
+    return not is_taken and not star_imports(editor.names)
+
+
+def _is_free_for(editor: Editor, package: str) -> bool:
+    """Whether the package's name means nothing else anywhere in the file."""
+    names = editor.names
+    scopes = (editor.file.module, *(node for node in editor.file.nodes if type(node) in SCOPES))
+    bindings = (
+        each for scope in scopes for each in names.names_in(scope).bindings.get(package, ())
+    )
+    return all(
+        each in names.imports and names.imports[each].meaning == package for each in bindings
+    )
 
 
 def _source_module(each: Import) -> str | None:
@@ -94,16 +109,10 @@ def is_loaded(module: str, imports: list[Import]) -> bool:
 
 def visible_imports(editor: Editor, at: cst.CSTNode) -> Iterator[Import]:
     """The imports that have certainly run by the time that `at` does, and are not rebound."""
-    names, file = editor.names, editor.file
-    around, position = set(file.ancestors(at)), file.extent(at)[0]
-    function = file.enclosing(at, cst.FunctionDef)
+    names = editor.names
     for each in names.imports.values():
-        block = names.block_of(each)
-        is_earlier = file.extent(each.statement)[0] < position
-        has_run = block in around and (
-            is_earlier or (block is file.module and function is not None)
-        )
-        if has_run and each.alias in names.bindings(each.name, at) and names.meaning(each.name, at):
+        is_bound = each.alias in names.bindings(each.name, at) and names.meaning(each.name, at)
+        if is_bound and has_run(names, each, at) and not is_replaceable(names, each):
             yield each
 
 
@@ -143,13 +152,15 @@ def add_to(editor: Editor, statement: cst.Import | cst.ImportFrom, members: list
 
 def add_import(editor: Editor, statement: str, module: str, at: cst.CSTNode) -> None:
     """Beside the import that is most like it, so that it also runs after any set-up they need."""
-    around, position = set(editor.file.ancestors(at)), editor.file.extent(at)[0]
+    names, extent = editor.names, editor.file.extent
+    set_up = needed_set_up(names, module)
     earlier = [
         each
-        for each in editor.names.imports.values()
-        if editor.file.extent(each.statement)[0] < position
-        and editor.names.block_of(each) in around
-        and not each.loaded.startswith(("__future__", "."))
+        for each in names.imports.values()
+        if extent(each.statement) < extent(at) and has_run(names, each, at)
+        if not each.loaded.startswith(("__future__", "."))
+        if not set_up or extent(each.statement) > extent(set_up[-1])
+        if not _would_hide(editor, statement, each)
     ]
     is_standard = module.partition(".")[0] in STANDARD_LIBRARY
     is_from = statement.startswith("from")
@@ -163,14 +174,19 @@ def add_import(editor: Editor, statement: str, module: str, at: cst.CSTNode) -> 
             (_source_module(each) or each.loaded) <= module,
         )
 
+    if not earlier and set_up:
+        _add_below(editor, statement, set_up[-1], at)
+        return
     if not earlier:
-        _add_first_import(editor, statement)
+        _add_first_import(editor, statement, at)
         return
     best = max(map(likeness, earlier))
     alike = [each for each in earlier if likeness(each) == best]
     _, same_section, same_form, sorts_before = best
+    # A cell's first line often has a magic or a title above it, and says what the cell is for.
+    opens_a_cell = editor.file.span(earlier[0].statement).cell is not None
     follows_in_section = sorts_before if same_form else is_from
-    goes_after = follows_in_section if same_section else not is_standard
+    goes_after = follows_in_section if same_section else not is_standard or opens_a_cell
     gap = "" if same_section else "\n"
     if goes_after:
         editor.insert_after(alike[-1].statement, gap + statement)
@@ -181,8 +197,41 @@ def add_import(editor: Editor, statement: str, module: str, at: cst.CSTNode) -> 
         editor.replace_text(offset, offset, "".join(each + editor.newline for each in lines))
 
 
-def _add_first_import(editor: Editor, statement: str) -> None:
-    body = editor.file.module.body
+def _would_hide(editor: Editor, statement: str, neighbour: Import) -> bool:
+    """In a function, `import a.b` makes `a` local, and unbound for the code above it."""
+    scope = next(editor.names.scopes_around(neighbour.statement))
+    package = statement.removeprefix("import ").partition(".")[0]
+    if scope is editor.file.module or not statement.startswith("import "):
+        return False
+    start = editor.file.extent(neighbour.statement)
+    is_local = package in editor.names.names_in(scope).bindings
+    is_used = any(editor.names.uses(package, scope))
+    above = (editor.file.extent(use) < start for use in editor.names.uses(package, scope))
+    return (
+        is_used
+        and not is_local
+        and (any(above) or editor.names.block_of(neighbour) is not getattr(scope, "body", None))
+    )
+
+
+def _add_below(editor: Editor, statement: str, set_up: cst.CSTNode, at: cst.CSTNode) -> None:
+    """In the block that holds both the set-up and the use."""
+    file = editor.file
+    around = set(file.ancestors(at))
+    line = next(each for each in (set_up, *file.ancestors(set_up)) if file.parent(each) in around)
+    is_in_block = isinstance(file.parent(line), cst.Module | cst.IndentedBlock)
+    if not is_in_block or file.extent(line) > file.extent(at) or isinstance(line, cst.FunctionDef):
+        raise CannotFix("its import would run before the environment is set up")
+    editor.insert_after(line, statement)
+
+
+def _add_first_import(editor: Editor, statement: str, at: cst.CSTNode) -> None:
+    file = editor.file
+    # A notebook's other cells may be run later, or forget their names.
+    cell = file.document.cell_at(file.extent(at)[0])
+    body = [each for each in file.module.body if file.extent(each)[0] >= cell.start]
+    if not body or file.extent(body[0]) > file.extent(at):
+        body = list(file.module.body)
     preamble = list(takewhile(is_preamble, body))
     if preamble:
         editor.insert_after(preamble[-1], f"\n{statement}")
@@ -194,8 +243,12 @@ def import_submodule(editor: Editor, module: str, use: cst.Name) -> None:
     """Loads a submodule wherever the name through which it is used is bound."""
     names, top = editor.names, module.partition(".")[0]
     binding = names.imports[names.bindings(use.value, use)[0]]
-    if names.meaning(top, binding.statement) != top and not _is_free(editor, top):
-        raise CannotFix
+    if names.meaning(top, binding.statement) != top and not _is_free_for(editor, top):
+        raise CannotFix(f"`{top}` means something else in this file")
+    set_up = needed_set_up(names, module)
+    if set_up and editor.file.extent(set_up[-1]) > editor.file.extent(binding.statement):
+        add_import(editor, f"import {module}", module, use)
+        return
     block = names.block_of(binding)
     # In a function, the import would make the name local, and hide a global one before it.
     if block is not editor.file.module and binding.name != top and not _is_free(editor, top):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 
 import libcst as cst
@@ -44,9 +45,11 @@ def _is_used(names: FileNames, imported: Import) -> bool:
     return any(is_alone or f"{chain}.".startswith(f"{imported.loaded}.") for chain in chains)
 
 
-def removal_of_one(names: FileNames, used_before: Usage) -> tuple[Edit, ...]:
+def removal_of_one(
+    names: FileNames, used_before: Usage, is_exported: Callable[[str], bool]
+) -> tuple[Edit, ...]:
     """The edits that remove one import that the fixes have made needless; none if there is none."""
-    return _unused(names, used_before) or _repeated(names, used_before)
+    return _unused(names, used_before, is_exported) or _repeated(names, used_before)
 
 
 def _repeated(names: FileNames, used_before: Usage) -> tuple[Edit, ...]:
@@ -66,7 +69,9 @@ def _repeated(names: FileNames, used_before: Usage) -> tuple[Edit, ...]:
     return ()
 
 
-def _unused(names: FileNames, used_before: Usage) -> tuple[Edit, ...]:
+def _unused(
+    names: FileNames, used_before: Usage, is_exported: Callable[[str], bool]
+) -> tuple[Edit, ...]:
     if os.path.basename(names.file.path) == "__init__.py":
         return ()
     # `__all__` and annotations name things in strings.
@@ -83,6 +88,10 @@ def _unused(names: FileNames, used_before: Usage) -> tuple[Edit, ...]:
         if re.search(rf"""['"\[]{each.name}['"\].]""", quoted) and each.meaning == each.loaded:
             continue
         if is_used_under_mask(each.name, written, names.file.text):
+            continue
+        if next(names.scopes_around(each.statement)) is names.file.module and is_exported(
+            each.name
+        ):
             continue
         editor, aliases = Editor(names), each.statement.names
         try:

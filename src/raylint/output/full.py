@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from raylint.engine.identity import Documents
-from raylint.findings import Finding, Fix, Span
+from raylint.findings import Finding, Fix, Place, Span, place_of
 from raylint.output import concise
 from raylint.output.excerpt import Excerpt, Mark, cropped, gutter, room_beside, visible
 from raylint.output.terminal import BLUE, BOLD, CYAN, GREEN, RED, Terminal, width_of
-from raylint.output.text import location, printable
+from raylint.output.text import location, printable, shown_path
 from raylint.source.document import LINE_END, Cell
 from raylint.source.encoding import Replacement, replace_in_text
 
@@ -21,13 +21,21 @@ _Change = tuple[int, str, str]
 """A row's number, "-" or "+", and its text."""
 
 
-def render(findings: Sequence[Finding], documents: Documents, terminal: Terminal) -> str:
-    return "".join("\n".join(_finding(each, documents, terminal)) + "\n\n" for each in findings)
+def render(
+    findings: Sequence[Finding],
+    documents: Documents,
+    terminal: Terminal,
+    withheld: Mapping[Place, str],
+) -> str:
+    blocks = (_finding(f, documents, terminal, withheld.get(place_of(f))) for f in findings)
+    return "".join("\n".join(lines) + "\n\n" for lines in blocks)
 
 
-def _finding(finding: Finding, documents: Documents, terminal: Terminal) -> Iterator[str]:
+def _finding(
+    finding: Finding, documents: Documents, terminal: Terminal, withheld: str | None
+) -> Iterator[str]:
     yield from _heading(finding, terminal)
-    changes = _changes(finding.fix, documents) if finding.fix else []
+    changes = _changes(finding.fix, finding.span.path, documents) if finding.fix else []
     spans = [finding.span, *(span for span, _ in finding.related)]
     digits = len(str(max([*(span.end.row for span in spans), *(row for row, _, _ in changes)])))
     bar = gutter(terminal, digits)
@@ -42,6 +50,17 @@ def _finding(finding: Finding, documents: Documents, terminal: Terminal) -> Iter
     lead = f"{gutter(terminal, digits, bar='=')} {terminal.paint('help:', BOLD, CYAN)} "
     yield from terminal.wrap(printable(_help(finding)), lead, " " * width_of(lead))
     yield from _preview(changes, terminal, digits)
+    lead = f"{gutter(terminal, digits, bar='=')} {terminal.paint('note:', BOLD, CYAN)} "
+    for note in _notes(finding, withheld):
+        yield from terminal.wrap(printable(note), lead, " " * width_of(lead))
+
+
+def _notes(finding: Finding, withheld: str | None) -> Iterator[str]:
+    edited = {edit.span.path for edit in finding.fix.edits} if finding.fix else set()
+    if others := sorted(edited - {finding.span.path}):
+        yield f"the fix changes {', '.join(map(shown_path, others))} with it"
+    if withheld:
+        yield f"no {'safe fix' if finding.fix else 'fix'}: {withheld}"
 
 
 def _heading(finding: Finding, terminal: Terminal) -> list[str]:
@@ -80,9 +99,10 @@ def _cell_of(span: Span, documents: Documents) -> Cell | None:
     return next((cell for cell in found if span.end.row <= len(cell.lines)), None)
 
 
-def _changes(fix: Fix, documents: Documents) -> list[_Change]:
+def _changes(fix: Fix, path: str, documents: Documents) -> list[_Change]:
     by_cell: dict[Cell, list[Replacement]] = {}
-    for span, _, content in sorted(set(fix.edits), key=lambda e: (e.span.cell or 0, e.span.start)):
+    edits = {edit for edit in fix.edits if edit.span.path == path}
+    for span, _, content in sorted(edits, key=lambda e: (e.span.cell or 0, e.span.start)):
         if (cell := _cell_of(span, documents)) is None:
             return []
         replacement = Replacement(cell.offset(span.start), cell.offset(span.end), content)

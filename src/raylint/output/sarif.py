@@ -10,6 +10,7 @@ from pathlib import PureWindowsPath
 from typing import Any
 from urllib.parse import quote
 
+from raylint.engine.edits import by_file
 from raylint.findings import Finding, Fix, Position, Span
 from raylint.output.rules import page_of
 from raylint.output.text import message_with_cell
@@ -64,8 +65,9 @@ def _result(finding: Finding, rule_index: int) -> dict[str, Any]:
         ],
     }
     # SARIF cannot say that a fix is unsafe, nor point into a notebook's cell.
-    if finding.fix and finding.fix.applicability == "safe" and finding.span.cell is None:
-        result["fixes"] = [_fix(finding.fix, finding.span.path)]
+    fix = finding.fix
+    if fix and fix.applicability == "safe" and all(edit.span.cell is None for edit in fix.edits):
+        result["fixes"] = [_fix(fix)]
     return result
 
 
@@ -89,12 +91,17 @@ def _escaped(match: re.Match[str]) -> str:
     return re.sub(r"[\\\[\]]", r"\\\g<0>", match[0])
 
 
-def _fix(fix: Fix, path: str) -> dict[str, Any]:
-    replacements = [
-        {"deletedRegion": _region(edit.span), "insertedContent": {"text": edit.content}}
-        for edit in sorted(set(fix.edits))
+def _fix(fix: Fix) -> dict[str, Any]:
+    changes = [
+        {
+            "artifactLocation": _artifact(path),
+            "replacements": [
+                {"deletedRegion": _region(edit.span), "insertedContent": {"text": edit.content}}
+                for edit in sorted(edits)
+            ],
+        }
+        for path, edits in by_file(fix.edits).items()
     ]
-    changes = [{"artifactLocation": _artifact(path), "replacements": replacements}]
     return {"description": _message(fix.message), "artifactChanges": changes}
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from raylint.engine.checker import Outcome
 from raylint.engine.selection import is_applied
-from raylint.findings import Finding
+from raylint.findings import Finding, place_of
 from raylint.output.text import counted, line_location
 from raylint.project.workspace import Workspace
 from raylint.rules.catalog import NOT_CHECKED
@@ -19,6 +19,16 @@ def notes_on_gaps(gaps: Sequence[Finding]) -> Iterator[str]:
         yield f"{line_location(gap.span.path, gap.span.cell, gap.span.start.row)}: {gap.message}"
     if (more := len(gaps) - _MOST_NOTES) > 0:
         yield f"and {more:,} more like these; --extend-select {NOT_CHECKED} lists them all"
+
+
+def notes_on_withheld_fixes(outcome: Outcome) -> Iterator[str]:
+    withheld = [each for each in outcome.findings if place_of(each) in outcome.withheld]
+    for finding in withheld[:_MOST_NOTES]:
+        span, lack = finding.span, "safe fix" if finding.fix else "fix"
+        where = line_location(span.path, span.cell, span.start.row)
+        yield f"{where}: no {lack} for {finding.code}: {outcome.withheld[place_of(finding)]}"
+    if (more := len(withheld) - _MOST_NOTES) > 0:
+        yield f"and {more:,} more like these; --output-format full gives each reason"
 
 
 def summary(outcome: Outcome, files: int, baselined: int, workspace: Workspace) -> Iterator[str]:

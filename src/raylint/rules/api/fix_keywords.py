@@ -11,6 +11,10 @@ from raylint.fixing.editor import CannotFix, Editor
 from raylint.knowledge.migration import COSMETIC_KEYWORDS, RENAMED_KEYWORDS
 from raylint.source.tree import dotted_name, walk
 
+_ABSOLUTE = frozenset(
+    {"abspath", "realpath", "resolve", "absolute", "getcwd", "cwd", "home", "mkdtemp", "gettempdir"}
+)
+
 
 def keyword_argument(call: cst.Call, keyword: str) -> cst.Arg | None:
     return next((each for each in call.args if dotted_name(each.keyword) == keyword), None)
@@ -40,7 +44,7 @@ def _new_keyword(call: cst.Call, argument: cst.Arg) -> str | None:
 
 def mend_keywords(editor: Editor, call: cst.Call, keywords: list[str], accepted: set[str]) -> Fix:
     if not keywords or not can_mend(call, keywords, accepted):
-        raise CannotFix
+        raise CannotFix("an argument can be neither dropped nor renamed")
     dropped, changes = [], []
     for argument in call.args:
         if argument.keyword is None or argument.keyword.value not in keywords:
@@ -50,9 +54,40 @@ def mend_keywords(editor: Editor, call: cst.Call, keywords: list[str], accepted:
             changes.append(f"remove {argument.keyword.value}")
         elif new := _new_keyword(call, argument):
             editor.replace(argument.keyword, new)
+            if new == "storage_path":
+                _check_storage(editor, call, argument)
             changes.append(f"rename {argument.keyword.value} to {new}")
     _remove_arguments(editor, call, dropped)
     return editor.safe(" and ".join(changes))
+
+
+def _check_storage(editor: Editor, call: cst.Call, argument: cst.Arg) -> None:
+    """`local_dir` could be relative, and was only a staging place beside an `upload_dir`."""
+    syncing = keyword_argument(call, "sync_config")
+    if syncing is not None and "upload_dir" in editor.names.words:
+        raise CannotFix("the results go to an upload_dir, which must become the storage_path")
+    if not _is_judged(editor, argument.value):
+        editor.doubt("storage_path must be absolute, and this path is not known to be")
+
+
+def _is_judged(editor: Editor, path: cst.BaseExpression, depth: int = 3) -> bool:
+    """Whether it is absolute, or so fixed that a relative one is found and mended afterwards."""
+    if isinstance(path, cst.FormattedString):
+        first = path.parts[0] if path.parts else None
+        start = first.expression if isinstance(first, cst.FormattedStringExpression) else None
+        return start is None or _is_judged(editor, start, depth)
+    if isinstance(path, cst.BinaryOperation):
+        return _is_judged(editor, path.left, depth)
+    if isinstance(path, cst.Call):
+        name = dotted_name(path.func) or getattr(getattr(path.func, "attr", None), "value", "")
+        last = name.rpartition(".")[2]
+        passes_on = last in ("join", "str", "Path", "fspath", "expanduser") and bool(path.args)
+        return last in _ABSOLUTE or (passes_on and _is_judged(editor, path.args[0].value, depth))
+    if isinstance(path, cst.Name) and depth:
+        statements = map(editor.file.statement_of, editor.names.bindings(path.value, path))
+        values = [each.value if isinstance(each, cst.Assign) else None for each in statements]
+        return bool(values) and all(v and _is_judged(editor, v, depth - 1) for v in values)
+    return isinstance(path, cst.SimpleString | cst.ConcatenatedString)
 
 
 def _remove_arguments(editor: Editor, call: cst.Call, dropped: Sequence[cst.Arg]) -> None:

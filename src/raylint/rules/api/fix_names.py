@@ -35,7 +35,7 @@ def repoint(
     changed = list(wanted)
     for node, new in wanted.items():
         if editor.names.written_name(node) is None:
-            raise CannotFix  # A variable, which may hold something else for another caller.
+            raise CannotFix("it is called through a variable, which may hold something else")
         if imported := _movable_import(editor, node, {**(willing or {}), **wanted}):
             moves[imported] = new.rpartition(".")[0]
             changed += (use for use in editor.names.uses_of(imported) if use in (willing or ()))

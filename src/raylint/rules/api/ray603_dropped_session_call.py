@@ -38,8 +38,8 @@ TorchTrainer(train_func, scaling_config=ScalingConfig(num_workers=2)).fit()
 
 Unsafe, because the program starts to behave differently: uses the `ray.train` equivalents. It
 changes all of a job's calls or none, since true ranks with dropped reports, or the reverse, are
-worse than either. So there is no fix if the calls span files, if one has no equivalent
-(`get_trial_dir`), or if a Tune trainable or the driver runs the same function.
+worse than either. So there is no fix if one of their files is not being checked, if one has no
+equivalent (`get_trial_dir`), or if a Tune trainable or the driver runs the same function.
 
 ## Limits
 
@@ -47,7 +47,9 @@ A function that no job is known to reach may be a Tune trainable, where these ca
 not reported. Nor is a call that is a fallback for an older Ray.
 """
 
-from functools import partial
+from collections import defaultdict
+
+import libcst as cst
 
 from raylint.analysis.trace.runs import Run, Side, once_per_run
 from raylint.analysis.trace.steps import Call
@@ -59,7 +61,7 @@ from raylint.rules.api.fallbacks import is_for_other_ray
 from raylint.rules.api.fix_names import callee_of, repoint
 from raylint.rules.api.shared import is_suppressed
 from raylint.rules.base import Rule
-from raylint.source.parsing import Site
+from raylint.source.parsing import ParsedFile
 
 _OUTCOMES = {
     "report": "this report and its checkpoint are dropped",
@@ -82,21 +84,21 @@ class DroppedSessionCall(Rule):
                 f"Train V2 ignores {old}(), so {outcome}; "
                 + (f"use {new}()" if new else "pass what you need in train_loop_config"),
                 causes=[(self.job.site, "this trainer runs it in a worker")],
-                fix=partial(self._use_train, call.site),
+                fix=self._use_train,
                 root_cause=self.job,
                 only_on=self.target,
             )
 
-    def _use_train(self, site: Site, editor: Editor) -> Fix:
-        new_names = {}
+    def _use_train(self, editor: Editor) -> Fix:
+        by_file: dict[ParsedFile, dict[cst.CSTNode, str]] = defaultdict(dict)
         for call in self._calls_that_go_together():
-            new = _equivalent(call)
-            if new is None or call.site.file is not site.file:
-                raise CannotFix
+            if (new := _equivalent(call)) is None:
+                raise CannotFix(f"Train V2 has nothing in place of {call.name}()")
             if is_suppressed(call.site, self.code):
-                raise CannotFix
-            new_names[callee_of(call)] = new
-        repoint(editor, new_names, side=Side.WORKER)
+                raise CannotFix("another of the job's calls is suppressed")
+            by_file[call.site.file][callee_of(call)] = new
+        for file, new_names in by_file.items():
+            repoint(editor.of(file), new_names, side=Side.WORKER)
         return editor.unsafe("use ray.train for all of the job's session calls")
 
     def _calls_that_go_together(self) -> list[Call]:

@@ -10,12 +10,12 @@ import libcst as cst
 from raylint.analysis.trace.paths import start_of
 from raylint.analysis.trace.runs import Program, Run
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import Function, Text, Value, made_by, options_of
+from raylint.analysis.trace.values import Function, Text, Value, fixed, made_by, options_of
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor
 from raylint.fixing.imports import name_for
 from raylint.knowledge.checkpoints import CHECKPOINT_MAKERS, GET_TEMP_DIR, TEMP
-from raylint.rules.checkpoints.folders import file_writes, name_within, spelling
+from raylint.rules.checkpoints.folders import file_writes, name_within, readable, spelling
 from raylint.rules.checkpoints.reports import ReportedFolder
 from raylint.source.tree import walk
 
@@ -34,12 +34,14 @@ def use_fresh_folder(editor: Editor, program: Program, run: Run, reported: Repor
     saves = [use for use in uses if use[0] in writers or _SAVES.search(_last_name(use[0]))]
     on_first_rank = run.logic.both(making.path, run.logic.lanes[0])
     if not run.logic.implies(on_first_rank, run.logic.any_of(call.path for call, _ in saves)):
-        raise CannotFix
+        raise CannotFix("the calls that save the checkpoint's files were not all found")
     moved = [*saves, *_later_uses(uses, saves), (making, reported.folder)]
     origins = [made_by(start_of(path), GET_TEMP_DIR) for _, path in moved]
     if not saves or None in origins:
         raise CannotFix
     _require_no_other_reader(program, moved)
+    _require_no_unseen_reader(editor, program, saves)
+    _doubt_older_files(editor, run, making, uses, saves)
     sites = {origin.site for origin in origins if origin is not None}
     staying = (path for call, path in uses if all(call is not each for each, _ in moved))
     shared = {origin.site for path in staying if (origin := start_of(path).made_by)}
@@ -90,7 +92,56 @@ def _require_no_other_reader(program: Program, moved: list[tuple[Call, Value]]) 
             is_whole = call.name in CHECKPOINT_MAKERS and spelling(path) == TEMP
             is_concerned = is_whole or spelling(path) in files
             if is_concerned and not is_moved:
-                raise CannotFix
+                raise CannotFix(
+                    f"line {call.site.span.start.row} uses the same files in the temp folder"
+                )
+
+
+def _require_no_unseen_reader(
+    editor: Editor, program: Program, saves: list[tuple[Call, Value]]
+) -> None:
+    """Code that never ran here, and other scripts, can find a file by its name."""
+    files = (readable(name_within(TEMP, spelling(path)) or "") for _, path in saves)
+    stems = {max(re.split(r"[*/]", name), key=len) for name in files} - {""}
+    if not stems:
+        return
+    name, temp = "|".join(map(re.escape, sorted(stems))), r"gettempdir|/tmp\b|TMPDIR"
+    on_one_line = (
+        rf"(?m:^(?!.*(?:{_SAVES.pattern}))(?=.*(?:load|open))(?=.*(?:{temp})).*(?:{name}))"
+    )
+    # Another training script that saves under the same name has a checkpoint of its own.
+    anywhere = rf"(?s:\A(?!.*from_directory)(?=.*(?:{temp})).*(?:{name}))"
+    editor.only_if_unread(f"{on_one_line}|{anywhere}", in_whole_project=True)
+    ran = {
+        frame.function.node for run in program.all_runs() for frame in run.frames if frame.function
+    }
+    for node in editor.file.nodes:
+        if type(node) is cst.FunctionDef and node not in ran:
+            source = editor.file.source_of(node)
+            if re.search(name, source) and re.search(temp, source):
+                raise CannotFix(f"`{node.name.value}` may read the same files in the temp folder")
+
+
+def _doubt_older_files(
+    editor: Editor,
+    run: Run,
+    making: Call,
+    uses: list[tuple[Call, Value]],
+    saves: list[tuple[Call, Value]],
+) -> None:
+    """The shared folder also held what was written at other times, which a fresh one lacks."""
+    on_first_rank = run.logic.both(making.path, run.logic.lanes[0])
+    repeats = bool(making.context.loops) or sum(c.site == making.site for c in run.calls()) > 1
+    for name in {spelling(path) for _, path in saves} if repeats else ():
+        paths = (call.path for call, path in saves if spelling(path) == name)
+        if not run.logic.implies(on_first_rank, run.logic.any_of(paths)):
+            editor.doubt(
+                "a file that is saved only at times would be missing from other checkpoints"
+            )
+    if any(
+        "a" in str(fixed(c.args.get("mode", 1), "")) for c, _ in uses if _last_name(c) == "open"
+    ):
+        editor.doubt("a file that is appended to would be missing from the checkpoint")
 
 
 def _spot(call: Call, path: Value, making: Call, own: Iterable[Call]) -> cst.CSTNode:

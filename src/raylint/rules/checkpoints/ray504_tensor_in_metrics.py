@@ -108,6 +108,7 @@ class TensorInMetrics(Rule):
                 causes=_causes(refused[0]),
                 fix=partial(
                     convert_scalars,
+                    program=self.program,
                     run=self.run,
                     refused=refused,
                     whole=argument.value if argument else None,
@@ -142,7 +143,9 @@ class TensorInMetrics(Rule):
                 f"{_subject(refused, 'what the train function returns')}, so the run fails "
                 f"with ValueError at its very end; {_remedy(refused[0])}",
                 causes=_causes(refused[0]),
-                fix=partial(convert_scalars, run=self.run, refused=refused, whole=node),
+                fix=partial(
+                    convert_scalars, program=self.program, run=self.run, refused=refused, whole=node
+                ),
                 only_on=self.target,
             )
 

@@ -6,13 +6,27 @@ from collections import defaultdict
 
 import libcst as cst
 
+from raylint.analysis.queries.effects import calls_by_node
+from raylint.analysis.queries.unseen import has_escaped
 from raylint.analysis.syntax.scopes import free_names, names_in
-from raylint.analysis.trace.runs import Capture, Job, Run, Side
+from raylint.analysis.trace.runs import Capture, Job, Program, Run, Side
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import Function, Obj, Seq, Value
+from raylint.analysis.trace.values import (
+    Device,
+    Function,
+    Obj,
+    Seq,
+    Unknown,
+    Value,
+    fixed,
+    is_none,
+    options_of,
+)
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor, is_preamble
 from raylint.fixing.imports import name_for
+from raylint.fixing.readers import readers_of
+from raylint.knowledge.known import RANDOM_PREFIXES
 from raylint.knowledge.libraries.ray import GET_DEVICE, PREPARE_MODEL
 from raylint.rules.crossing.placement import (
     Placement,
@@ -23,27 +37,37 @@ from raylint.rules.crossing.placement import (
 )
 from raylint.source.tree import walk
 
-_ALREADY_MOVING = ("to", "cuda", "cpu")
 
-
-def move_in_worker(editor: Editor, driver: Run, job: Job, placement: Placement) -> Fix:
+def move_in_worker(
+    editor: Editor, program: Program, driver: Run, job: Job, placement: Placement
+) -> Fix:
     worker, call = job.run, placement.call
     if worker is None or job.is_tuning or worker.gaps:
-        raise CannotFix
+        raise CannotFix("not every use of it on the other side is known")
     repeats = [each for run in (driver, worker) for each in run.calls() if each.site == call.site]
     if repeats != [call] or call.args.get("requires_grad"):
-        raise CannotFix
+        raise CannotFix("the same call places other objects, or one that is trained")
+    if not is_none(call.args.get("generator")):
+        raise CannotFix("its generator is tied to the device")
+    if call.name.startswith(RANDOM_PREFIXES) and any("seed" in c.name for c in driver.calls()):
+        editor.doubt("the same seed gives other numbers on the CPU")
     _keep_on_cpu(editor, call)
     for capture in placement.captures:
         _move_on_use(editor, job, worker, capture)
-    graded = editor.unsafe if is_computed_with(driver, placement) else editor.safe
-    return graded("keep it on the CPU, and move it to get_device() in the worker")
+    if is_computed_with(driver, placement):
+        editor.doubt("the driver computes with it too, and would do so on the CPU")
+    values = {capture.value for capture in placement.captures}
+    for reader in readers_of(editor, program, values.__contains__):
+        if reader.frame is None and not reader.only_shows_it:
+            editor.doubt(reader.reason)
+    return editor.safe("keep it on the CPU, and move it to get_device() in the worker")
 
 
 def _keep_on_cpu(editor: Editor, call: Call) -> None:
     node = call.site.node
     if not isinstance(node, cst.Call):
         raise CannotFix
+    editor.means_to_drop(node)
     if call.method in ("to", "cuda") and isinstance(node.func, cst.Attribute):
         device = call.argument_node("device", 0)
         others = [each for each in node.args if each is not device]
@@ -77,7 +101,9 @@ def _is_self_assignment(editor: Editor, move: cst.Call, moved: cst.BaseExpressio
 
 def _move_on_use(editor: Editor, job: Job, worker: Run, capture: Capture) -> None:
     if any(map(_hides_its_contents, capture.holders)) or not can_be_moved(capture.value):
-        raise CannotFix
+        raise CannotFix("it is used through another object, where it cannot be moved")
+    if type(capture.value) is Unknown:
+        _require_unchanged(editor, worker, capture.value)
     by_function: dict[cst.CSTNode, dict[cst.CSTNode, Use]] = defaultdict(dict)
     for use in reads_of(worker, capture.value):
         if use.frame.function is not None and _is_first_hand(editor, use, capture):
@@ -87,12 +113,26 @@ def _move_on_use(editor: Editor, job: Job, worker: Run, capture: Capture) -> Non
     functions = (each.value for each in job.captures if type(each.value) is Function)
     written = (use for each in functions for use in free_names(each.node))
     if not seen or any(use.value == capture.name and use not in seen for use in written):
-        raise CannotFix
+        raise CannotFix("not every use of it in the worker was seen to run")
     for function, uses in by_function.items():
-        needing = [use for use in uses.values() if not _moves_itself(editor, use)]
+        needing = [use for use in uses.values() if not _moves_itself(editor, worker, use)]
         if needing:
             editor.only_for(Side.WORKER, function)
             _move_within(editor, function, needing, is_module=type(capture.value) is Obj)
+
+
+def _require_unchanged(editor: Editor, worker: Run, tensor: Unknown) -> None:
+    """A moved tensor is a copy, so a write to it would be lost, whichever function makes it."""
+    reads = (editor.of(use.site.file) for use in reads_of(worker, tensor))
+    nodes = (use.site.node for use in reads_of(worker, tensor))
+    outputs = (call.args.keywords.get("out") for call in worker.calls())
+    with worker.timeline.at(worker.ended):
+        is_changed = tensor.changes is not None and bool(tensor.changes.slots)
+    is_output = any(tensor in options_of(each) for each in outputs)
+    if is_changed or is_output or any(map(_is_written_through, reads, nodes)):
+        raise CannotFix("the worker writes to it, and would write to a copy")
+    if has_escaped(worker, [tensor]):
+        editor.doubt("the worker hands it to code that may write to it")
 
 
 def _hides_its_contents(holder: Value) -> bool:
@@ -116,19 +156,28 @@ def _is_first_hand(editor: Editor, use: Use, capture: Capture) -> bool:
     return True
 
 
-def _moves_itself(editor: Editor, use: Use) -> bool:
+def _moves_itself(editor: Editor, worker: Run, use: Use) -> bool:
     parent = editor.file.parent(use.site.node)
     if isinstance(parent, cst.Attribute):
-        return parent.attr.value in _ALREADY_MOVING
+        calls = calls_by_node(worker).get(editor.file.parent(parent), ())
+        is_move = bool(calls) and all(map(_names_a_device, calls))
+        return parent.attr.value in ("cuda", "cpu") or (parent.attr.value == "to" and is_move)
     call = editor.file.parent(parent) if isinstance(parent, cst.Arg) else None
     callee = use.frame.values.get(call.func) if isinstance(call, cst.Call) else None
     return callee is not None and callee.type_name == PREPARE_MODEL
 
 
+def _names_a_device(call: Call) -> bool:
+    """`.to` may as well be given a dtype alone."""
+    devices = options_of(call.args.get("device", 0))
+    return bool(devices) and all(
+        type(each) is Device or type(fixed(each)) is str or "device" in getattr(each, "name", "")
+        for each in devices
+    )
+
+
 def _move_within(editor: Editor, function: cst.CSTNode, uses: list[Use], is_module: bool) -> None:
     nodes = [use.site.node for use in uses]
-    if any(_is_written_through(editor, node) for node in nodes) and not is_module:
-        raise CannotFix
     if isinstance(function, cst.FunctionDef) and all(isinstance(node, cst.Name) for node in nodes):
         calls = {use.frame.call for use in uses}
         is_called_once = len(calls) == 1 and not any(call and call.context.loops for call in calls)
@@ -150,7 +199,7 @@ def _first_work(function: cst.FunctionDef) -> cst.CSTNode:
 
 
 def _is_written_through(editor: Editor, node: cst.CSTNode) -> bool:
-    """A moved tensor is a copy, so a write to it would be lost, and it is no leaf to train."""
+    """Or trained, which only a leaf can be."""
     parent = editor.file.parent(node)
     if isinstance(parent, cst.Attribute):
         return parent.attr.value.endswith("_") or parent.attr.value in ("grad", "data")

@@ -86,5 +86,5 @@ class CapturedCudaObject(Rule):
                 if capture.use
                 else (job.site, "it is sent from here")
             ],
-            fix=lambda editor: move_in_worker(editor, self.run, job, placement),
+            fix=lambda editor: move_in_worker(editor, self.program, self.run, job, placement),
         )

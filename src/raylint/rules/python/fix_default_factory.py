@@ -6,7 +6,7 @@ import re
 
 import libcst as cst
 
-from raylint.analysis.syntax.scopes import free_names, names_in
+from raylint.analysis.syntax.scopes import free_names, names_in, words_in
 from raylint.analysis.trace.steps import Field
 from raylint.analysis.trace.values import Class, made_by
 from raylint.findings import Fix
@@ -27,14 +27,9 @@ def use_default_factory(editor: Editor, field: Field, crashes: bool) -> Fix:
         raise CannotFix
     default = argument.value if argument is not None else statement.value
     if _uses_class_variable(default, field.owner) or _is_rebound(editor, default):
-        raise CannotFix
-    # `default_factory` removes the class attribute.
-    reading = (
-        rf"\b(?:{field.owner.node.name.value}|cls|__class__|type\(self\))\s*\.\s*{field.name}\b"
-    )
-    if re.search(reading, editor.file.text):
-        raise CannotFix
-    editor.only_if_unread(rf"\b{field.owner.node.name.value}\s*\.\s*{field.name}\b")
+        raise CannotFix("a factory would not see the same variables as the default does")
+    _require_unread(editor, field)
+    editor.defers(default)
     opening, closing = "", ""
     if argument is not None and argument.keyword is not None:
         editor.replace(argument.keyword, "default_factory")
@@ -53,6 +48,28 @@ def use_default_factory(editor: Editor, field: Field, crashes: bool) -> Fix:
         editor.wrap(default, f"{opening}lambda: ", closing)
     is_safe = crashes and not is_name
     return editor.fix("safe" if is_safe else "unsafe", "use field(default_factory=...)")
+
+
+def _require_unread(editor: Editor, field: Field) -> None:
+    """`default_factory` removes the attribute from the class, and from its subclasses."""
+    classes = [node for node in editor.file.nodes if type(node) is cst.ClassDef]
+    family = {field.owner.node.name.value}
+    while (
+        more := {c.name.value for c in classes if any(words_in(b) & family for b in c.bases)}
+        - family
+    ):
+        family |= more
+    owner = "|".join(sorted(family))
+    member = rf"""(?:\s*\.\s*{field.name}\b|,\s*["']{field.name}["'])"""
+    reading = rf"\b(?:{owner}|cls|__class__|type\(\w+\)){member}"
+    asks_for_defaults = r"(?s:\A(?=.*(?:\bfields\(|__dataclass_fields__)).*\.default\b)"
+    if re.search(reading, editor.file.text):
+        raise CannotFix(f"`{field.name}` is read from the class, which a factory would not allow")
+    if re.search(asks_for_defaults, editor.file.text):
+        editor.doubt("this file reads the defaults of dataclass fields, and a factory has none")
+    renamed = rf"(?s:\b(?:{owner})\s+as\s+(?P<alias>\w+).*\b(?P=alias){member})"
+    derived = rf"(?s:\bclass\s+(?P<heir>\w+)\s*\([^)]*\b(?:{owner})\b.*\b(?:(?P=heir)|cls){member})"
+    editor.only_if_unread(rf"\b(?:{owner}){member}|{renamed}|{derived}")
 
 
 def _is_reference(node: cst.BaseExpression) -> bool:
@@ -85,10 +102,14 @@ def _uses_class_variable(default: cst.BaseExpression, owner: Class) -> bool:
 
 def _is_rebound(editor: Editor, default: cst.BaseExpression) -> bool:
     """A lambda would see a name's last value, not the one that it has here."""
-    start = editor.file.extent(default)[0]
+    loops = [each for each in editor.file.ancestors(default) if type(each) in (cst.For, cst.While)]
+    start = editor.file.extent(loops[-1] if loops else default)[0]
+    declared = (n for n in editor.file.nodes if type(n) is cst.Global or type(n) is cst.Nonlocal)
+    set_elsewhere = {item.name.value for each in declared for item in each.names}
     for use in free_names(cst.Lambda(cst.Parameters(), default)):
         bindings = editor.names.bindings(use.value, default)
         is_import = editor.names.meaning(use.value, default) is not None
-        if not is_import and any(editor.file.extent(each)[0] > start for each in bindings):
+        is_set_later = any(editor.file.extent(each)[0] > start for each in bindings)
+        if use.value in set_elsewhere or (is_set_later and not is_import):
             return True
     return False

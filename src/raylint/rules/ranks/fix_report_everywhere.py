@@ -7,43 +7,57 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from raylint.analysis.syntax.scopes import bound_name, free_names, target_names
+from raylint.analysis.queries.cases import evaluations
 from raylint.analysis.trace.logic import DATA, FALSE, MAY_DIFFER, RANK, RANK_TRACE, TRUE
-from raylint.analysis.trace.runs import Run
+from raylint.analysis.trace.runs import Program, Run, Side
 from raylint.analysis.trace.steps import Call, Frame, Step, Sync
-from raylint.analysis.trace.values import Choice, options_of
+from raylint.analysis.trace.values import Choice, fixed, options_of
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.effects import quoted_code
 from raylint.fixing.imports import name_for
+from raylint.fixing.other_ranks import OtherRanks
 from raylint.knowledge.libraries.ray import REPORT_CALL
 from raylint.rules.ranks.divergence import Divergence
 from raylint.source.syntax import strings_and_comments
 from raylint.source.tree import dotted_name, walk
 
-_HARMLESS_CALLS = frozenset({"len", "int", "float", "bool", "str", "min", "max", "abs", "round"})
-_HARMLESS_METHODS = frozenset({"get", "item"})
+_NOT_ONE_IF = "the report does not stand under one plain `if` on the rank"
 
 
-def report_on_other_ranks(editor: Editor, run: Run, divergence: Divergence) -> Fix:
+def report_on_other_ranks(
+    editor: Editor, program: Program, run: Run, divergence: Divergence
+) -> Fix:
     sync, guard, step = divergence.sync, divergence.guard, divergence.governed
     branch, logic = guard.site.node, run.logic
     if not isinstance(branch, cst.If) or step.frame is not guard.frame:
-        raise CannotFix
+        raise CannotFix(_NOT_ONE_IF)
     is_plain_call = sync.path == step.path and sync.context.loops == step.context.loops
-    if (
-        logic.on_lane(sync.path, 0) == FALSE
-        or logic.variance(sync.path) & DATA
-        or not is_plain_call
-    ):
-        raise CannotFix
-    if logic.variance(guard.reached) & RANK:
-        raise CannotFix
+    if logic.on_lane(sync.path, 0) == FALSE:
+        raise CannotFix("rank 0 does not report, and Ray keeps only its metrics")
+    if logic.variance(sync.path) & DATA:
+        raise CannotFix("whether it reports also depends on this rank's data")
+    if not is_plain_call or logic.variance(guard.reached) & RANK:
+        raise CannotFix(_NOT_ONE_IF)
+    editor.only_for(Side.WORKER, branch, is_private=True)
+    if not _always_parts_the_ranks(program, branch):
+        raise CannotFix("another caller uses this test to turn the report off")
     fix = _Reporter(editor, run, divergence, branch)
     if branch in editor.file.ancestors(step.site.node):
         fix.add_arm()
     else:
         fix.add_before_exit()
     return editor.safe("report on the other ranks too, without a checkpoint")
+
+
+def _always_parts_the_ranks(program: Program, branch: cst.If) -> bool:
+    """A new arm runs wherever the test fails, also for a caller that passes a plain flag."""
+    for run in program.all_runs():
+        is_alone = run.job is not None and run.job.worker_count == 1
+        for _, node, value in evaluations(run):
+            if node is branch.test and not (value.variance & RANK or (is_alone and fixed(value))):
+                return False
+    return True
 
 
 class _Reporter:
@@ -113,7 +127,7 @@ class _Reporter:
         if self._syncs_in(self._skipped) != [self._divergence.sync] or any(
             map(_has_jump, self._skipped)
         ):
-            raise CannotFix
+            raise CannotFix("the other ranks also skip another sync point, or an early exit")
         conditions: list[cst.BaseExpression] = []
         for inner, node in zip([self._step.site.node, *between], between, strict=False):
             if isinstance(node, cst.If) and inner is node.body:
@@ -145,22 +159,14 @@ class _Reporter:
         """The terms of an `and` that are not about the rank. All ranks must agree on each."""
         rest = [term for term in _conjuncts(test) if not self._is_about_rank_only(term)]
         for term in rest:
-            value = self._frame.values.get(term)
-            if value is None or value.variance & MAY_DIFFER or not self._is_available(term):
-                raise CannotFix
+            if not self._others.agree_on(term):
+                code = quoted_code(self._step.site.at(term))
+                raise CannotFix(f"the other ranks may not agree on {code}")
         return rest
 
-    def _is_available(self, expression: cst.BaseExpression) -> bool:
-        """Whether the other ranks can evaluate it too, to no effect but its value."""
-        assigned = {name for part in self._skipped for name in _assigned_in(part)}
-        if not assigned.isdisjoint(use.value for use in _uses(expression)):
-            return False
-        for node in walk(expression):
-            if isinstance(node, cst.NamedExpr | cst.Await | cst.Yield) or (
-                isinstance(node, cst.Call) and not _is_harmless(node)
-            ):
-                return False
-        return self._frame.rank_bound.isdisjoint(walk(expression))
+    @property
+    def _others(self) -> OtherRanks:
+        return OtherRanks(self._run, self._frame, self._skipped)
 
     def _joined(self, conditions: list[cst.BaseExpression]) -> str:
         sources = [_one_line(self._editor, each) for each in conditions]
@@ -178,18 +184,18 @@ class _Reporter:
         call: Call = next(calls)
         node = call.site.node
         if call.args.get("checkpoint_upload_mode") or call.args.get("validation"):
-            raise CannotFix
+            raise CannotFix("every rank would have to upload and validate in the same way")
         if self._step.site != sync.site or not isinstance(node, cst.Call):
             if call.name != REPORT_CALL:
                 raise CannotFix
             return f"{name_for(editor, REPORT_CALL, self._branch)}({{}})"
-        is_named = dotted_name(node.func) is not None and self._is_available(node.func)
+        is_named = dotted_name(node.func) is not None and self._others.can_evaluate(node.func)
         function = (
             editor.source(node.func) if is_named else name_for(editor, call.name, self._branch)
         )
         argument = call.argument_node("metrics", 0)
         metrics = "{}"
-        if argument is not None and self._is_available(argument.value):
+        if argument is not None and self._others.can_evaluate(argument.value):
             try:
                 metrics = _one_line(editor, argument.value)
             except CannotFix:
@@ -209,28 +215,6 @@ def _conjuncts(test: cst.BaseExpression) -> Iterator[cst.BaseExpression]:
         yield from _conjuncts(test.right)
     else:
         yield test
-
-
-def _uses(expression: cst.BaseExpression) -> list[cst.Name]:
-    return free_names(cst.Lambda(cst.Parameters(), expression))
-
-
-def _assigned_in(part: cst.CSTNode) -> Iterator[str]:
-    """The names that the code binds, or whose objects it changes by assignment."""
-    for node in walk(part):
-        target = getattr(node, "name" if isinstance(node, cst.AsName) else "target", None)
-        if isinstance(node, cst.ImportAlias):
-            yield bound_name(node)
-        while isinstance(target, cst.Attribute | cst.Subscript):
-            target = target.value
-        if isinstance(target, cst.CSTNode):
-            yield from (name.value for name in target_names(target))
-
-
-def _is_harmless(call: cst.Call) -> bool:
-    if isinstance(call.func, cst.Attribute):
-        return call.func.attr.value in _HARMLESS_METHODS
-    return dotted_name(call.func) in _HARMLESS_CALLS | {"dict"}
 
 
 def _has_jump(part: cst.CSTNode) -> bool:

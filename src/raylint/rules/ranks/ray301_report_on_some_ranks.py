@@ -76,5 +76,7 @@ class ReportOnSomeRanks(Rule):
                     f"{who_reaches(self.run, each)} {the_sync_point(each)}, so {outcome}; "
                     "call it on every rank",
                     causes=divergence_causes(each, "this depends on the rank"),
-                    fix=partial(report_on_other_ranks, run=self.run, divergence=each),
+                    fix=partial(
+                        report_on_other_ranks, program=self.program, run=self.run, divergence=each
+                    ),
                 )

@@ -7,39 +7,60 @@ import re
 import libcst as cst
 
 from raylint.analysis.syntax.scopes import parameters_of
-from raylint.analysis.trace.runs import Job
-from raylint.analysis.trace.values import Obj, made_by
+from raylint.analysis.trace.runs import Job, Program
+from raylint.analysis.trace.values import Obj, made_by, options_of
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor
 from raylint.fixing.imports import name_for
+from raylint.fixing.readers import readers_of
 from raylint.knowledge.libraries.ray import SCALING_CONFIGS
 from raylint.rules.resources.gpus import GpuEntry, Misspelling, misspelled_resources
+from raylint.source.syntax import without_prose
+
+_READ_ELSEWHERE = "other code may read the same resources"
+_ABOUT_RESOURCES = (
+    r"\.\s*(?:\w*(?:resources|gpus)\w*_worker|total_resources|as_placement_group_factory)\b"
+)
 
 
-def reserve_one_gpu(editor: Editor, entry: GpuEntry) -> Fix:
+def reserve_one_gpu(editor: Editor, program: Program, job: Job, entry: GpuEntry) -> Fix:
     node = entry.site.node
     literal = node.value if isinstance(node, cst.DictElement | cst.Arg) else None
     if not isinstance(literal, cst.Integer | cst.Float):
-        raise CannotFix
+        raise CannotFix("the count is not a literal")
     display = editor.file.parent(node)
     if display is None or not _only_reserves(editor, display):
-        raise CannotFix
+        raise CannotFix(_READ_ELSEWHERE)
+    _doubt_readers(editor, program, job)
     editor.replace(literal, "1")
     return editor.safe("reserve one GPU for each worker")
+
+
+def _doubt_readers(editor: Editor, program: Program, job: Job) -> None:
+    """The count can be read back from the config, to scale a learning rate, say."""
+    configs = options_of(job.scaling)
+    for file in {editor.file, program.file}:
+        if re.search(_ABOUT_RESOURCES, without_prose(file.text)):
+            editor.doubt("the count is read back from the config, so other numbers would change")
+    editor.only_if_unread(_ABOUT_RESOURCES)
+    for reader in readers_of(editor, program, configs.__contains__, _ABOUT_RESOURCES):
+        is_handed_on = reader.callees and not reader.goes_to("ray.", "builtins.dict")
+        if (is_handed_on and not reader.only_shows_it) or reader.attribute == "__dict__":
+            editor.doubt(reader.reason)
 
 
 def respell_resource(editor: Editor, misspelling: Misspelling) -> Fix:
     resources, key = misspelling.resources, misspelling.key.node
     rivals = [each for each in misspelled_resources(resources) if each.meant == misspelling.meant]
     if misspelling.meant in resources.slots or len(rivals) > 1:
-        raise CannotFix
+        raise CannotFix(f'"{misspelling.meant}" would be given twice')
     display = editor.file.parent(misspelling.entry.node)
     if isinstance(misspelling.entry.node, cst.Subscript) and resources.site is not None:
         is_also_in_display = misspelling.written in resources.site.source
         is_usable = resources.site.file is editor.file and not is_also_in_display
         display = resources.site.node if is_usable else None
     if display is None or not _only_reserves(editor, display):
-        raise CannotFix
+        raise CannotFix(_READ_ELSEWHERE)
     if isinstance(misspelling.entry.node, cst.Arg):
         editor.replace(key, misspelling.meant)
     elif isinstance(key, cst.SimpleString):
@@ -95,7 +116,7 @@ def _literal_false(editor: Editor, node: cst.BaseExpression) -> cst.CSTNode:
         raise CannotFix
     scope = next(editor.names.scopes_around(value))
     if list(editor.names.uses(node.value, scope)) != [node]:
-        raise CannotFix
+        raise CannotFix(f"other code reads `{node.value}` too")
     if scope is editor.file.module:
         editor.only_if_unread(rf"\b{re.escape(node.value)}\b")
     return value

@@ -78,7 +78,7 @@ class IdleWorkerGpus(Rule):
                 entry.site,
                 self._message(entry, crash),
                 causes=[((crash or wrapping[0]).site, "this uses the worker's first GPU only")],
-                fix=partial(reserve_one_gpu, entry=entry),
+                fix=partial(reserve_one_gpu, program=self.program, job=self.job, entry=entry),
                 root_cause=self.job,
             )
 

@@ -39,6 +39,7 @@ from raylint.analysis.trace.values import (
     fixed,
     kind_of,
     may_be_missing,
+    options_of,
 )
 from raylint.knowledge.library import under
 
@@ -65,8 +66,9 @@ def _arithmetic(m: Machine, call: Call) -> Value | None:
         if m.run.job is not None and first.term == m.run.job.workers.term:
             return first
     result = fold(m, call.name, _FOLDED[call.name], call.args.positional)
-    if type(result) is Unknown and call.name in _ALWAYS_NUMBERS:
-        result.kind, result.device, result.is_scalar = Kind.NUMBER, None, None
+    for number in options_of(result) if call.name in _ALWAYS_NUMBERS else ():
+        if type(number) is Unknown:
+            number.kind, number.device, number.is_scalar = Kind.NUMBER, None, None
     return result
 
 
