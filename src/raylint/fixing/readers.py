@@ -163,6 +163,8 @@ def _targets(parent: cst.CSTNode | None, value: cst.CSTNode) -> list[cst.CSTNode
 def _frames_of(run: Run, frame: Frame, argument: Site) -> list[Frame]:
     """Those of the project's functions to which the argument went, if it went to no others."""
     node = argument.file.parent(argument.node)
+    if getattr(argument.node, "star", ""):
+        return []  # The function gets what the value holds, which is not followed.
     calls = [each for each in calls_by_node(run).get(node, ()) if each.frame is frame]
     if any(each.name or each.method for each in calls):
         return []

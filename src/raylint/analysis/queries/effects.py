@@ -28,10 +28,8 @@ _BUILDING = (
     | under("dict", "copy items keys values")
     | under("torch", "tensor zeros ones empty full arange eye linspace")
     | under("numpy", "array asarray zeros ones empty full arange eye linspace")
-    | words(
-        "builtins.dict.fromkeys copy.copy copy.deepcopy list.copy dataclasses.field argparse.Namespace"
-    )
-    | words("types.SimpleNamespace functools.partial pathlib.Path")
+    | words("copy.copy copy.deepcopy list.copy dataclasses.field argparse.Namespace")
+    | words("types.SimpleNamespace functools.partial pathlib.Path builtins.dict.fromkeys")
 )
 """These make a new object and touch nothing else, as do the classes of `collections` and Ray."""
 

@@ -10,11 +10,11 @@ from raylint.analysis.queries.cases import alternatives, evaluations
 from raylint.analysis.trace.logic import TRUE
 from raylint.analysis.trace.provenance import reachable
 from raylint.analysis.trace.runs import Program, Run
-from raylint.analysis.trace.values import REST, Dict, Kind, Seq, Value, fixed, kind_of, options_of
+from raylint.analysis.trace.values import REST, Dict, Kind, Seq, Value, fixed, kind_of
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.in_place import writes_to
 from raylint.fixing.readers import Reader, reader_at, readers_of
-from raylint.knowledge.libraries.torch import TORCH_COLLECTIVES
 from raylint.rules.checkpoints.metrics import Refused, is_scalar, may_be_python_number
 from raylint.source.parsing import Site
 
@@ -65,14 +65,9 @@ def _expression(
 
 def _require_unchanged(editor: Editor, run: Run, refused: Refused, node: cst.CSTNode) -> None:
     """A number that is taken from the tensor would miss a later change in place."""
-    for call in run.calls():
-        changed = call.args.first if call.name in TORCH_COLLECTIVES else None
-        if call.method.endswith("_"):
-            changed = call.receiver
-        if refused.value in options_of(changed):
-            file = call.site.file
-            if file is not editor.file or file.extent(call.site.node) > file.extent(node):
-                raise CannotFix("the tensor is changed in place after it is put in the dict")
+    for file, write in writes_to(run, refused.value):
+        if file is not editor.file or file.extent(write) > file.extent(node):
+            raise CannotFix("the tensor is changed in place after it is put in the dict")
 
 
 def _require_unread(
@@ -91,10 +86,8 @@ def _require_unread(
 
     def holds_it(value: Value) -> bool:
         held = (each for each in reachable([value], contents) if type(each) is Dict)
-        return any(
-            not tensors.isdisjoint(contents(each)) and _set_by(each, refused.keys[-1], entry)
-            for each in held
-        )
+        direct = (each for each in held if not tensors.isdisjoint(contents(each)))
+        return any(_set_by(each, refused.keys[-1], entry) for each in direct)
 
     for reader in readers_of(editor, program, holds_it):
         if not _takes_a_number_too(editor, reader, refused):

@@ -53,7 +53,8 @@ TorchTrainer(train_func).fit()
 
 Safe, for `tempfile.gettempdir()`: the save and the checkpoint get one folder from
 `tempfile.mkdtemp()`. Nothing deletes that folder, so for large checkpoints prefer the form above.
-There is no fix if other code reads the saved files from the temp directory.
+There is no fix if other code reads the saved files from the temp directory, and it is unsafe if a
+file is saved in some epochs only.
 
 ## Limits
 

@@ -44,7 +44,7 @@ TorchTrainer(train_func).fit()
 ## Fix
 
 Safe, for scalars: adds `.item()`, or `float()` where the value is sometimes a Python number. There
-is no fix if other code takes the tensor out of the dict again.
+is no fix if other code may take the tensor out of the dict again, or changes it in place.
 
 ## Limits
 

@@ -25,6 +25,7 @@ from raylint.analysis.trace.values import (
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor, is_preamble
 from raylint.fixing.imports import name_for
+from raylint.fixing.in_place import writes_to
 from raylint.fixing.readers import readers_of
 from raylint.knowledge.known import RANDOM_PREFIXES
 from raylint.knowledge.libraries.ray import GET_DEVICE, PREPARE_MODEL
@@ -125,11 +126,7 @@ def _require_unchanged(editor: Editor, worker: Run, tensor: Unknown) -> None:
     """A moved tensor is a copy, so a write to it would be lost, whichever function makes it."""
     reads = (editor.of(use.site.file) for use in reads_of(worker, tensor))
     nodes = (use.site.node for use in reads_of(worker, tensor))
-    outputs = (call.args.keywords.get("out") for call in worker.calls())
-    with worker.timeline.at(worker.ended):
-        is_changed = tensor.changes is not None and bool(tensor.changes.slots)
-    is_output = any(tensor in options_of(each) for each in outputs)
-    if is_changed or is_output or any(map(_is_written_through, reads, nodes)):
+    if any(writes_to(worker, tensor)) or any(map(_is_written_through, reads, nodes)):
         raise CannotFix("the worker writes to it, and would write to a copy")
     if has_escaped(worker, [tensor]):
         editor.doubt("the worker hands it to code that may write to it")

@@ -45,7 +45,7 @@ TorchTrainer(train_func, scaling_config=ScalingConfig(num_workers=2, use_gpu=Tru
 ## Fix
 
 Leaves the object on the CPU in the driver, and moves it to `get_device()` where the worker uses
-it. It is safe when the driver does not compute with the object, and unsafe otherwise. There is
+it. It is safe when nothing but the worker computes with the object, and unsafe otherwise. There is
 none when the worker writes to the tensor, or when a dataset or other library object holds it.
 
 ## Limits

@@ -40,7 +40,8 @@ TorchTrainer(train_func, scaling_config=scaling).fit()
 ## Fix
 
 Safe: sets `"GPU": 1`, when the count is a literal that nothing else reads. It leaves `num_workers`
-alone, since more workers change the global batch size.
+alone, since more workers change the global batch size. It is unsafe if the count may be read back
+from the `ScalingConfig`.
 
 ## Limits
 
