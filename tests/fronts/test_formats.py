@@ -29,6 +29,7 @@ def test_json(project):
         "cell": None,
         "location": {"row": 8, "column": 9},
         "end_location": {"row": 8, "column": 40},
+        "withheld": None,
     }
     assert (cause["filename"], cause["location"]) == ("train.py", {"row": 7, "column": 8})
     assert fix["applicability"] == "safe"

@@ -52,7 +52,7 @@ def _writes(run: Run) -> Iterator[tuple[Site, Value]]:
         if not isinstance(part, cst.Subscript | cst.Attribute) or part.value is not node:
             continue
         if getattr(file.parent(part), "target", None) is part:
-            yield Site(file, part), value
+            yield Site(file, node), value
 
 
 def _memory(run: Run, value: Value) -> set[Value]:

@@ -40,9 +40,9 @@ TorchTrainer(train_func, scaling_config=ray.train.ScalingConfig(num_workers=2)).
 ## Fix
 
 Safe: the other ranks report too, under the rest of the condition, with no checkpoint and with the
-same metrics (`{}` if they may lack them; Ray keeps only rank 0's). There is none unless rank 0 is among
-those that report, all ranks agree on the rest of the condition, and the arm makes one report and no
-other sync call.
+same metrics (`{}` if they may lack them; Ray keeps only rank 0's). There is none unless rank 0 is
+among those that report, all ranks agree on the rest of the condition, and the arm makes one report
+and no other sync call.
 
 ## Limits
 
