@@ -4,7 +4,18 @@
   description: Find hangs, crashes and silently wrong runs in Ray Train code
   entry: raylint --force-exclude
   language: python
-  types_or: [python, jupyter]
+  # Besides code: config files, manifests and pins, which stand for the jobs that depend on them.
+  # Of the other files with no suffix, --force-exclude keeps those that start with `#!...python`.
+  types: [text]
+  files: |
+    (?x)(
+      \.(py|ipynb|ya?ml|json|toml|sh|bash|slurm|sbatch|mk)$
+      |requirements[^/]*\.(txt|in)$
+      |(^|/)(
+        (uv|poetry|pdm|pixi|requirements|Pipfile)\.lock
+        |setup\.cfg|\.python-version|[^./]+
+      )$
+    )
   require_serial: true
 
 - id: raylint-fix

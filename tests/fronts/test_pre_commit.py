@@ -62,6 +62,22 @@ def test_changing_only_the_launcher_stops_the_commit(project, commit):
     assert "loop.py:8:9: RAY302" in commit("raylint").err
 
 
+def test_changing_only_a_config_file_stops_the_commit(project, commit):
+    code = (
+        "import json, ray.train\n"
+        "ray.train.RunConfig(storage_path=json.load(open('run.json'))['root'])\n"
+    )
+    project.write({"a.py": code, "run.json": '{"root": "/data"}', "NOTES": "not (Python"})
+    assert commit("raylint").status == 0
+    project.write({"run.json": '{"root": "data"}'})
+    assert "a.py:2:1: RAY503" in commit("raylint").err
+
+
+def test_a_script_with_no_suffix_stops_the_commit(project, commit):
+    project.write({"plan": f"#!/usr/bin/env python3\n{DEFAULT}"})
+    assert "plan:7:5: RAY701" in commit("raylint").err
+
+
 def test_the_fixing_hook(project, commit):
     project.write({"a.py": DEFAULT})
     assert "files were modified by this hook" in commit("raylint-fix").err

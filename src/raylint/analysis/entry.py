@@ -12,6 +12,7 @@ from raylint.analysis.interpreter import Interpreter
 from raylint.analysis.libraries.ray.launching import follow
 from raylint.analysis.machine.budget import WorthMore
 from raylint.analysis.machine.calls import invoke, unknown_arguments
+from raylint.analysis.machine.commands import Commands
 from raylint.analysis.machine.modules import Modules
 from raylint.analysis.machine.names import module_scope
 from raylint.analysis.syntax.scopes import words_in
@@ -22,7 +23,7 @@ from raylint.knowledge.known import KNOWN, LAUNCH_WORDS
 from raylint.project.entries import Entry
 from raylint.project.workspace import TrackedWorkspace
 from raylint.source.document import is_notebook
-from raylint.source.parsing import ParsedFile
+from raylint.source.parsing import ParsedFile, Site
 
 _MAIN_GUARD = re.compile(r"""__name__\s*==\s*['"]__main__|__main__['"]\s*==\s*__name__""")
 _ALIAS = re.compile(r"\b(\w+) +as +(\w+)|^(\w+) *= *(?:\w+\.)*(\w+)\s*$", re.MULTILINE)
@@ -45,13 +46,24 @@ def analyse(
     workspace: TrackedWorkspace,
     parse: Callable[[str], ParsedFile | None],
 ) -> Program:
-    """A search for a job has a small budget. If it finds one after skipping code, it is redone."""
+    """It is run once for each manifest that runs it.
+
+    A search for a job has a small budget. If it finds one after skipping code, it is redone.
+    """
     in_full: set[cst.CSTNode] = set()
+    commands, programs = Commands(workspace, file.path), []
     while True:
         try:
-            return _analyse(entry, file, workspace, parse, in_full)
+            programs.append(_analyse(entry, file, workspace, parse, in_full, commands))
         except WorthMore as found:
             in_full.add(found.start)
+            continue
+        if not commands.advance():
+            break
+    first, *others = programs
+    first.runs += (run for program in others for run in program.runs)
+    first.runs[0].gaps |= dict.fromkeys(commands.gaps(Site(file, file.module)))
+    return first
 
 
 def _analyse(
@@ -60,12 +72,13 @@ def _analyse(
     workspace: TrackedWorkspace,
     parse: Callable[[str], ParsedFile | None],
     in_full: set[cst.CSTNode],
+    commands: Commands,
 ) -> Program:
     guard = _MAIN_GUARD.search(file.text)
     # What a script's main block does is of no interest unless it defines a dataclass.
     skips_main = entry.only_dataclasses and guard and "dataclass" not in file.text[guard.end() :]
     scope = module_scope(file, "" if skips_main else "__main__")
-    m = Interpreter(scope, Modules(workspace, parse, scope))
+    m = Interpreter(scope, Modules(workspace, parse, scope, commands))
     m.reporters = entry.reporters
 
     def grant(start: cst.CSTNode, is_a_search: bool) -> None:
@@ -81,7 +94,13 @@ def _analyse(
     grant(file.module, is_a_search=entry.only_leads_to_ray)
     top_level = _complete(m, m.run, lambda: _run_top_level(m, file))
     m.is_script = bool(top_level.jobs or guard) or is_notebook(file.path)
-    program = Program(file, workspace.target(file.path), m.is_script, [top_level])
+    target = workspace.target(file.path)
+    program = Program(
+        file,
+        commands.target(target) if guard or top_level.jobs else target,
+        m.is_script,
+        [top_level],
+    )
     roots = _Roots(m, entry, file)
     roots.note(top_level)
     while (chosen := roots.take_next()) is not None:

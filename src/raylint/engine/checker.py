@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -18,6 +19,8 @@ from raylint.knowledge.versions import NEWEST_RAY
 from raylint.project.discovery import Discovery
 from raylint.project.entries import Entry
 from raylint.project.files import FileStore, digest_of, relative_path
+from raylint.project.manifests import may_configure
+from raylint.project.pins.sources import sources_in
 from raylint.project.roots import Root
 from raylint.project.settings import Options
 from raylint.project.summary import Summary, code_of
@@ -84,7 +87,33 @@ class Checker:
         return checker
 
     def named_files(self, paths: Iterable[str]) -> list[str]:
-        return self._discovery.named_files(paths, self.options.force_exclude)
+        """A config file, a manifest or a pin stands for the files whose jobs depend on it."""
+        named = set(self._discovery.named_files(paths, self.options.force_exclude))
+        saved = named - self.store.overlay.keys()
+        settings = {path for path in saved if may_configure(path)}
+        if self.options.force_exclude:
+            named -= {path for path in saved if self._is_not_python(path)}
+        return sorted((named - settings).union(*map(self._depending_on, settings)))
+
+    def _is_not_python(self, path: str) -> bool:
+        """A hook passes on every file with no suffix, since it may be a script or a Dockerfile."""
+        if "." in os.path.basename(path):
+            return False
+        first_line = (self.store.text(path) or "").partition("\n")[0]
+        return not (first_line.startswith("#!") and "python" in first_line)
+
+    def _depending_on(self, setting: str) -> Iterator[str]:
+        pinning = sources_in(self.store, os.path.dirname(setting))
+        is_pin = any(source.path == setting for source in pinning)
+        root = self.workspace.root_of(setting)
+        # Among loose scripts, `configs/` and `k8s/` lie beside those that use them.
+        beside = self.workspace.root_of(root.folder) if not root.is_marked else root
+        for each in {root, beside}:
+            entries = self._index(each, set()).entries
+            own = {path for path in entries if not self._discovery.is_excluded(path)}
+            for result in self._analyse(own, self.wanted).values():
+                if is_pin or f"config {setting}" in result.answers:
+                    yield from (p for p in result.files if not self._discovery.is_excluded(p))
 
     def document(self, path: str) -> Document | None:
         try:

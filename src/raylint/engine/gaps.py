@@ -24,6 +24,8 @@ _REMEDIES = {
     Why.HANDED_OVER: f"call it directly, or {_BY_EYE}",
     Why.FUNCTION_UNKNOWN: "pass the function itself, or add its folder to the src setting",
     Why.UNREADABLE: "mend that file",
+    Why.CONFIG: "make it plain and valid, or review its values by eye",
+    Why.COMMANDS: "review the others by eye",
 }
 
 

@@ -9,7 +9,8 @@ from functools import cache
 from raylint.knowledge.versions import Target
 from raylint.project.files import FileStore, digest_of
 from raylint.project.imports import ImportResolver
-from raylint.project.roots import Root, import_roots, project_root
+from raylint.project.manifests import Command, Manifests
+from raylint.project.roots import Root, import_roots, project_root, repository_root
 from raylint.project.settings import Options, SettingsFinder
 from raylint.project.target import TargetFinder
 
@@ -20,6 +21,7 @@ class Workspace:
         self.options = options
         self.settings = SettingsFinder(store, options)
         self._target_finder = TargetFinder(store, self.settings, options)
+        self.manifests = Manifests(store, self.settings)
         self._targets: dict[str, Target] = {}
         self._roots: dict[str, Root] = {}
         self._import_roots = cache(
@@ -45,10 +47,12 @@ class Workspace:
         """A fingerprint of the present answer to a question that a TrackedWorkspace recorded."""
         if question not in self._answers:
             kind, _, path = question.partition(" ")
-            if kind == "bytes":
+            if kind in ("bytes", "config"):
                 answer = self.store.digest(path)
             elif kind == "file":
                 answer = str(self.store.is_file(path))
+            elif kind == "manifests":
+                answer = " ".join(self.manifests.naming(path))
             elif kind == "folder":
                 answer = str(self.store.is_folder(path))
             else:
@@ -73,12 +77,30 @@ class TrackedWorkspace:
         question = f"{kind} {path}"
         self.answers[question] = self._workspace.answer(question)
 
-    def read(self, path: str) -> bytes:
-        self._ask("bytes", path)
+    def read(self, path: str, kind: str = "bytes") -> bytes:
+        self._ask(kind, path)
         data = self._workspace.store.read(path)
         # The file may have been saved again since it was first looked at.
-        self.answers[f"bytes {path}"] = digest_of(data)
+        self.answers[f"{kind} {path}"] = digest_of(data)
         return data
+
+    def read_config(self, path: str) -> bytes:
+        return self.read(path, "config")
+
+    def is_config(self, path: str, script: str) -> bool:
+        """Whether it is a file of the script's repository. No other is read, or shown."""
+        folder = os.path.dirname(script)
+        top = repository_root(self._workspace.store, folder)
+        if not self._workspace.root_of(script).is_marked:
+            top = os.path.dirname(top)  # As for `scripts/train.py` beside `configs/`.
+        is_inside = os.path.realpath(path).startswith(os.path.join(os.path.realpath(top), ""))
+        return is_inside and self.is_file(path)
+
+    def commands(self, script: str) -> list[Command]:
+        self._ask("manifests", script)
+        for path in self._workspace.manifests.naming(script):
+            self._ask("config", path)
+        return self._workspace.manifests.commands(script, self.is_file)
 
     def is_file(self, path: str) -> bool:
         self._ask("file", path)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import ClassVar, NamedTuple
 
 import libcst as cst
 
 from raylint.analysis.queries.visits import calls_at, value_at
 from raylint.analysis.syntax.lexical import FileNames
+from raylint.analysis.trace.defaults import origins
 from raylint.analysis.trace.runs import Job, Program, Run, Side
 from raylint.analysis.trace.steps import Call, Field, Iteration, Read, Report, Step, Sync
 from raylint.analysis.trace.values import Unknown, Value
@@ -97,6 +99,7 @@ class BaseRule(cst.CSTVisitor):
         root_cause: Hashable = None,
         only_on: Target | None = None,
         unless_nearby: str = "",
+        rests_on: Iterable[Value | None] = (),
     ) -> None:
         """`message` says what will happen and, after "; ", what to do.
 
@@ -105,13 +108,27 @@ class BaseRule(cst.CSTVisitor):
         is only assumed, the message says so and the fix is unsafe. The finding is dropped if
         another file that may be loaded with this one matches the expression `unless_nearby`.
         `fix` is called only if a fix is wanted, with the objects as they are now.
+
+        The defaults that went into the values in `rests_on` become causes, and the fix unsafe.
         """
+        if defaults := defaults_behind(*rests_on):
+            causes = [*causes, *defaults]
+            fix = fix and partial(_unsafely, fix)
         details = (fix, root_cause, only_on, unless_nearby, self.run.timeline.now)
         self._output.findings.append(RuleFinding(self.code, site, message, tuple(causes), *details))
 
     def leave_alone(self, site: Site) -> None:
         """The code here is right for this run, so another job's finding here gets no fix."""
         self._output.unfixable.append((self.code, site))
+
+
+def defaults_behind(*values: Value | None) -> list[Cause]:
+    places = dict.fromkeys(place for value in values for place in origins(value))
+    return [(place, "the default is set here") for place in places]
+
+
+def _unsafely(fixer: Fixer, editor: Editor) -> Fix:
+    return fixer(editor)._replace(applicability="unsafe")
 
 
 def visited_type(method: str) -> type[cst.CSTNode] | None:

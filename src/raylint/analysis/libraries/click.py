@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from raylint.analysis.outside.registry import DECORATORS
+from raylint.analysis.trace.defaults import setting
 from raylint.analysis.trace.steps import Arguments
 from raylint.analysis.trace.values import NO, Function, Value, fixed, overridable
 
@@ -14,5 +15,8 @@ def _option(function: Value, args: Arguments) -> Value:
     if flags and type(function) is Function:
         written = (plain or sorted(flags, key=len))[-1].partition("/")[0]
         default = args.get("default") or (NO if fixed(args.get("is_flag")) else None)
-        function.defaults[written.lstrip("-").replace("-", "_").lower()] = overridable(default)
+        kind = args.get("type")
+        is_kept = args.get("callback") is None and (kind is None or kind.made_by is None)
+        option = setting(default) if is_kept else overridable(default)
+        function.defaults[written.lstrip("-").replace("-", "_").lower()] = option
     return function

@@ -1,16 +1,123 @@
-"""pydantic's models."""
+"""pydantic's models, and the settings that they are filled from."""
 
 from __future__ import annotations
 
+import re
+
+import libcst as cst
+
 from raylint.analysis.libraries.python.objects import nested_dict
+from raylint.analysis.machine.containers import merge_into
+from raylint.analysis.machine.names import variable
 from raylint.analysis.machine.state import Machine
+from raylint.analysis.outside.files import loaded
 from raylint.analysis.outside.registry import models
-from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import Obj, Value
-from raylint.knowledge.library import under
+from raylint.analysis.trace.defaults import doubted, setting
+from raylint.analysis.trace.members import home_of
+from raylint.analysis.trace.steps import Arguments, Call
+from raylint.analysis.trace.values import (
+    NONE,
+    REST,
+    Class,
+    Const,
+    Dict,
+    Obj,
+    Unknown,
+    Value,
+    default_of,
+    is_none,
+    options_of,
+)
+from raylint.knowledge.library import members
+from raylint.source.parsing import Site
+from raylint.source.tree import walk
+
+_BASES = ("pydantic.BaseModel", "pydantic.BaseSettings")
+_INSTANCES = [f"{base}()" for base in _BASES]
+_CHANGES_VALUES = re.compile(r"validator|Validator|model_post_init|alias|Annotated")
+_CHANGES_KEYS = re.compile(r"""['".]allow\b|computed_field|serializer|exclude|alias""")
+_READS_A_FILE = re.compile(r"(?:env|yaml|toml|json)_file|customise_sources")
+_PLAIN_TYPES = frozenset({"Optional", "Union", "None", "typing"})
 
 
-@models(under("pydantic.BaseModel()", "dict model_dump"))
+def _source(cls: Class | None) -> str:
+    """Without positions, which are costly."""
+    lineage = cls.lineage if cls is not None else []
+    return "".join(each.scope.file.module.code_for_node(each.node) for each in lineage)
+
+
+@models(members(_INSTANCES, "dict model_dump"))
 def _dump(m: Machine, call: Call) -> Value | None:
-    is_plain = type(call.receiver) is Obj and not call.args.values
-    return nested_dict(m, call.receiver, deep=True) if is_plain and call.receiver else None
+    model = call.receiver
+    if type(model) is not Obj or set(call.args.keywords) - {"mode"} or call.args.positional:
+        return None
+    return nested_dict(m, model, deep=True)
+
+
+@models(members(_BASES, "model_validate parse_obj model_validate_json parse_raw"))
+def _validate(m: Machine, call: Call) -> Value | None:
+    node = call.site.node
+    owner = node.func.value if type(node) is cst.Call and type(node.func) is cst.Attribute else None
+    cls = call.frame.values.get(owner) if owner is not None else None
+    is_text = call.name.endswith(("json", "raw"))
+    data = (loaded(m, call, "JSON") if is_text else call.args.first) or Unknown()
+    if type(cls) is not Class or any(type(each) is Obj for each in options_of(data)):
+        return None
+    return _filled(m, cls, data, call.site)
+
+
+def _filled(m: Machine, cls: Class, data: Value, site: Site) -> Value:
+    unpacked = m.dictionary({})
+    merge_into(m, unpacked, data)
+    more = unpacked.slots.pop(REST, None)
+    keywords = {str(key): m.narrow(item) for key, item in unpacked.slots.items()}
+    return m.call(cls, Arguments([], keywords, None, more and m.present(more)), site)
+
+
+@models(members(_INSTANCES, "model_post_init"))
+def _after_filling(m: Machine, call: Call) -> Value:
+    """What validation makes of the fields."""
+    model = call.receiver
+    if type(model) is not Obj or model.cls is None:
+        return NONE
+    source = _source(model.cls)
+    is_from_environment = "pydantic.BaseSettings" in model.cls.outside_bases
+    for name, value in list(model.slots.items()):
+        if any(type(each) is Dict for each in options_of(value)):
+            value = _as_declared(m, model.cls, str(name), value, call.site)
+        elif is_from_environment and _is_own_default(model, name):
+            is_given = _READS_A_FILE.search(source) or _is_in_environment(m, str(name))
+            value = Unknown() if is_given else setting(default_of(value) or value)
+        m.overwrite(model, name, doubted(value) if _CHANGES_VALUES.search(source) else value)
+    if _CHANGES_KEYS.search(source):
+        m.overwrite(model, REST, Unknown())
+    return NONE
+
+
+def _is_own_default(model: Obj, name: object) -> bool:
+    args = model.made_by.args if model.made_by else Arguments()
+    is_plain = type(model.slots[name]) in (Const, Unknown)
+    return is_plain and name not in args.keywords and args.more_keywords is None
+
+
+def _is_in_environment(m: Machine, name: str) -> bool:
+    command = m.modules.commands.current
+    variables = command.environment if command else ()
+    return any(each.lower().endswith(name.lower()) for each in variables)
+
+
+def _as_declared(m: Machine, cls: Class, name: str, value: Value, site: Site) -> Value:
+    """A dict becomes the model that its field is annotated with."""
+    owner = next((each for each in cls.lineage if name in each.fields), cls)
+    fields = (each for each in walk(owner.node.body) if isinstance(each, cst.AnnAssign))
+    field = next((each for each in fields if getattr(each.target, "value", "") == name), None)
+    written = owner.scope.file.module.code_for_node(field.annotation.annotation) if field else ""
+    words = [word for word in re.findall(r"\w+", written) if word not in _PLAIN_TYPES]
+    homes = ((home_of(owner.scope, word), word) for word in words)
+    named = [variable(m, home, word) for home, word in homes if home is not None]
+    classes = [each for each in named if type(each) is Class and each.record]
+    if len(words) == 1 and classes:
+        return m.each(
+            value, site, lambda each: each if is_none(each) else _filled(m, classes[0], each, site)
+        )
+    return value if words[:1] in (["dict"], ["Dict"]) and not classes else Unknown()

@@ -60,9 +60,15 @@ def _attribute(m: Machine, value: Value, name: str, site: Site) -> Value:
         if own is MISSING or any(name in cls.slots for cls in lineage):
             return m.present(own, lambda: _inherited(m, value, lineage, name, site))
         return m.present(own)
+    if type(value) is Dict and value.has_attributes and not _is_config_method(name):
+        return dict_item(m, value, Const(name), site)
     if type(value) is Const and value.value is None:
         return MISSING
     return _or_added(m, value, How.ATTRIBUTE, name, lambda: m.outside_attribute(value, name, site))
+
+
+def _is_config_method(name: str) -> bool:
+    return hasattr(dict, name) or name.startswith("merge_with")
 
 
 def _add(m: Machine, target: Value, how: How, key: str, value: Value) -> None:
@@ -136,6 +142,8 @@ def set_attribute(m: Machine, target: Value, name: str, value: Value, site: Site
             m.call(member.setter, Arguments([option, value]), site)
         elif isinstance(holder, Holder) and not isinstance(holder, Dict | Seq):
             m.store(holder, name, value, site)
+        elif type(holder) is Dict and holder.has_attributes:
+            set_item(m, holder, Const(name), value, site)
         else:
             m.escape(value)
             _add(m, option, How.ATTRIBUTE, name, value)

@@ -223,6 +223,8 @@ def _bound_parameters(m: Machine, function: Function, args: Arguments) -> dict[s
         more = (args.more_positional if is_positional else None) or args.more_keywords
         if default is None or more is not None or function.is_command:
             default = overridable(default, more)
+        if function.is_command and type(default) is Unknown:
+            default = m.modules.commands.option(function, name, default)
         bound[name] = m.present(keywords.pop(name, MISSING), lambda: default)  # noqa: B023
     if isinstance(params.star_arg, cst.Param):
         rest = m.sequence(args.positional[len(ordered) :], "tuple")

@@ -12,7 +12,6 @@ from raylint.analysis.trace.members import class_member, own_method
 from raylint.analysis.trace.steps import Arguments, Call, Field, Frame
 from raylint.analysis.trace.values import (
     MISSING,
-    REST,
     Api,
     Class,
     Const,
@@ -22,6 +21,7 @@ from raylint.analysis.trace.values import (
     Unknown,
     Value,
     fixed,
+    is_other_settings,
     made_by,
     options_of,
     overridable,
@@ -142,11 +142,13 @@ def fill_fields(m: Machine, instance: Obj, cls: Class, args: Arguments, site: Si
         def default(name: str = name) -> Value:
             value = _field_default(m, class_member(cls.lineage, name), site)
             may_be_given = args.more_keywords or args.more_positional or is_from_environment
-            return overridable(value) if may_be_given else value
+            if type(value) is not Const and is_other_settings(args.more_keywords):
+                return value
+            return overridable(value, args.more_keywords) if may_be_given else value
 
         instance.slots[name] = m.present(given, default)
-    if cls.record == "pydantic" and args.more_keywords is not None:
-        instance.slots[REST] = Unknown()
+    if cls.record == "pydantic":
+        m.call(m.outside_attribute(instance, "model_post_init", site), Arguments(), site)
     finish_init(m, instance, site)
 
 

@@ -35,6 +35,7 @@ from raylint.analysis.trace.values import (
     default_of,
     fixed,
     is_none,
+    is_other_settings,
 )
 
 _TESTS: dict[str, Callable[[Any, Any], Any]] = {
@@ -178,7 +179,8 @@ def _membership(m: Machine, item: Value, container: Value) -> Formula | None:
     found = FALSE
     for key, entry in container.slots.items():
         if key is REST:
-            matches = logic.fact(("in", item.term, entry.term), m.variance(item))
+            default = False if is_other_settings(entry) else None
+            matches = logic.fact(("in", item.term, entry.term), m.variance(item), default)
         else:
             matches = compare(m, "==", item, Const(key) if type(container) is Dict else entry)
         found = logic.roughly_any_of((found, logic.without(matches, m.absence(entry))))

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from raylint.analysis.machine.state import Machine
+from raylint.analysis.trace.defaults import doubted
 from raylint.analysis.trace.logic import FALSE, PER_PASS
+from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.steps import MissingKey
 from raylint.analysis.trace.values import (
     MISSING,
@@ -23,9 +25,11 @@ from raylint.analysis.trace.values import (
     default_of,
     exact_items,
     fixed,
+    is_other_settings,
     is_own_code,
     may_be_missing,
     options_of,
+    overridable,
 )
 from raylint.source.parsing import Site
 
@@ -55,7 +59,7 @@ def any_item(m: Machine, container: Holder) -> Value:
 def unknown_entry(m: Machine, dictionary: Dict, key: Value) -> Value:
     """What lies under a key that the dict may have been given by code that is not understood."""
     rest = m.present(dictionary.slots[REST])
-    if type(rest) is Unknown and rest.how in (None, How.UNPACKED):
+    if type(rest) is Unknown and rest.how in (None, How.UNPACKED, How.OTHER_SETTINGS):
         return m.derive(How.SUBSCRIPT, [rest, key])
     return m.one_of([rest, m.derive(How.SUBSCRIPT, [m.derive(How.ENTRIES, [dictionary]), key])])
 
@@ -69,10 +73,11 @@ def dict_item(m: Machine, dictionary: Dict, key: Value, site: Site) -> Value:
         return m.derive(How.SUBSCRIPT, [dictionary, key]) if is_plain else item
     m.note_read(site.node, dictionary.slots.get(slot, MISSING))
     item = m.load(dictionary, slot)
+    if item is MISSING and dictionary.is_known_by_default:
+        keys = tuple(each for each in dictionary.slots if each is not REST)
+        m.record(MissingKey(site, m.path, m.context, dictionary, slot, keys))
     if not dictionary.is_fully_known:
         return m.present(item, lambda: unknown_entry(m, dictionary, key))
-    if item is MISSING:
-        m.record(MissingKey(site, m.path, m.context, dictionary, slot, tuple(dictionary.slots)))
     return m.present(item)
 
 
@@ -95,6 +100,7 @@ def set_item(m: Machine, container: Dict | Seq, key: Value, value: Value, site: 
         _may_overwrite(m, container, key)
         add_to_rest(m, container, value, site)
         return
+    _forget_interpolations(m, container.slots.get(slot, MISSING))
     m.store(container, slot, value, site)
     if type(container) is Dict:
         m.note_entry(container, slot, site)
@@ -105,13 +111,28 @@ def _may_overwrite(m: Machine, container: Holder, key: Value) -> None:
     prefix = fixed(key.parts[0], "") if type(key) is Text else ""
     for slot, item in list(container.slots.items()):
         is_plain = all(type(each) in (Const, Unknown) for each in options_of(item))
-        if (
-            slot is not REST
-            and is_plain
-            and not may_be_missing(item)
-            and str(slot).startswith(prefix)
-        ):
-            m.store(container, slot, Unknown(default=default_of(item), site=item.site))
+        if slot is REST or not str(slot).startswith(prefix):
+            continue
+        if is_plain and not may_be_missing(item):
+            m.store(container, slot, Unknown(default=default_of(doubted(item)), site=item.site))
+        elif type(item) is Dict and item.origin is not None:
+            may_be_overridden(m, item)
+
+
+def _forget_interpolations(m: Machine, replaced: Value) -> None:
+    """They are worked out when a config is made, though OmegaConf does so when they are read."""
+    for entry in history(replaced) if m.interpolations and type(replaced) is Dict else [replaced]:
+        for dependent in m.interpolations.get(entry, ()):
+            if dependent.default is not None:
+                m.amend(dependent, default=None)
+                _forget_interpolations(m, dependent)
+
+
+def may_be_overridden(m: Machine, config: Dict) -> None:
+    """Something unknown is merged into it, at any depth."""
+    for each in [each for each in history(config) if type(each) is Dict]:
+        loosen(m, each)
+        m.overwrite(each, REST, Unknown())
 
 
 def add_to_rest(m: Machine, container: Holder, value: Value, site: Site | None) -> None:
@@ -130,11 +151,13 @@ def add_to_rest(m: Machine, container: Holder, value: Value, site: Site | None) 
     m.store(container, REST, rest, site)
 
 
-def loosen(m: Machine, holder: Holder) -> None:
+def loosen(m: Machine, holder: Holder, by: Value | None = None) -> None:
     """Any of its constants may have been overridden, so each is now only a default."""
     for key, item in list(holder.slots.items()):
         if type(item) is Const and key is not REST:
-            m.overwrite(holder, key, Unknown(default=item, site=item.site))
+            m.overwrite(holder, key, overridable(item, by if is_other_settings(by) else None))
+        elif not is_other_settings(by) and (less := doubted(item)) is not item:
+            m.overwrite(holder, key, less)
 
 
 def append(m: Machine, sequence: Seq, value: Value, site: Site | None) -> None:
@@ -171,8 +194,12 @@ def merge_into(m: Machine, target: Dict, source: Value, site: Site | None = None
         m.each(source, site or m.site(m.frame.scope.file.module), merge_option)
     elif type(source) is Dict:
         if not source.is_fully_known:
-            loosen(m, target)
+            loosen(m, target, source.slots[REST])
+        if source.origin is not None and not target.slots:
+            target.origin = source.origin
         for key, item in list(source.slots.items()):
+            if is_other_settings(item) and REST in target.slots:
+                continue
             absent = m.absence(item)
             kept = target.slots.get(key, MISSING)
             m.store(target, key, item if absent == FALSE else m.select(absent, kept, item), site)
@@ -196,6 +223,7 @@ def copy_of(m: Machine, value: Value, deep: bool = False, depth: int = 4) -> Val
         copy.slots[key] = copy_of(m, item, deep, depth - 1) if deep and depth else item
     if type(value) is Dict and type(copy) is Dict:
         copy.entries = dict(value.entries)
+        copy.origin, copy.has_attributes = value.origin, value.has_attributes
     if type(value) is Obj and type(copy) is Obj:
         copy.cls, copy.is_module, copy.variance = value.cls, value.is_module, value.variance
     return copy

@@ -25,6 +25,7 @@ from raylint.analysis.trace.values import (
     Slot,
     Unknown,
     Value,
+    is_other_settings,
 )
 from raylint.source.parsing import Site
 
@@ -147,5 +148,9 @@ class Heap(Choices):
         for current in reachable([value], newly_held):
             escaped.add(current)
             is_growable = current.type_name in ("dict", "list", "set", NAMESPACE)
-            if is_growable and isinstance(current, Holder) and REST not in current.slots:
+            if is_growable and isinstance(current, Holder) and _is_closed(current):
                 self.overwrite(current, REST, Unknown())
+
+
+def _is_closed(holder: Holder) -> bool:
+    return REST not in holder.slots or is_other_settings(holder.slots[REST])

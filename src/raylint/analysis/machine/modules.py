@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
+from raylint.analysis.machine.commands import Commands
 from raylint.analysis.trace.values import Api, Module, Scope, Value
 from raylint.knowledge.names import usual_name
 from raylint.project.imports import ModuleLocation
@@ -19,11 +20,16 @@ def api(written: str) -> Api:
 
 class Modules:
     def __init__(
-        self, workspace: TrackedWorkspace, parse: Callable[[str], ParsedFile | None], main: Scope
+        self,
+        workspace: TrackedWorkspace,
+        parse: Callable[[str], ParsedFile | None],
+        main: Scope,
+        commands: Commands,
     ) -> None:
         self.workspace = workspace
         self.parse = parse
         self.main = main
+        self.commands = commands
         self.scopes: dict[str, Scope | None] = {main.file.path: main}
         """The globals of each module that has been run; None for one that cannot be read."""
         self.added_roots: list[str] = []

@@ -31,6 +31,7 @@ from raylint.analysis.trace.values import (
     Holder,
     How,
     Scope,
+    Unknown,
     Value,
     next_serial,
 )
@@ -66,6 +67,8 @@ class Machine(Heap):
         self.is_script = True
         """Whether the entry file is `__main__`, whose functions are pickled with their globals."""
         self.default_device: Value | None = None
+        self.interpolations: dict[Value, list[Unknown]] = {}
+        """For an entry of a config: those that refer to it."""
 
     def new_run(self, side: Side, job: Job | None = None, base: Formula = TRUE) -> Run:
         return Run(side, self.logic, self.timeline, job, base)

@@ -25,6 +25,9 @@ class Why(enum.Enum):
     """A library may call a function that makes the ranks meet."""
     FUNCTION_UNKNOWN = enum.auto()
     UNREADABLE = enum.auto()
+    CONFIG = enum.auto()
+    """The values in a config file or a manifest are not known."""
+    COMMANDS = enum.auto()
 
 
 class Gap(NamedTuple):

@@ -208,7 +208,7 @@ class Read(Step):
 
 @dataclass(eq=False, slots=True, repr=False)
 class MissingKey(Step):
-    """A fully known dict is asked for a key that it lacks."""
+    """A dict that is known, if only by default, is asked for a key that it lacks."""
 
     dictionary: Dict
     key: Hashable

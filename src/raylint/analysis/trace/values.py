@@ -14,6 +14,7 @@ from raylint.analysis.trace.logic import TRUE, Formula, Variance
 
 if TYPE_CHECKING:
     from raylint.analysis.trace.steps import Call
+    from raylint.findings import Span
     from raylint.project.imports import ModuleLocation
     from raylint.source.parsing import ParsedFile, Site
 
@@ -105,6 +106,8 @@ MISSING = Value()
 class Const(Value):
     value: Any
     is_literal: bool = False
+    origin: Span | None = None
+    """Where a config file or a manifest states it."""
 
     def __post_init__(self) -> None:
         self.term = hash(repr(self.value))
@@ -156,6 +159,14 @@ class How(enum.Enum):
     """A collective gave it to every rank."""
     WORKING_DIRECTORY = enum.auto()
     """The piece that `abspath` puts before a relative path."""
+    SETTING = enum.auto()
+    """An option, a variable, a field of a settings class, or an entry of a config file."""
+    ARGUMENT = enum.auto()
+    """A setting that a manifest gives to the script."""
+    INTERPOLATION = enum.auto()
+    """An entry of a config file that refers to others. Its `name` is as it is written."""
+    OTHER_SETTINGS = enum.auto()
+    """The keys that a config lacks, unless it is overridden at run time."""
 
     __hash__ = object.__hash__
 
@@ -238,6 +249,15 @@ class Holder(Value):
 class Dict(Holder):
     entries: dict[Hashable, Site] = field(default_factory=dict)
     """The element, keyword argument or subscript that last set each key."""
+    origin: Span | None = None
+    """Where it begins in a config file."""
+    has_attributes: bool = False
+    """Whether its keys can be read and set as attributes too."""
+
+    @property
+    def is_known_by_default(self) -> bool:
+        """Whether it has no other keys, unless it is overridden at run time."""
+        return REST not in self.slots or is_other_settings(self.slots[REST])
 
     @property
     def is_fully_known(self) -> bool:
@@ -367,13 +387,20 @@ def default_of(value: Value | None) -> Const | None:
     return value.default if type(value) is Unknown else None
 
 
+def is_other_settings(value: Value | None) -> bool:
+    return type(value) is Unknown and value.how is How.OTHER_SETTINGS
+
+
 def overridable(default: Value | None, given: Value | None = None) -> Value:
     """A parameter that may or may not be given: its default is no more than that."""
     if type(default) is Unknown and default.default is not None:
         return default
+    if type(default) is Dict and default.origin is not None:
+        return default
     variance = given.variance if given is not None else 0
     if type(default) is Const:
-        return Unknown(default=default, site=default.site, variance=variance)
+        how = How.SETTING if is_other_settings(given) else None
+        return Unknown(how, default=default, site=default.site, variance=variance)
     return Unknown(inputs=(given,) if given else (), variance=variance)
 
 

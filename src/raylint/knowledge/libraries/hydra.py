@@ -1,7 +1,7 @@
-"""Hydra."""
+"""Hydra. It has no role, since `instantiate` may hand its arguments to any code."""
 
 from __future__ import annotations
 
-from raylint.knowledge.library import Library, words
+from raylint.knowledge.library import Library
 
-LIBRARY = Library(command_decorators=words("hydra.main"))
+LIBRARY = Library(aliases={"hydra.utils": "hydra.utils"})

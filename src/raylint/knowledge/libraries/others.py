@@ -6,7 +6,7 @@ from raylint.knowledge.library import Library, Role, words
 
 _READERS = words(
     "torchinfo torchsummary pandas scipy matplotlib seaborn wandb mlflow comet_ml tensorboardX "
-    "loguru rich yaml filelock safetensors einops"
+    "loguru rich filelock safetensors einops"
 )
 
 LIBRARY = Library(

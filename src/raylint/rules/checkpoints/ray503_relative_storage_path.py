@@ -41,13 +41,16 @@ system that they share.
 ## Limits
 
 Silent on a path that starts with `~`, beside a `storage_filesystem`, and before Ray 2.7. A path
-that comes from the command line or the environment is not judged by its default.
+from an option, a variable or a config file is judged by its default. It has no fix, since `abspath`
+would spoil a URI that is given at run time.
 """
 
 import posixpath
 from functools import partial
 
 from raylint.analysis.queries.cases import cases_of
+from raylint.analysis.trace.defaults import default_option, with_defaults
+from raylint.analysis.trace.logic import FALSE, TRUE, Formula
 from raylint.analysis.trace.paths import known_text
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Call
@@ -59,6 +62,8 @@ from raylint.knowledge.checkpoints import RUN_CONFIGS, STORAGE_PATH_IS_URI_FROM,
 from raylint.rules.base import Rule
 from raylint.rules.checkpoints.folders import relative_text, spelling
 from raylint.source.parsing import Site
+
+_OUTCOME = 'so fit() fails with "URI has empty scheme"'
 
 
 class RelativeStoragePath(Rule):
@@ -89,6 +94,9 @@ class RelativeStoragePath(Rule):
         relative = next(
             (each for each in paths if relative_text(each) and not _is_mended(each, paths)), None
         )
+        if relative is None and storage is not None and "storage_filesystem" not in assigned:
+            self._check_default(config, storage, is_local)
+            return
         if relative is None or "storage_filesystem" in assigned:
             self.leave_alone(config.site)
             return
@@ -98,13 +106,28 @@ class RelativeStoragePath(Rule):
         )
         self.report(
             config.site,
-            f'storage_path "{relative_text(relative)}" is relative, so fit() fails with '
-            '"URI has empty scheme"; pass it through os.path.abspath()',
+            f'storage_path "{relative_text(relative)}" is relative, {_OUTCOME}; '
+            "pass it through os.path.abspath()",
             causes=[(_given_elsewhere(config, relative.site), "the path comes from here")],
             fix=partial(_make_absolute, config=config)
             if is_fixed and "storage_path" not in assigned
             else None,
         )
+
+    def _check_default(self, config: Call, storage: Value, is_local: Formula) -> None:
+        """It has no fix, since `abspath` would spoil a URI that is given at run time."""
+        self.leave_alone(config.site)
+        logic = self.run.logic
+        chosen = default_option(logic, storage, config.path)
+        text = relative_text(with_defaults(logic, chosen, config.path))
+        is_reached = logic.by_default(config.path) != FALSE
+        if text and is_reached and logic.by_default(logic.given(is_local, config.path)) == TRUE:
+            self.report(
+                config.site,
+                f'storage_path is "{text}" by default, which is relative, {_OUTCOME}; '
+                "make the default an absolute path or a URI",
+                rests_on=[chosen],
+            )
 
 
 def _is_mended(relative: Value, options: list[Value]) -> bool:

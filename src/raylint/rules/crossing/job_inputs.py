@@ -8,6 +8,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from raylint.analysis.queries.guards import is_tested, is_unavoidable, tests_around
+from raylint.analysis.trace.logic import FALSE
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Job, Run
 from raylint.analysis.trace.signatures import required_parameters
@@ -34,13 +35,24 @@ def _is_fully_known(value: Value | None) -> bool:
     return all(is_none(d) or (type(d) is Dict and d.is_fully_known) for d in options_of(value))
 
 
+def _is_known_by_default(value: Value | None) -> bool:
+    return all(is_none(d) or (type(d) is Dict and d.is_known_by_default) for d in options_of(value))
+
+
+def _happens_by_default(run: Run, miss: MissingKey) -> bool:
+    """A config need not hold the keys of a feature that it turns off."""
+    logic = run.logic
+    is_reached = logic.by_default(logic.without(run.base, miss.path)) == FALSE
+    return logic.by_default(run.base) != FALSE and (is_reached or is_unavoidable(run, miss))
+
+
 def missing_config_keys(driver: Run, job: Job) -> Iterator[MissingKey]:
     """The subscripts that ask the config, a dict in it or a copy of either for a key it lacks."""
     if job.run is None:
         return
     steps = job.run.steps
     misses = [step for step in steps if type(step) is MissingKey]
-    if not misses or _may_be_changed(driver, job) or not _is_fully_known(job.config):
+    if not misses or _may_be_changed(driver, job) or not _is_known_by_default(job.config):
         return
     # Ray gives the config only to a function that requires one.
     if type(steps[0]) is not Call or required_parameters(job.function) == []:
@@ -57,7 +69,8 @@ def missing_config_keys(driver: Run, job: Job) -> Iterator[MissingKey]:
         if (
             is_config
             and type(miss.key) is str
-            and _is_fully_known(miss.frame.values.get(node.value))
+            and _is_known_by_default(miss.frame.values.get(node.value))
+            and (miss.dictionary.is_fully_known or _happens_by_default(job.run, miss))
         ):
             yield miss
 
@@ -72,6 +85,8 @@ def _is_named_in_a_test(miss: MissingKey) -> bool:
 
 
 def _is_made_from(dictionary: Dict, original: Dict) -> bool:
+    if dictionary.origin is not None:
+        return dictionary.origin == original.origin  # A file's sections all have one site.
     if dictionary is original or (original.site is not None and dictionary.site == original.site):
         return True
     return any(dictionary.entries.get(key) == site for key, site in original.entries.items())

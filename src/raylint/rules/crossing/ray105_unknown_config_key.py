@@ -33,7 +33,8 @@ TorchTrainer(train_func, train_loop_config={"epochs": 3}).fit()
 
 The config must be fully known: one `update` or `**` from an unknown source, a call that may add to
 it, or a Tuner around the trainer makes the rule silent. So do an `in` test and a `try` that handles
-the error. Dicts inside the config, and copies of it, are checked too.
+the error. Dicts inside the config, and copies of it, are checked too. In a config that comes from
+a file, a key is reported only if the worker reads it when every setting has its default.
 """
 
 from raylint.analysis.trace.runs import Job, Side
@@ -56,9 +57,11 @@ class UnknownConfigKey(Rule):
                 else None
             )
             lack = lack or f'train_loop_config has no "{miss.key}"'
+            lack += "" if miss.dictionary.is_fully_known else " by default"
+            origin = miss.dictionary.origin or miss.dictionary.site or job.site
             remedy = f'did you mean "{close}"?' if close else "add it there, or use .get()"
             self.report(
                 miss.site,
                 f"{lack}, so this raises KeyError in the worker; {remedy}",
-                causes=[(miss.dictionary.site or job.site, "the config comes from here")],
+                causes=[(origin, "the config comes from here")],
             )

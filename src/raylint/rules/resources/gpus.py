@@ -73,9 +73,16 @@ def gpu_entries(job: Job) -> list[GpuEntry]:
                 )
                 if type(count) in (int, float):
                     entries.append(
-                        GpuEntry(resources.entries["GPU"], count, is_fixed, value, resources)
+                        GpuEntry(_in_code(job, resources, "GPU"), count, is_fixed, value, resources)
                     )
     return entries
+
+
+def _in_code(job: Job, resources: Dict, key: str) -> Site:
+    """An entry of a config file is reported where the code uses it, not where it is loaded."""
+    entry = resources.entries[key]
+    is_loaded = resources.origin is not None and isinstance(entry.node, cst.Call)
+    return (job.scaling.site if is_loaded and job.scaling else None) or entry
 
 
 def _by_default(job: Job, value: Value | None) -> list[Value]:
@@ -113,7 +120,9 @@ def misspelled_resources(resources: Value | None) -> Iterator[Misspelling]:
             continue
         for key, entry in option.entries.items():
             # Ray drops an entry whose amount is 0.
-            is_wanted = any(fixed(amount) != 0 for amount in options_of(option.slots.get(key)))
+            is_wanted = any(
+                fixed(default_of(each)) != 0 for each in options_of(option.slots.get(key))
+            )
             if is_wanted and (meant := known.resource_meant(str(key))):
                 yield Misspelling(entry, str(key), meant, option)
 

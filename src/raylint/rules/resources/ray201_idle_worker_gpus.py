@@ -81,6 +81,7 @@ class IdleWorkerGpus(Rule):
                 causes=[((crash or wrapping[0]).site, "this uses the worker's first GPU only")],
                 fix=partial(reserve_one_gpu, program=self.program, job=self.job, entry=entry),
                 root_cause=self.job,
+                rests_on=[entry.value],
             )
 
     def _message(self, entry: GpuEntry, crash: Call | None) -> str:

@@ -41,7 +41,7 @@ the dict.
 
 ## Limits
 
-An amount fixed at 0 is not reported, since Ray drops it, nor is a name that the script declares in
+An amount of 0 is not reported, since Ray drops it, nor is a name that the script declares in
 `ray.init(resources=...)`. Tune's `with_resources` does take `"cpu"` and `"gpu"`.
 """
 
@@ -71,11 +71,16 @@ class MisspelledResource(Rule):
     def _check(self, resources: Value | None) -> None:
         for misspelling in misspelled_resources(resources):
             if not self._is_declared(misspelling.written):
+                is_loaded = misspelling.resources.origin is not None
                 self.report(
                     misspelling.key,
-                    f'"{misspelling.written}" names a custom resource that no node has, so the job '
-                    f'waits for ever; write "{misspelling.meant}"',
+                    f'"{misspelling.written}"{" in the default config" if is_loaded else ""} names '
+                    "a custom resource that no node has, so the job waits for ever; "
+                    f'write "{misspelling.meant}"',
                     fix=partial(respell_resource, misspelling=misspelling),
+                    rests_on=[
+                        misspelling.resources.slots[misspelling.written] if is_loaded else None
+                    ],
                 )
 
     def _is_declared(self, name: str) -> bool:

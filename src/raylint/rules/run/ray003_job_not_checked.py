@@ -14,6 +14,8 @@ JSON, flake8 or the Python API. It is off by default: `--extend-select RAY003`.
   reports or waits is run.
 - *Nested too deeply.* The rest of that run was not followed.
 - *Cannot be read.* A module has a RAY001 finding, or a notebook's cell is not valid Python.
+- *Was not read.* A config file or a manifest is broken, too large or a template, so its values are
+  unknown.
 
 ## Limits
 

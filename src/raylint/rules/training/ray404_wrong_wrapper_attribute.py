@@ -57,7 +57,7 @@ from raylint.analysis.syntax.lexical import FileNames
 from raylint.analysis.trace.logic import FALSE, TRUE
 from raylint.analysis.trace.steps import Read
 from raylint.analysis.trace.values import default_of, fixed
-from raylint.rules.base import Rule
+from raylint.rules.base import Rule, defaults_behind
 from raylint.rules.training.fix_training import work_at_any_count
 from raylint.rules.training.wrapping import (
     is_hidden_by_wrapper,
@@ -98,7 +98,10 @@ class WrongWrapperAttribute(Rule):
             self.report(
                 read.site,
                 f"with {workers} Ray {lack}, {raises}; {_REMEDIES[read.name].format(owner)}",
-                causes=[(read.receiver.site, "this wraps only with several workers")],
+                causes=[
+                    (read.receiver.site, "this wraps only with several workers"),
+                    *defaults_behind(self.job.workers),
+                ],
                 fix=partial(work_at_any_count, node=node),
             )
         else:
@@ -110,4 +113,5 @@ class WrongWrapperAttribute(Rule):
                 f"with {workers} `{owner}` is a DistributedDataParallel, {raises}; "
                 f"use `{owner}.module.{read.name}`{for_gradients if is_called else ''}",
                 causes=[(read.receiver.site, f"this wrapper hides the model's own {members}")],
+                rests_on=[self.job.workers],
             )

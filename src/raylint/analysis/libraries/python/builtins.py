@@ -8,8 +8,8 @@ from typing import Any
 
 from raylint.analysis.libraries.torch.networks import has_attribute, is_wrapped
 from raylint.analysis.machine.attributes import SUPER, set_attribute
-from raylint.analysis.machine.conditions import truth
-from raylint.analysis.machine.containers import loosen
+from raylint.analysis.machine.conditions import compare, truth
+from raylint.analysis.machine.containers import loosen, set_item
 from raylint.analysis.machine.exceptions import fail
 from raylint.analysis.machine.operators import computed_from, fold, joined
 from raylint.analysis.machine.state import Machine
@@ -181,6 +181,8 @@ def _has(m: Machine, value: Value, name: str) -> Formula:
         return TRUE
     if type(value) is Const:
         return TRUE if hasattr(value.value, name) else FALSE
+    if type(value) is Dict and value.has_attributes:
+        return compare(m, "in", Const(name), value)
     if type(value) is Obj:
         lineage = value.cls.lineage if value.cls is not None else []
         if any(name in cls.slots for cls in lineage):
@@ -197,6 +199,8 @@ def _setattr(m: Machine, call: Call) -> Value | None:
     target, name, value = call.args.positional
     if type(fixed(name)) is str:
         set_attribute(m, target, fixed(name), value, call.site)
+    elif type(target) is Dict:
+        set_item(m, target, name, value, call.site)
     elif isinstance(target, Holder):
         loosen(m, target)
         m.store(target, REST, Unknown())
@@ -218,6 +222,9 @@ def _isinstance(m: Machine, call: Call) -> Value | None:
 
 
 def _is_instance(m: Machine, value: Value, cls: Value) -> Formula:
+    if type(value) is Dict and value.has_attributes:
+        is_mapping = cls.type_name.endswith(("DictConfig", "Mapping", "Container"))
+        return TRUE if is_mapping else FALSE
     own_type = type(value.value).__name__ if type(value) is Const else value.type_name
     is_builtin = type(value) is Const or own_type in _BUILTIN_TYPES
     name = cls.type_name.removeprefix("builtins.") if type(cls) is Api else ""

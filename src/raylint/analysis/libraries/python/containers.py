@@ -25,6 +25,7 @@ from raylint.analysis.trace.values import (
     REST,
     Const,
     Dict,
+    How,
     Seq,
     Unknown,
     Value,
@@ -87,6 +88,7 @@ def _get(m: Machine, call: Call) -> Value | None:
         entry = unknown_entry(m, dictionary, key)
         if type(entry) is Unknown and type(fallback) is Const:
             entry.default = fallback
+            entry.how = How.SETTING if dictionary.is_known_by_default else entry.how
         return entry
 
     return m.each(key, call.site, get)

@@ -97,6 +97,12 @@ def _folder_above(m: Machine, path: Value | None, is_path: bool) -> Value | None
     return None
 
 
+@models("path.with_name")
+def _sibling(m: Machine, call: Call) -> Value | None:
+    folder = call.receiver and text_attribute(m, call.receiver, "parent")
+    return folder and joined_path(m, [folder, *call.args.positional], is_path=True)
+
+
 @models("os.path.normpath", "path.as_posix")
 def _same_path(m: Machine, call: Call) -> Value | None:
     path = call.receiver or call.args.first

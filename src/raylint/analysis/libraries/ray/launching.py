@@ -72,7 +72,7 @@ def _cases(value: Value | None) -> list[tuple[Formula, Value | None]]:
 def _new_job(m: Machine, call: Call, trainer: Value, function: Value | None, path: Formula) -> Job:
     builder, script = (trainer.site or call.site).file.path, m.modules.main.file.path
     target = m.modules.workspace.target(builder).launched_by(m.modules.workspace.target(script))
-    job = Job(call, target, function, trainer, path=path)
+    job = Job(call, m.modules.commands.target(target), function, trainer, path=path)
     m.budget.grant_for_a_job()
     if m.is_recording:
         m.run.jobs.append(job)

@@ -1,0 +1,1 @@
+"""OmegaConf: configs that are merged, and whose values refer to one another."""
