@@ -89,6 +89,24 @@ def test_a_fix_needs_all_its_files_to_be_named(project):
     assert {name: project.read(name) for name in SESSION} == SESSION
 
 
+def test_a_fix_stays_out_of_a_file_in_which_its_rule_is_off(project):
+    project.write(SESSION).set('per-file-ignores = { "ranks.py" = ["RAY603"] }')
+    assert "ranks.py, where its rule is off" in project.raylint("--fix", "--unsafe-fixes").err
+    assert {name: project.read(name) for name in SESSION} == SESSION
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"ranks.py": SESSION["ranks.py"].replace("session\n", "session  # noqa: F401\n")},
+        {"tool.py": "import ranks as shared\n\nprint(shared.session)\n"},
+    ],
+)
+def test_an_import_that_is_meant_for_others_stays(project, files):
+    assert project.write(SESSION | files).raylint("--fix", "--unsafe-fixes").status == 0
+    assert "from ray.air import session" in project.read("ranks.py")
+
+
 @pytest.mark.parametrize("obstacle", ["read-only", "the last rename fails"])
 def test_all_files_of_a_fix_are_written_or_none(project, monkeypatch, obstacle):
     def replace(draft, target, real=os.replace):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
@@ -133,6 +134,12 @@ class Trial:
         for path, edits in by_file(edit for each in fixed for edit in edits_of(each)).items():
             if (document := draft.checker.document(path)) is None:
                 return "the file can no longer be read"
+            if not all(
+                each.code in draft.checker.selections.for_file(path)
+                for each in fixed
+                if path in by_file(edits_of(each))
+            ):
+                return f"it would change {os.path.basename(path)}, where its rule is off"
             known_as = document.data, frozenset(edits)
             if known_as not in self._rewrites:
                 exported = partial(is_exported, draft.checker.importers, path)

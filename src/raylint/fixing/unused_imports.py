@@ -24,6 +24,7 @@ Usage = dict[tuple[str, str], bool]
 
 _REMOVABLE = STANDARD_LIBRARY | {"ray"}
 """Importing any other package may have effects that the program relies on."""
+_KEPT_ON_PURPOSE = re.compile(r"[^\r\n]*#[^\r\n]*(?:\bF401\b|unused-import)")
 
 
 def used_imports(names: FileNames) -> Usage:
@@ -92,6 +93,8 @@ def _unused(
         if next(names.scopes_around(each.statement)) is names.file.module and is_exported(
             each.name
         ):
+            continue
+        if _KEPT_ON_PURPOSE.match(names.file.text, names.file.extent(each.alias)[1]):
             continue
         editor, aliases = Editor(names), each.statement.names
         try:

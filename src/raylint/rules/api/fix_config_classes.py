@@ -60,7 +60,7 @@ def use_right_class(
     nested = (e for e in uses if e.outer is use.call and e.is_wrong and e.goes_with_outer)
     wanted = [use, *nested]
     if not all(map(may_change, wanted)):
-        raise CannotFix
+        raise CannotFix("the other class would not take its arguments, or not suit all of its uses")
     willing = [e for e in uses if may_change(e) and not may_serve_another_script(program, e)]
     changed = repoint(editor, _right_classes(wanted), _right_classes(willing))
     for each in (*wanted, *willing):

@@ -15,6 +15,8 @@ from raylint.rules.api.fix_keywords import gather_metrics
 from raylint.rules.api.fix_names import repoint
 from raylint.source.tree import dotted_name
 
+_NO_EQUIVALENT = "this Ray has nothing that can take its place as it is used here"
+
 
 def mend_import(editor: Editor, bad: BadImport, release: Release) -> Fix:
     new_names = {each: _new_name(editor, each, release) for each in bad.imports}
@@ -39,7 +41,7 @@ def mend_import(editor: Editor, bad: BadImport, release: Release) -> Fix:
 def _uses_through(editor: Editor, imported: Import) -> list[Use]:
     own = set(editor.names.uses_of(imported))
     if editor.names.meaning(imported.name, imported.statement) is None:
-        raise CannotFix  # It is bound to something else as well.
+        raise CannotFix(f"`{imported.name}` is bound to something else as well")
     uses = (use for use in editor.names.ray_uses if use.name in own)
     return [use for use in uses if f"{use.dotted}.".startswith(f"{imported.loaded}.")]
 
@@ -49,7 +51,7 @@ def _new_name(editor: Editor, imported: Import, release: Release) -> str:
     for new in migration.other_names(old, release):
         if all(_would_work(editor, use, old, new, release) for use in uses):
             return new
-    raise CannotFix
+    raise CannotFix(_NO_EQUIVALENT)
 
 
 def _would_work(editor: Editor, use: Use, old: str, new: str, release: Release) -> bool:
@@ -86,4 +88,4 @@ def mend_use(editor: Editor, use: Use, absent: str, release: Release) -> Fix:
                 repoint(editor, {use.part(old): new})
                 _adapt_call(editor, use, new, release)
                 return editor.safe(f"use {new}")
-    raise CannotFix
+    raise CannotFix(_NO_EQUIVALENT)

@@ -97,7 +97,7 @@ class TrainApiInTune(Rule):
             or is_suppressed(each.site, self.code)
         }
         if call.site in staying:
-            raise CannotFix
+            raise CannotFix("this call is also made where Tune's function would not do")
         willing = {callee_of(e): _in_tune(e) for _, e in calls if e.site not in staying}
         repoint(editor, {callee_of(call): _in_tune(call)}, willing, Side.TRAINABLE)
         if len(call.args.positional) > 1:

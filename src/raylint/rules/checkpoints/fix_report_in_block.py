@@ -17,13 +17,13 @@ def move_into_block(editor: Editor, report: Site, directory: Site) -> Fix:
     block = file.parent(item) if isinstance(item, cst.WithItem) else None
     # With another item, such as an open file, the report would come before that is flushed.
     if not isinstance(block, cst.With) or len(block.items) != 1:
-        raise CannotFix
+        raise CannotFix("the folder is not the only item of a `with` block")
     if not isinstance(statement, cst.Expr) or not isinstance(block.body, cst.IndentedBlock):
         raise CannotFix
     line, around = editor.whole_line(statement), file.parent(block)
     siblings = list(around.body) if isinstance(around, cst.IndentedBlock) else []
     if line not in siblings[1:] or siblings[siblings.index(line) - 1] is not block:
-        raise CannotFix
+        raise CannotFix("other code stands between the block and the report")
     strings = (n for n in walk(line) if isinstance(n, cst.SimpleString | cst.FormattedString))
     if any(LINE_END.search(editor.source(each)) for each in strings):
         raise CannotFix

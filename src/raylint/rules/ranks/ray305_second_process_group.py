@@ -104,7 +104,7 @@ class SecondProcessGroup(Rule):
         if not isinstance(statement, cst.Expr) or cst.NamedExpr in map(type, parts):
             raise CannotFix
         if size not in (-1, self.job.worker_count or size):
-            raise CannotFix
+            raise CannotFix("it asks for a world of another size")
         editor.put_under(statement, f"if not {name_for(editor, IS_INITIALIZED, node)}():")
         inside = (each for each in self.run.calls() if each.site.node in parts - {node})
         graded = editor.safe if all(map(only_reads, inside)) else editor.unsafe

@@ -34,7 +34,7 @@ def bind_result(editor: Editor, call: Call, use: Step) -> Fix:
             for each in editor.file.ancestors(node)
         )
         if not is_local or is_loop_item or use.seen_from(call.frame) is None:
-            raise CannotFix
+            raise CannotFix("the code that uses it would not see the assignment")
     editor.wrap(node, f"{editor.source(target)} = ", "")
     return editor.unsafe(f"assign the result to `{editor.source(target)}`")
 
@@ -99,7 +99,7 @@ def _epoch_number(editor: Editor, loop: Loop, node: cst.For) -> str:
         numbers = bar.args.first
     counts = made_by(numbers, "builtins.range", "tqdm.trange", "itertools.count")
     if counts is None or not isinstance(node.target, cst.Name):
-        raise CannotFix
+        raise CannotFix("the loop has no epoch number")
     if node.target.value == "_":
         scope = next(editor.names.scopes_around(node))
         if not any(editor.names.uses("_", scope)):
@@ -144,7 +144,7 @@ def work_at_any_count(editor: Editor, node: cst.Attribute) -> Fix:
     """Rewrites `model.module`, `model.device` or `sampler.set_epoch(...)`."""
     owner, name = editor.source(node.value), node.attr.value
     if not _is_plain(node.value):
-        raise CannotFix
+        raise CannotFix("the fix would evaluate the expression twice")
     if name == "device":
         editor.wrap(node.value, "next(", ".parameters())")
         return editor.safe("ask the model's parameters for the device")
