@@ -170,7 +170,7 @@ class _Command:
         self._report_doubts(outcome)
         if not self._has_failed:
             path = self._args.write_baseline
-            count = write_baseline(path, checker, outcome.findings, files)
+            count = write_baseline(path, checker, outcome.places, files)
             self._say(f"{path} now holds {counted(count, 'finding')}.")
 
     def _diff(self, checker: Checker, files: list[str]) -> bool:

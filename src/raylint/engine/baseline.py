@@ -18,8 +18,9 @@ from raylint.engine.checker import Checker, Outcome
 from raylint.engine.identity import Documents, Identity, identity_of, scopes_in
 from raylint.engine.suppress import without
 from raylint.errors import RaylintError
-from raylint.findings import Finding
+from raylint.findings import Finding, reading_order
 from raylint.project.files import relative_path
+from raylint.rules.catalog import UNPINNED
 
 _VERSION = 1
 _FORMAT = "raylint baseline"
@@ -47,7 +48,7 @@ class Baselines:
     ) -> tuple[Outcome, Baselined]:
         """As `Checker.check`, with only the findings that no baseline holds."""
         outcome = checker.check(files, honours_noqa)
-        by_file = _by_file(outcome.findings)
+        by_file = _by_file(outcome.places)
         named, documents = set(files), cache(checker.document)
         held: list[Finding] = []
         spent: Counter[str] = Counter()
@@ -61,8 +62,14 @@ class Baselines:
                 held += matched
                 codes = checker.selections.for_file(path) if left and path in named else set()
                 spent[baseline] += sum(entry.code in codes for entry in left)
-        new = without(outcome.findings, held)
-        return outcome._replace(findings=new), Baselined(len(held), dict(+spent))
+        return _less(outcome, held), Baselined(len(held), dict(+spent))
+
+
+def _less(outcome: Outcome, held: list[Finding]) -> Outcome:
+    folds = tuple(rest for fold in outcome.folds if (rest := fold.without(held)).places)
+    new = [each for each in without(outcome.findings, held) if each.code != UNPINNED]
+    new += (fold.finding for fold in folds)
+    return outcome._replace(findings=sorted(new, key=reading_order), folds=folds)
 
 
 def _by_file(findings: Iterable[Finding]) -> dict[str, list[Finding]]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from raylint.engine.entry import unreadable_finding
+from raylint.engine.folding import Fold, breaks_by_entry, folds_of, unfolded
 from raylint.engine.index import MAX_PROJECT_FILES, ProjectIndex
 from raylint.engine.merge import merged_findings, standing_runs
 from raylint.engine.pool import check_entries
@@ -25,7 +26,7 @@ from raylint.project.roots import Root
 from raylint.project.settings import Options
 from raylint.project.summary import Summary, code_of
 from raylint.project.workspace import Workspace
-from raylint.rules.catalog import NOT_CHECKED
+from raylint.rules.catalog import NOT_CHECKED, UNPINNED
 from raylint.source.document import Document
 
 Progress = Callable[[int, int], None]
@@ -52,6 +53,15 @@ class Outcome(NamedTuple):
     outranked: frozenset[Place] = frozenset()
     withheld: Mapping[Place, str] = {}
     """Why a finding has no fix, or only an unsafe one, where its rule has a safe one."""
+    folds: tuple[Fold, ...] = ()
+    """What each RAY703 among the findings stands for."""
+
+    @property
+    def places(self) -> list[Finding]:
+        """The findings, with each RAY703 replaced by what it stands for."""
+        folded = {each: None for fold in self.folds for each in fold.places}
+        plain = {each: None for each in self.findings if each.code != UNPINNED}
+        return list(plain | folded)
 
 
 class Checker:
@@ -138,11 +148,13 @@ class Checker:
     def check(self, files: Iterable[str], honours_noqa: bool = True) -> Outcome:
         named = set(files)
         selected = {path: self.selections.for_file(path) for path in named}
-        results = self._latest = self._analyse(named, self.wanted)
+        self._latest = self._analyse(named, self.wanted)
+        results = unfolded(self._latest)
         merged = merged_findings(results, named, self.importers, self._companions)
         findings, outranked, withheld = merged
         by_file: dict[str, list[Finding]] = defaultdict(list)
-        for finding in findings:
+        folds, excused = self._folds(results, named)
+        for finding in (*findings, *excused, *(fold.finding for fold in folds)):
             by_file[finding.span.path].append(finding)
         for folder, reason in self._discovery.unlistable.items():
             problem = UnreadableFile(f"the folder cannot be listed ({reason.lower()})")
@@ -156,7 +168,30 @@ class Checker:
                 shown += (finding for finding in kept if finding.code in codes)
         shown.sort(key=reading_order)
         outcome = self._outcome(results, named, shown, [*findings, *outranked])
-        return outcome._replace(outranked=frozenset(map(place_of, outranked)), withheld=withheld)
+        return outcome._replace(
+            outranked=frozenset(map(place_of, outranked)),
+            withheld=withheld,
+            folds=tuple(fold for fold in folds if fold.finding in shown),
+        )
+
+    def _folds(
+        self, results: Mapping[str, EntryResult], named: set[str]
+    ) -> tuple[list[Fold], set[Finding]]:
+        """With the places that are left out for a comment, which is therefore in use."""
+        breaks = breaks_by_entry(results)
+        by_file = defaultdict(list)
+        for place in {each: None for places in breaks.values() for each in places}:
+            by_file[place.span.path].append(place)
+        counted = {
+            (each.code, each.span)
+            for path, places in by_file.items()
+            for each in self._unsuppressed(path, places, reports_unused=False, honours_noqa=True)
+        }
+        excused = {
+            e for places in by_file.values() for e in places if (e.code, e.span) not in counted
+        }
+        breaks = {path: [e for e in places if e not in excused] for path, places in breaks.items()}
+        return folds_of(results, breaks, named), excused
 
     def jobs(self, files: Iterable[str]) -> tuple[list[dict[str, Any]], Outcome]:
         """The jobs that the files build, launch or train for; and an outcome with no findings."""

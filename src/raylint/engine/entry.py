@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from raylint.engine.results import DRIVER, EntryFinding, EntryResult, RuleSet, RunResult, Wanted
 from raylint.engine.selection import Selections
 from raylint.errors import UnreadableFile, because_of
 from raylint.findings import Finding, Position, Span
+from raylint.knowledge.versions import Version
 from raylint.project.entries import Entry
 from raylint.project.workspace import TrackedWorkspace, Workspace, files_read
 from raylint.source.document import Document
+
+if TYPE_CHECKING:
+    from raylint.analysis.trace.runs import Program
 
 
 def check_entry(entry: Entry, workspace: Workspace, wanted: Wanted) -> EntryResult:
@@ -56,10 +61,15 @@ def _runs(
 
         if not may_have_mutable_default(document.text):
             return [], None
-    from raylint.engine.program import ProgramCheck, program_of
+    from raylint.engine.older_ray import check_program
+    from raylint.engine.program import program_of
 
-    program = program_of(entry, workspace, read, unreadable)
-    return ProgramCheck(entry, program, rules(), wanted).results() if program else ([], None)
+    def analyse_on(inferred_ray: Version | None) -> Program | None:
+        workspace.inferred_ray = inferred_ray
+        return program_of(entry, workspace, read, unreadable)
+
+    program = analyse_on(None)
+    return check_program(entry, program, rules(), wanted, analyse_on) if program else ([], None)
 
 
 def unreadable_finding(path: str, problem: UnreadableFile) -> Finding:

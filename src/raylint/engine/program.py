@@ -35,16 +35,22 @@ def program_of(
     read: Callable[[str], Document | None],
     unreadable: dict[str, UnreadableFile],
 ) -> Program | None:
+    files: dict[str, ParsedFile] = {}
+
     def parse(path: str) -> ParsedFile | None:
         try:
-            document = read(path)
-            return TREES.parse(document) if document is not None else None
+            if (document := read(path)) is not None:
+                files[path] = TREES.parse(document)
+            return files.get(path)
         except UnreadableFile as error:
             unreadable[path] = error
             return None
 
-    file = parse(entry.path)
-    return analyse(entry, file, workspace, parse) if file is not None else None
+    if (file := parse(entry.path)) is None:
+        return None
+    program = analyse(entry, file, workspace, parse)
+    program.files = tuple(files.values())
+    return program
 
 
 class ProgramCheck:
@@ -144,6 +150,11 @@ class ProgramCheck:
         except Exception as error:
             self._bugs.setdefault(found.code, f"not fixed by {found.code}, {because_of(error)}")
             return Proposal()
+
+
+def text_finding(found: RuleFinding) -> EntryFinding:
+    """A finding about the text of a file that is not the entry, without its fix."""
+    return _entry_finding(found, Proposal(), None, False)
 
 
 def _as_row(gap: Finding) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from raylint.findings import Finding, finding_from_json
+from raylint.knowledge.versions import Version
 from raylint.project.workspace import files_read
 
 DRIVER, WORKER = 1, 2
@@ -65,6 +66,16 @@ class EntryFinding(NamedTuple):
     """Its code and the key of its node."""
 
 
+class Era(NamedTuple):
+    """Of an entry that the assumed Ray breaks."""
+
+    assumed: Version
+    accepted: tuple[Version, Version] | None
+    """The oldest and the newest release that accept it, if any does."""
+    imports: tuple[str, ...]
+    """The modules whose use of Ray is part of its own."""
+
+
 class RunResult(NamedTuple):
     """One starting point in the entry: its top level, or a function that nothing in it calls."""
 
@@ -81,6 +92,10 @@ class RunResult(NamedTuple):
     """The Ray release that it was checked against, if that is only assumed."""
     uncharted: str | None = None
     """That release, if it is newer than raylint's data."""
+    breaks: tuple[EntryFinding, ...] = ()
+    """What only the assumed Ray would find, if the run was checked against an older one."""
+    era: Era | None = None
+    """Only an entry's first run has one."""
 
 
 class EntryResult(NamedTuple):
@@ -102,10 +117,17 @@ def result_from_json(data: list[Any]) -> EntryResult:
 
 
 def _run_from_json(data: list[Any]) -> RunResult:
-    root, side, answers_for, reached, findings, unfixable, jobs, *releases = data
+    root, side, answers_for, reached, findings, unfixable, jobs, *releases, breaks, era = data
     findings = tuple(map(_entry_finding_from_json, findings))
     jobs = tuple(JobResult(key, tuple(files), is_partial) for key, files, is_partial, _ in jobs)
-    return RunResult(root, side, answers_for, reached, findings, tuple(unfixable), jobs, *releases)
+    run = RunResult(root, side, answers_for, reached, findings, tuple(unfixable), jobs, *releases)
+    breaks = tuple(map(_entry_finding_from_json, breaks))
+    return run._replace(breaks=breaks, era=era and _era_from_json(era))
+
+
+def _era_from_json(data: list[Any]) -> Era:
+    assumed, accepted, imports = data
+    return Era(tuple(assumed), accepted and tuple(map(tuple, accepted)), tuple(imports))
 
 
 def _entry_finding_from_json(data: list[Any]) -> EntryFinding:

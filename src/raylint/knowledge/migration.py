@@ -30,6 +30,9 @@ USER_CALLBACKS_FROM = (2, 42)
 ELASTIC_WORKERS_FROM = (2, 55)
 NO_LOCAL_MODE_FROM = (2, 61)
 NO_DICT_CHECKPOINTS_FROM = (2, 8)
+FOLDER_CHECKPOINTS_FROM = (2, 7)
+"""From here `report` takes only Train's own class, though AIR's can be imported for one more."""
+AIR_CHECKPOINT = "ray.air.Checkpoint"
 
 _HOMES = [
     # One thing under each name that it has had, the best first. A module brings its members.

@@ -48,3 +48,10 @@ RANDOM_ARRAYS = under("numpy.random", "rand randn random random_sample permutati
 """These give an array if they are given any argument, as does any other with `size=`."""
 
 CONTAINER_BASES = frozenset(name for name, kind in RESULTS.items() if kind is Mutability.REJECTED)
+
+CHANGING_METHODS = frozenset(
+    {"append", "appendleft", "extend", "extendleft", "insert", "add", "update", "setdefault"}
+    | {"pop", "popleft", "popitem", "remove", "discard", "clear", "sort", "reverse", "rotate"}
+    | {"fill", "put", "resize"}
+)
+"""Those of containers and arrays that work in place."""

@@ -27,12 +27,18 @@ from functools import cache
 from typing import NamedTuple
 
 from raylint.knowledge.libraries.ray import RAY_LIBRARIES
+from raylint.knowledge.library import under
 from raylint.knowledge.versions import V2_AVAILABLE_FROM, Target
 
 Minor = tuple[int, ...]
 
 LIBRARIES = tuple(f"ray.{name}" for name in RAY_LIBRARIES)
 OLDEST_CHECKED = (2, 0)
+_RAISING_BY_DEFAULT = under(
+    "ray.tune",
+    "report checkpoint_dir get_trial_dir get_trial_name get_trial_id get_trial_resources",
+)
+"""On 2.7 these raise unless a variable turns the new storage off, which the generator misses."""
 
 
 class Release(NamedTuple):
@@ -116,7 +122,8 @@ def facts_about(subject: str) -> tuple[Fact, ...]:
     if line.startswith("= "):
         return facts_about(line[2:])
     split = (each.split(" ") for each in line.split("\t") if each)
-    return tuple(Fact(verb, releases, tuple(words)) for verb, releases, *words in split)
+    facts = tuple(Fact(verb, releases, tuple(words)) for verb, releases, *words in split)
+    return (*facts, Fact("raises", "2.7-2.7", ())) if subject in _RAISING_BY_DEFAULT else facts
 
 
 def _facts(subject: str, verb: str, release: Release | None) -> Iterator[Fact]:

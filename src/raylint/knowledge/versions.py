@@ -51,12 +51,22 @@ class Target(NamedTuple):
     """Those of the job's environment. They hold none for Ray if an option or setting gave it."""
     asks_for_v2: bool | None = None
     """What an option, a setting or the code itself chooses, whatever the files beside it do."""
+    switch: bool | None = None
+    """That, or else what those files choose."""
+
+    def inferred_as(self, version: Version) -> Target:
+        """The same environment with the Ray that the code is written for, unless one is stated."""
+        if self.stated or version >= self.version:
+            return self
+        origin = f"the newest that accepts the code; {self.origin}"
+        return self._replace(version=version, v2=uses_v2(version, self.switch), origin=origin)
 
     def launched_by(self, script: Target) -> Target:
         """A script that sets `RAY_TRAIN_V2_ENABLED` sets it for the modules that it imports."""
         if self.asks_for_v2 is not None or script.asks_for_v2 is None:
             return self
-        return self._replace(v2=uses_v2(self.version, script.asks_for_v2))
+        switch = script.asks_for_v2
+        return self._replace(v2=uses_v2(self.version, switch), switch=switch)
 
     def since(self, *version: int) -> bool:
         return self.version >= version

@@ -6,10 +6,21 @@ import os
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from raylint.knowledge.versions import NEWEST_RAY, V2_AVAILABLE_FROM, Pin, Target, Version, uses_v2
+from raylint.knowledge.compatibility import FIRST_RAY_FOR_PYTHON
+from raylint.knowledge.timeline import OLDEST_CHECKED
+from raylint.knowledge.versions import (
+    NEWEST_RAY,
+    RAY_RELEASES,
+    V2_AVAILABLE_FROM,
+    Pin,
+    Target,
+    Version,
+    uses_v2,
+)
 from raylint.project.files import FileStore
+from raylint.project.installed import VENV, installed_ray
 from raylint.project.pins.inline import inline_pins
-from raylint.project.pins.ranges import is_exact, newest_ray
+from raylint.project.pins.ranges import admitted, is_exact, newest_ray
 from raylint.project.pins.search import Found, PinSearch
 from raylint.project.pins.switch import CodeSwitches
 from raylint.project.roots import import_roots, project_root
@@ -25,6 +36,7 @@ class TargetFinder:
         self._switches = CodeSwitches(store)
         self._roots = cache(self._roots_of)
         self._root = cache(lambda folder: project_root(store, folder))
+        self._installed = cache(lambda folder: installed_ray(store, folder))
 
     def for_file(self, path: str) -> Target:
         settings, data = self._settings.for_file(path), self._bytes_of(path)
@@ -36,13 +48,16 @@ class TargetFinder:
             pins = tuple(pin for pin in pins if pin.package != "ray")
         else:
             version, stated, origin = _pinned(found, self._root(os.path.dirname(path)).folder)
+            installed = None if stated else self._installed(os.path.dirname(path))
+            if installed and (not found.ray or installed in admitted(found.ray, (installed,))):
+                version, stated, origin = installed, True, f"what is installed in {VENV}"
         asked: bool | None = None
         if api := self._options.train_api or settings.train_api:
             asked = api == "v2"
         elif version >= V2_AVAILABLE_FROM:
             asked = self._switches.for_file(path, data, self._roots(os.path.dirname(path)))
-        is_v2 = uses_v2(version, found.switch if asked is None else asked)
-        return Target(version, is_v2, stated, origin, pins, asked)
+        switch = found.switch if asked is None else asked
+        return Target(version, uses_v2(version, switch), stated, origin, pins, asked, switch)
 
     def _bytes_of(self, path: str) -> bytes:
         try:
@@ -61,6 +76,17 @@ class TargetFinder:
         replaced = {pin.package for pin in pins}
         kept = (pin for pin in found.environment if pin.package not in replaced)
         return found._replace(environment=(*pins, *kept))
+
+
+def older_releases(target: Target) -> list[Version]:
+    """The last patch of each earlier release that could be installed instead, oldest first."""
+    ray, python = ([p for p in target.pins if p.package == name] for name in ("ray", "python"))
+    lowest = admitted(python)[:1] if python else ()
+    floors = [first for since, first in FIRST_RAY_FOR_PYTHON if lowest >= (since,)]
+    floor = max(OLDEST_CHECKED, *floors, V2_AVAILABLE_FROM if target.switch else OLDEST_CHECKED)
+    versions = admitted(ray, RAY_RELEASES) if ray else RAY_RELEASES
+    by_minor = {each[:2]: each for each in versions if each in RAY_RELEASES}
+    return [each for minor, each in by_minor.items() if floor <= minor < target.version[:2]]
 
 
 @lru_cache(maxsize=256)

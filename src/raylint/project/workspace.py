@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 from functools import cache
 
-from raylint.knowledge.versions import Target
+from raylint.knowledge.versions import Target, Version
 from raylint.project.files import FileStore, digest_of
 from raylint.project.imports import ImportResolver
 from raylint.project.manifests import Command, Manifests
@@ -71,6 +71,8 @@ class TrackedWorkspace:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self.answers: dict[str, str] = {}
+        self.inferred_ray: Version | None = None
+        """The release that the entry is written for, once that is known."""
         self.imports = ImportResolver(self.is_file, self.is_folder)
 
     def _ask(self, kind: str, path: str) -> None:
@@ -112,7 +114,8 @@ class TrackedWorkspace:
 
     def target(self, path: str) -> Target:
         self._ask("target", path)
-        return self._workspace.target(path)
+        target = self._workspace.target(path)
+        return target.inferred_as(self.inferred_ray) if self.inferred_ray else target
 
     def import_roots(self, path: str) -> list[str]:
         self._ask("roots", path)

@@ -10,6 +10,9 @@ from typing import NamedTuple
 from raylint.errors import RaylintError, did_you_mean
 
 NOT_CHECKED = "RAY003"
+UNPINNED = "RAY703"
+REFUSED_BY_RAY = frozenset({"RAY601", "RAY602", "RAY603", "RAY604", "RAY605", "RAY606"})
+"""A release accepts a script if these rules find nothing in it there."""
 OFF_BY_DEFAULT = frozenset({"RAY002", NOT_CHECKED, "RAY407"})
 
 OUTRANKS = {

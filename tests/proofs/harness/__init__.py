@@ -3,10 +3,12 @@
 from proofs.harness.environments import (
     NEWEST,
     NEWEST_V1,
+    RAY_2_6,
     RAY_2_7,
     RAY_2_44_PYDANTIC_1,
     RAY_2_44_V1,
     RAY_2_44_V2,
+    RAY_2_50_V1,
 )
 from proofs.harness.model import FAKE_CUDA, Baseline, Fix, Proof, StandIn
 from proofs.harness.symptoms import Error, Hang, Observed, Outcome
@@ -15,10 +17,12 @@ __all__ = [
     "FAKE_CUDA",
     "NEWEST",
     "NEWEST_V1",
+    "RAY_2_6",
     "RAY_2_7",
     "RAY_2_44_PYDANTIC_1",
     "RAY_2_44_V1",
     "RAY_2_44_V2",
+    "RAY_2_50_V1",
     "Baseline",
     "Error",
     "Fix",

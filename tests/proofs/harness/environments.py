@@ -75,6 +75,10 @@ _RAY_2_7 = Installation(
     "ray-2.7.0",
     ("ray[train]==2.7.0", "setuptools<70", "numpy<2", "pandas<2.2", "pyarrow<15", "pydantic<2"),
 )
+_RAY_2_50 = Installation("ray-2.50.1", ("ray[train]==2.50.1",))
+_RAY_2_6 = Installation(
+    "ray-2.6.3", ("ray[train]==2.6.3", "setuptools<70", "numpy<2", "pandas<2.2", "pyarrow<15")
+)
 
 NEWEST = Environment("2.61-v2", "2.61.0", True, _CURRENT)
 NEWEST_V1 = Environment("2.61-v1", "2.61.0", False, _CURRENT)
@@ -82,5 +86,10 @@ RAY_2_44_V2 = Environment("2.44.1-v2", "2.44.1", True, _RAY_2_44)
 RAY_2_44_V1 = Environment("2.44.1-v1", "2.44.1", False, _RAY_2_44)
 RAY_2_44_PYDANTIC_1 = Environment("2.44.1-v2-pydantic1", "2.44.1", True, _RAY_2_44_PYDANTIC_1)
 RAY_2_7 = Environment("2.7.0", "2.7.0", False, _RAY_2_7)
+RAY_2_50_V1 = Environment("2.50.1-v1", "2.50.1", False, _RAY_2_50)
+RAY_2_6 = Environment("2.6.3", "2.6.3", False, _RAY_2_6)
 
-ENVIRONMENTS = (NEWEST, NEWEST_V1, RAY_2_44_V2, RAY_2_44_V1, RAY_2_44_PYDANTIC_1, RAY_2_7)
+ENVIRONMENTS = (
+    *(NEWEST, NEWEST_V1, RAY_2_50_V1),
+    *(RAY_2_44_V2, RAY_2_44_V1, RAY_2_44_PYDANTIC_1, RAY_2_7, RAY_2_6),
+)

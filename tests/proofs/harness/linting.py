@@ -12,6 +12,8 @@ from proofs.harness.cases import Case
 from proofs.harness.environments import Environment
 from proofs.harness.model import Fix
 from raylint import cli
+from raylint.knowledge.versions import uses_v2
+from raylint.project.settings import parse_ray_version
 
 Program = dict[str, str]
 """The text of each file, by its relative path."""
@@ -61,7 +63,8 @@ def _raylint(
     """The codes that are reported, and the files as the command leaves them."""
     command = ["--isolated", "--no-cache", "--jobs=1", *options]
     command += ["--output-format=json", "--select", ",".join([case.rule, *case.proof.also_select])]
-    command += ["--train-api", "v2" if target.is_v2 else "v1"]
+    if not case.proof.pinned or target.is_v2 != uses_v2(parse_ray_version(target.ray), None):
+        command += ["--train-api", "v2" if target.is_v2 else "v1"]
     if not case.proof.pinned:
         command += ["--ray-version", target.ray]
     with tempfile.TemporaryDirectory() as folder:

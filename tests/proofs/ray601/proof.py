@@ -27,4 +27,11 @@ PROOFS = [
         "same_name.py",
         needs_cluster=False,
     ),
+    Proof(
+        "keyword_report.py",
+        Error("`tune.report` is deprecated"),
+        Fix.SAFE,
+        [RAY_2_7],
+        cured=lambda run: run.value("score") == 3,
+    ),
 ]

@@ -1,4 +1,4 @@
-from proofs.harness import NEWEST, RAY_2_44_V1, RAY_2_44_V2, Error, Fix, Proof
+from proofs.harness import NEWEST, RAY_2_7, RAY_2_44_V1, RAY_2_44_V2, Error, Fix, Proof
 
 PROOFS = [
     Proof(
@@ -20,4 +20,5 @@ PROOFS = [
         needs_cluster=False,
     ),
     Proof("report_keywords.py", Error("unexpected keyword argument 'loss'"), Fix.SAFE),
+    Proof("air_checkpoint.py", Error("'filesystem'"), "train_checkpoint.py", [RAY_2_7]),
 ]

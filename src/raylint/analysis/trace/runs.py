@@ -213,6 +213,8 @@ class Program:
     """True for a notebook, and for a file with a `__main__` guard or a job at its top level."""
     runs: list[Run]
     """The runs that were started here; those of their jobs hang from them."""
+    files: tuple[ParsedFile, ...] = ()
+    """This file, and each of the project's modules that was loaded for it."""
 
     def all_runs(self) -> list[Run]:
         return [run for start in self.runs for run in with_jobs(start)]

@@ -51,7 +51,7 @@ from collections import defaultdict
 
 import libcst as cst
 
-from raylint.analysis.trace.runs import Run, Side, once_per_run
+from raylint.analysis.trace.runs import Run, Side
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import Api
 from raylint.findings import Fix
@@ -113,7 +113,6 @@ class DroppedSessionCall(Rule):
         return list(calls.values())
 
 
-@once_per_run
 def _dropped_calls(run: Run) -> list[Call]:
     job = run.job
     if run.side is not Side.WORKER or job is None or job.call is None or not job.target.v2:

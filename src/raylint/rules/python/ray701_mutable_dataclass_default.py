@@ -40,15 +40,20 @@ a factory removes.
 
 ## Limits
 
-A call whose result raylint does not know is not reported.
+A call whose result raylint does not know is not reported. Where the project's pins keep Python
+below 3.11, a default that raises only from 3.11 is merely shared. It is then reported only if the
+file that defines it, or a Ray script that imports it, changes it in place; and the fix is unsafe.
 """
 
 from functools import partial
 
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Field
+from raylint.knowledge.compatibility import LENIENT_DATACLASS_PYTHON
 from raylint.knowledge.mutability import Mutability
 from raylint.rules.base import Rule
+from raylint.rules.python.changes import changes_in_run, written_change
+from raylint.rules.python.environment import confining_pins
 from raylint.rules.python.fix_default_factory import use_default_factory
 from raylint.rules.python.mutability import declared_default, mutability_of
 
@@ -68,8 +73,14 @@ class MutableDataclassDefault(Rule):
         default = declared_default(field.default)
         if (mutable := mutability_of(default)) is None:
             return
-        outcome = _OUTCOMES[mutable.mutability].format(field.owner.node.name.value)
-        crashes = mutable.mutability is not Mutability.SHARED
+        mutability, change = mutable.mutability, None
+        is_lenient = confining_pins(self.target, LENIENT_DATACLASS_PYTHON) is not None
+        if mutability is Mutability.UNHASHABLE and is_lenient:
+            mutability, change = Mutability.SHARED, written_change(self.program, field)
+            if change is None and not (default and changes_in_run(self.run, default)):
+                return
+        outcome = _OUTCOMES[mutability].format(field.owner.node.name.value)
+        crashes = mutability is not Mutability.SHARED
         origin = (
             default.site
             if default and default.site and default.site.statement != field.site
@@ -79,6 +90,6 @@ class MutableDataclassDefault(Rule):
             field.site,
             f"the default of `{field.name}` is a mutable {mutable.noun}, so {outcome}; "
             "use field(default_factory=...)",
-            causes=[(origin, "it is made here")],
+            causes=[(origin, "it is made here"), (change, "this changes it for all of them")],
             fix=partial(use_default_factory, field=field, crashes=crashes),
         )
