@@ -49,5 +49,7 @@ def _unused(comment: Suppression, findings: list[Finding]) -> Finding | None:
     ]
     if not idle:
         return None
-    message = f"this comment suppresses {', '.join(idle)}, which is not reported here; remove it"
+    is_all_idle = len(idle) == len(comment.selectors or ())
+    remedy = "remove it" if is_all_idle else "take that out of it, and keep the rest"
+    message = f"this comment suppresses {', '.join(idle)}, which is not reported here; {remedy}"
     return Finding(rule.code, rule.name, message, comment.span)

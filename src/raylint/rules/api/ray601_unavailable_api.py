@@ -136,6 +136,8 @@ def _message(absence: Absence, wanted: str, target: Target, error: str = "Attrib
         remedy = f"use {new_name}"
         if new_name.startswith(migration.CHECKPOINT_CLASSES):
             remedy += ", which holds a folder and not a dict"
+        elif new_name in migration.REPORTS:
+            remedy += ", with the metrics in one dict"
     elif is_too_new or needs_v2:
         remedy = f"use {working[0]} or later{', with Train V2' if needs_v2 else ''}"
     else:
@@ -148,6 +150,6 @@ def _message(absence: Absence, wanted: str, target: Target, error: str = "Attrib
 
 def _going_back(working: list[Release], release: Release) -> str:
     if Release(release.minor, v2=False) in working:
-        return "do without it, or set RAY_TRAIN_V2_ENABLED=0"
+        return "do without it, or set RAY_TRAIN_V2_ENABLED=0 before Ray is imported"
     earlier = [each for each in working if each.minor < release.minor]
     return f"do without it, or pin {earlier[-1]}" if earlier else "do without it"

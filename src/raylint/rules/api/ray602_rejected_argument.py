@@ -53,11 +53,11 @@ import libcst as cst
 
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Call
-from raylint.errors import nearest
+from raylint.analysis.trace.values import is_none
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor
 from raylint.knowledge import migration, timeline
-from raylint.rules.api.advice import INSTEAD_OF_KEYWORD
+from raylint.rules.api.advice import INSTEAD_OF_KEYWORD, instead_of_keyword
 from raylint.rules.api.configs import all_configs
 from raylint.rules.api.fallbacks import is_excused_call
 from raylint.rules.api.fix_config_classes import use_right_class
@@ -71,7 +71,7 @@ from raylint.rules.api.rejections import (
 )
 from raylint.rules.api.shared import is_checked, is_suppressed, ray_and_mode
 from raylint.rules.base import Fixer, Rule
-from raylint.rules.wording import counted, listed
+from raylint.rules.wording import counted, listed, misspelt
 
 
 class RejectedArgument(Rule):
@@ -133,7 +133,7 @@ class RejectedArgument(Rule):
             hidden = partial(is_suppressed, code=self.code)
             fix = partial(use_right_class, program=self.program, use=uses[0], is_suppressed=hidden)
             return f"give the Tuner a {uses[0].right_class}", fix
-        advice = {each.keyword: each.remedy or self._instead(name, each.keyword) for each in found}
+        advice = {e.keyword: e.remedy or self._instead(call, name, e.keyword) for e in found}
         needless = [keyword for keyword, instead in advice.items() if instead is None]
         removal = [f"remove {listed(needless)}"] if needless else []
         remedy = ", and ".join(dict.fromkeys([*removal, *filter(None, advice.values())]))
@@ -141,20 +141,27 @@ class RejectedArgument(Rule):
             return remedy, None
         return remedy, partial(mend_keywords, call=node, keywords=keywords, accepted=accepted)
 
-    def _instead(self, name: str, keyword: str) -> str | None:
+    def _instead(self, call: Call, name: str, keyword: str) -> str | None:
+        """None if nothing is lost by removing the keyword."""
         release = timeline.release_of(self.target)
         accepted = timeline.words(name, "takes", release)
         if (new := migration.RENAMED_KEYWORDS.get(keyword)) in accepted:
-            return f"rename {keyword} to {new}"
+            if new in call.args.keywords:
+                return f"keep only {new}, with the value that you want"
+            how = ", as an absolute path" if new == "storage_path" else ""
+            return f"rename {keyword} to {new}{how}"
         having = [e for e in timeline.releases() if keyword in timeline.words(name, "takes", e)]
         if having and keyword not in accepted and all(each > release for each in having):
             mode = " with Train V2" if all(each.v2 for each in having) else ""
             return f"use {having[0]} or later{mode} for {keyword}"
         if name in migration.REPORTS:
             return "put every metric in the dict"
-        if not having and (meant := nearest(keyword, accepted)):
+        if keyword in migration.COSMETIC_KEYWORDS or is_none(call.args.keywords.get(keyword)):
+            return None
+        is_unheard_of = not having and keyword not in INSTEAD_OF_KEYWORD
+        if is_unheard_of and (meant := misspelt(keyword, accepted - call.args.keywords.keys())):
             return f"write {meant} if that is what {keyword} means"
-        return INSTEAD_OF_KEYWORD.get(keyword)
+        return instead_of_keyword(keyword)
 
 
 def _gather(call: Call, metrics: list[str], editor: Editor) -> Fix:

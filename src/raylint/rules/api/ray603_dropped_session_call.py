@@ -76,13 +76,16 @@ class DroppedSessionCall(Rule):
     code = "RAY603"
 
     def check_job(self) -> None:
-        for call in _dropped_calls(self.run):
+        calls = _dropped_calls(self.run)
+        others = ", and change all of this job's session calls together" if len(calls) > 1 else ""
+        for call in calls:
             old, new = call.name.removeprefix("ray."), _equivalent(call)
             outcome = _OUTCOMES.get(old.rpartition(".")[2], "this is always None")
             self.report(
                 call.site,
                 f"Train V2 ignores {old}(), so {outcome}; "
-                + (f"use {new}()" if new else "pass what you need in train_loop_config"),
+                + (f"use {new}()" if new else "pass what you need in train_loop_config")
+                + others,
                 causes=[(self.job.site, "this trainer runs it in a worker")],
                 fix=self._use_train,
                 root_cause=self.job,

@@ -49,6 +49,7 @@ from code that raylint cannot read.
 from functools import partial
 
 from raylint.analysis.trace.runs import Job, Side
+from raylint.rules.api.advice import instead_of_keyword
 from raylint.rules.api.configs import ConfigUse, configs_of
 from raylint.rules.api.fallbacks import is_excused_call
 from raylint.rules.api.fix_config_classes import (
@@ -76,12 +77,12 @@ class WrongConfigClass(Rule):
     def _report(self, use: ConfigUse) -> None:
         taker = "Tuner" if use.job.is_tuning else "trainer"
         effect = "fit() fails" if use.job.is_tuning else "it raises ValueError"
-        blocking = " or ".join(f"{keyword}=" for keyword in unmendable_keywords(use))
+        more = "".join(f", and {instead_of_keyword(each)}" for each in unmendable_keywords(use))
         hidden = partial(is_suppressed, code=self.code)
         self.report(
             use.call.site,
             f"under Train V2 a {taker} does not take {use.call.name}, so {effect}; "
-            f"use {use.right_class}{blocking and f', which takes no {blocking}'}",
+            f"use {use.right_class}{more}",
             causes=[(use.job.site, f"it goes to this {taker}")],
             fix=partial(use_right_class, program=self.program, use=use, is_suppressed=hidden),
             only_on=use.job.target,

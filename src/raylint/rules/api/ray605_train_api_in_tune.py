@@ -68,10 +68,11 @@ class TrainApiInTune(Rule):
         if is_excused_call(call, self.target):
             return
         has_equivalent = self._has_equivalent(call, self.run)
+        caveat = "" if has_equivalent else ", without the ranks and options that only Train has"
         self.report(
             call.site,
             f"under Train V2 {call.name}() raises in a Tune trial, so every trial fails; "
-            f"use {_in_tune(call)}(){'' if has_equivalent else ', and only what Tune offers'}",
+            f"use {_in_tune(call)}(){caveat}",
             causes=[(self.job.site, "this runs it as a trial")],
             fix=partial(self._use_tune, call) if has_equivalent else None,
             only_on=self.target,

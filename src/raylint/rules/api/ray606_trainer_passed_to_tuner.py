@@ -49,6 +49,7 @@ from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import Obj, Value, options_of
 from raylint.knowledge.known import TRAINER_NAMES
 from raylint.knowledge.libraries.ray import TUNER
+from raylint.rules.api.advice import TUNE_A_FUNCTION
 from raylint.rules.api.fallbacks import is_excused_call
 from raylint.rules.base import Rule
 
@@ -69,7 +70,7 @@ class TrainerPassedToTuner(Rule):
             self.report(
                 call.site,
                 "under Train V2 a trainer is not a trainable, so the Tuner raises TuneError; "
-                "tune a function that builds the trainer and fits it",
+                + TUNE_A_FUNCTION,
                 causes=[(trainer.site, "the trainer is built here")],
                 only_on=self.target,
             )

@@ -21,6 +21,7 @@ from raylint.analysis.trace.values import (
 )
 from raylint.knowledge import migration, timeline
 from raylint.knowledge.versions import Target
+from raylint.rules.api.advice import INSTEAD_OF_KEYWORD
 
 
 class Rejection(NamedTuple):
@@ -103,7 +104,7 @@ def _rejected_values(name: str, given: dict[str, Value], target: Target) -> Iter
         classes = (written_class(option) or "" for item in items for option in options_of(item))
         if found := next(filter(_is_tune_callback, classes), None):
             problem = f"Tune's {found.rpartition('.')[2]} among its callbacks"
-            remedy = "log from the train function, or write a ray.train.UserCallback"
+            remedy = INSTEAD_OF_KEYWORD["callbacks"]
             yield Rejection("callbacks", problem, remedy)
 
 

@@ -118,6 +118,7 @@ class CheckpointFromSharedDir(Rule):
                 reported.making.site,
                 f"every rank writes {name or 'the same files'} in "
                 f"{readable(spelling(reported.folder))}, so they overwrite one another while Ray "
-                "copies it; save on rank 0 only, or into a tempfile.TemporaryDirectory()",
+                "copies it; save into a tempfile.TemporaryDirectory() and report that, with the "
+                "rank in the name of any file that differs between ranks",
                 causes=[(call.site, "every rank writes here")],
             )

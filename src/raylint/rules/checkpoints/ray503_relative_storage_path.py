@@ -107,7 +107,8 @@ class RelativeStoragePath(Rule):
         self.report(
             config.site,
             f'storage_path "{relative_text(relative)}" is relative, {_OUTCOME}; '
-            "pass it through os.path.abspath()",
+            "pass it through os.path.abspath(), or on several machines give a URI or a "
+            "shared folder",
             causes=[(_given_elsewhere(config, relative.site), "the path comes from here")],
             fix=partial(_make_absolute, config=config)
             if is_fixed and "storage_path" not in assigned

@@ -70,7 +70,7 @@ class MetricsWithoutCheckpoint(Rule):
             self.report(
                 read.site,
                 "no report carries a checkpoint and Ray keeps only the metrics that come with one, "
-                f"so `{written}` is None; pass checkpoint= to report()",
+                f"so `{written}` is None; pass a checkpoint to the last report()",
                 causes=[(each.site, "this has no checkpoint") for each in reports[-1:]],
                 root_cause=job,
                 only_on=job.target,

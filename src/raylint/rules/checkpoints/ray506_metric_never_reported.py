@@ -49,11 +49,11 @@ such as `training_iteration`.
 """
 
 from raylint.analysis.trace.runs import Job, Side
-from raylint.errors import nearest
 from raylint.knowledge.checkpoints import AUTOMATIC_METRICS
 from raylint.rules.base import Rule
 from raylint.rules.checkpoints.reports import reported_keys, reports_of
 from raylint.rules.checkpoints.results import WantedMetric, wanted_metrics
+from raylint.rules.wording import or_did_you_mean
 
 _MOST_KEYS_SHOWN = 5
 
@@ -95,8 +95,10 @@ def _message(wanted: WantedMetric, keys: list[str]) -> str:
         if wanted.keyword == "metric"
         else "checkpoints are not ranked and the best may be deleted"
     )
-    if (match := nearest(wanted.key, keys)) is not None:
-        remedy = f'did you mean "{match}"?'
+    if guess := or_did_you_mean(wanted.key, keys):
+        remedy = f"report it{guess}"
     else:
-        remedy = "report it, or use " + " or ".join(f'"{key}"' for key in keys[:_MOST_KEYS_SHOWN])
+        remedy = "report it, or choose among " + ", ".join(
+            f'"{key}"' for key in keys[:_MOST_KEYS_SHOWN]
+        )
     return f'{wanted.keyword} "{wanted.key}" is never reported, so {outcome}; {remedy}'

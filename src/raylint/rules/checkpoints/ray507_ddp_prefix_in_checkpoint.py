@@ -80,6 +80,7 @@ class DdpPrefixInCheckpoint(Rule):
             self.report(
                 loaded.call.site,
                 'these weights were saved from the DDP wrapper, with "module." before every key, '
-                f"so {outcome}; save the state_dict() of the wrapper's .module",
+                f"so {outcome}; save the state_dict() of the model inside the wrapper, and strip "
+                "the prefix when you load a file that is already saved",
                 causes=[(saved.state_dict.site, "this is the wrapper's state dict")],
             )

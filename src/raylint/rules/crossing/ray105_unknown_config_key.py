@@ -39,9 +39,9 @@ a file, a key is reported only if the worker reads it when every setting has its
 
 from raylint.analysis.trace.runs import Job, Side
 from raylint.analysis.trace.values import is_none
-from raylint.errors import nearest
 from raylint.rules.base import Rule
 from raylint.rules.crossing.job_inputs import missing_config_keys
+from raylint.rules.wording import or_did_you_mean
 
 
 class UnknownConfigKey(Rule):
@@ -50,7 +50,9 @@ class UnknownConfigKey(Rule):
 
     def check_launch(self, job: Job) -> None:
         for miss in missing_config_keys(self.run, job):
-            close = nearest(str(miss.key), (str(key) for key in miss.keys if key != miss.key))
+            guess = or_did_you_mean(
+                str(miss.key), (str(key) for key in miss.keys if key != miss.key)
+            )
             lack = (
                 f'the job has no train_loop_config to hold "{miss.key}"'
                 if is_none(job.config)
@@ -59,7 +61,7 @@ class UnknownConfigKey(Rule):
             lack = lack or f'train_loop_config has no "{miss.key}"'
             lack += "" if miss.dictionary.is_fully_known else " by default"
             origin = miss.dictionary.origin or miss.dictionary.site or job.site
-            remedy = f'did you mean "{close}"?' if close else "add it there, or use .get()"
+            remedy = f"add it there{guess or ', or use .get() with a default'}"
             self.report(
                 miss.site,
                 f"{lack}, so this raises KeyError in the worker; {remedy}",

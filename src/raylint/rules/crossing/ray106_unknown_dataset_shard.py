@@ -41,9 +41,9 @@ tested for `None`.
 """
 
 from raylint.analysis.trace.runs import Job, Side
-from raylint.errors import nearest
 from raylint.rules.base import Rule
 from raylint.rules.crossing.job_inputs import missing_shards
+from raylint.rules.wording import or_did_you_mean
 
 
 class UnknownDatasetShard(Rule):
@@ -58,8 +58,7 @@ class UnknownDatasetShard(Rule):
             outcome = (
                 "raises KeyError" if job.target.v2 else "gives None, which the worker then uses"
             )
-            close = nearest(name, known)
-            remedy = f'did you mean "{close}"?' if close else "add it to the trainer's `datasets`"
+            remedy = f"add it to the trainer's `datasets`{or_did_you_mean(name, known)}"
             self.report(
                 call.site,
                 f"{lack}, so this {outcome}; {remedy}",

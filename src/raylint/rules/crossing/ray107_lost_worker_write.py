@@ -58,6 +58,6 @@ class LostWorkerWrite(Rule):
             self.report(
                 write.site,
                 f"this changes only the worker's copy, so `{read.source}` is unchanged when the "
-                "driver reads it after fit(); send it back with report(), a checkpoint or an actor",
+                "driver reads it after fit(); save it in a reported checkpoint, or in an actor",
                 causes=[(read, "the driver reads it here")],
             )

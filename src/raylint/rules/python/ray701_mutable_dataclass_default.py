@@ -89,7 +89,7 @@ class MutableDataclassDefault(Rule):
         self.report(
             field.site,
             f"the default of `{field.name}` is a mutable {mutable.noun}, so {outcome}; "
-            "use field(default_factory=...)",
+            "use field(default_factory=...) with a function that makes a new one",
             causes=[(origin, "it is made here"), (change, "this changes it for all of them")],
             fix=partial(use_default_factory, field=field, crashes=crashes),
         )

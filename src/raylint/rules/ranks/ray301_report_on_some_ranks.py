@@ -55,6 +55,8 @@ Ranks that take turns, as under `step % world_size == rank`, are not compared.
 
 from functools import partial
 
+import libcst as cst
+
 from raylint.analysis.trace.logic import RANK
 from raylint.analysis.trace.steps import REPORT
 from raylint.rules.base import Rule
@@ -74,9 +76,15 @@ class ReportOnSomeRanks(Rule):
                 self.report(
                     each.governed.site,
                     f"{who_reaches(self.run, each)} {the_sync_point(each)}, so {outcome}; "
-                    "call it on every rank",
+                    f"call it on every rank{_without_checkpoint(each.sync.site.node)}",
                     causes=divergence_causes(each, "this depends on the rank"),
                     fix=partial(
                         report_on_other_ranks, program=self.program, run=self.run, divergence=each
                     ),
                 )
+
+
+def _without_checkpoint(report: cst.CSTNode) -> str:
+    others = report.args[1:] if isinstance(report, cst.Call) else ()
+    has_one = any(each.keyword is None or each.keyword.value == "checkpoint" for each in others)
+    return ", with checkpoint=None on those that save nothing" if has_one else ""

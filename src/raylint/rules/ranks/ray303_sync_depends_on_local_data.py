@@ -76,6 +76,7 @@ class SyncDependsOnLocalData(Rule):
             self.report(
                 each.guard.site,
                 f"each rank decides this from its own data, so they will not all reach the "
-                f"{each.sync.label} and training hangs; all_reduce or broadcast the value first",
+                f"{each.sync.label} and training hangs; all_reduce or broadcast the value on "
+                "every rank first, and decide from the result",
                 causes=[(each.sync.site, f"every rank must come to this {each.sync.label}")],
             )

@@ -79,7 +79,7 @@ class FullsyncInLoaderWorkers(Rule):
                 self.report(
                     loader.site,
                     f"each of this loader's {min(counts)} processes runs fullsync() under the same "
-                    "rank, so the job can hang or fail; set num_workers to 0 or 1",
+                    "rank, so the job can hang or fail; set the loader's num_workers to 0 or 1",
                     causes=[(fullsync.site, "this makes a collective call for each item")],
                     fix=partial(
                         _use_one_loader_worker, argument=loader.argument_node("num_workers", 5)

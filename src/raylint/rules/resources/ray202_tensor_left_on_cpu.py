@@ -71,7 +71,7 @@ class TensorLeftOnCpu(Rule):
             self.report(
                 mismatch.step.site,
                 f"{_name_of(stray)} is on the CPU but {other} is on the worker's GPU, so this "
-                "raises a device mismatch; move it with .to(get_device())",
+                "raises a device mismatch; use the copy that its .to(get_device()) returns",
                 causes=[(stray.origin, "it is on the CPU from here")],
                 fix=partial(move_operands, mismatch=mismatch),
                 root_cause=self.job,

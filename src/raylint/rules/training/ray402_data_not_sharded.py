@@ -92,7 +92,7 @@ class DataNotSharded(Rule):
                 self.report(
                     construction.site,
                     f"nothing shards this loader, so {outcome}; "
-                    "pass it through prepare_data_loader()",
+                    "pass it through prepare_data_loader(), and iterate what that returns",
                     causes=causes,
                     fix=partial(prepare_loader, construction=construction),
                 )

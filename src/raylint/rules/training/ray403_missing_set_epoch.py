@@ -86,7 +86,7 @@ class MissingSetEpoch(Rule):
                     loop.site,
                     "set_epoch() is never called, so each worker sees the same rows in the same "
                     "order in every epoch; call the sampler's set_epoch(epoch) at the top of this "
-                    "loop",
+                    "loop, if it has that method (with one worker Ray adds no such sampler)",
                     causes=[(repeats[0].sampler.site, "only set_epoch() makes this reshuffle")],
                     fix=partial(call_set_epoch, loop=loop, repeats=repeats),
                 )

@@ -108,10 +108,12 @@ class WrongWrapperAttribute(Rule):
             is_called = FileNames(read.site.file).call_of(node) is not None
             for_gradients = ", or call it from forward() for gradients"
             members = "methods" if is_called else "attributes"
+            at_any_count = f'getattr({owner}, "module", {owner})'
+            bare = f"{owner}.module" if self.job.several == TRUE else at_any_count
             self.report(
                 read.site,
                 f"with {workers} `{owner}` is a DistributedDataParallel, {raises}; "
-                f"use `{owner}.module.{read.name}`{for_gradients if is_called else ''}",
+                f"use `{bare}.{read.name}`{for_gradients if is_called else ''}",
                 causes=[(read.receiver.site, f"this wrapper hides the model's own {members}")],
                 rests_on=[self.job.workers],
             )

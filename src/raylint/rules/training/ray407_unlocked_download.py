@@ -64,5 +64,5 @@ class UnlockedDownload(Rule):
             self.report(
                 call.site,
                 f"{each_worker(self.job)} downloads into the same folder at once, so one may read "
-                "another's half-written files; hold a FileLock around it",
+                "another's half-written files; hold a FileLock on one shared path around it",
             )
