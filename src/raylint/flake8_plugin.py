@@ -14,7 +14,7 @@ from raylint.errors import RaylintError
 from raylint.output.text import printable
 from raylint.project.files import FileStore
 from raylint.project.settings import Options
-from raylint.rules.catalog import OFF_BY_DEFAULT, catalog
+from raylint.rules.catalog import OFF_BY_DEFAULT, UNPINNED, catalog
 from raylint.source.encoding import encode_like_source
 from raylint.version import __version__
 
@@ -64,7 +64,11 @@ class Plugin:
     def parse_options(cls, options: argparse.Namespace) -> None:
         # flake8 turns default-ignored codes on whenever `--ignore` is given, so we gate them here.
         asked = {*(options.select or ()), *(options.extend_select or ())}
+        # If flake8 will drop RAY703, the places that it stands for must be reported themselves.
+        ignored = (*(options.ignore or ()), *(options.extend_ignore or ()))
+        is_left_out = options.select is not None and not UNPINNED.startswith(tuple(asked))
         cls._options = Options(
+            ignore=(UNPINNED,) if is_left_out or UNPINNED.startswith(ignored) else (),
             extend_select=tuple(asked & OFF_BY_DEFAULT & catalog().keys()),
             force_exclude=True,
             ray_version=options.raylint_ray_version,

@@ -42,6 +42,15 @@ def test_options_on_the_command_line_and_in_flake8s_settings(project):
     )
 
 
+@pytest.mark.parametrize(
+    ("argv", "code"),
+    [([], "RAY703"), (["--select", "RAY6"], "RAY601"), (["--ignore", "RAY703"], "RAY601")],
+)
+def test_old_code_is_reported_whichever_rules_flake8_keeps(project, argv, code):
+    project.write({"requirements.txt": "ray\n", "old.py": "from ray.air import Checkpoint\n"})
+    assert flake8(project, *argv).places == [f"old.py:1:21: {code}"]
+
+
 def test_pyproject_is_read(project):
     project.write({"a.py": DEFAULT, "b.py": DEFAULT, "c.py": DEFAULT})
     project.set('exclude = ["a.py"]', 'per-file-ignores = {"b.py" = ["RAY7"]}')

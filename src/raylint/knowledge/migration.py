@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
-from raylint.knowledge import timeline
-from raylint.knowledge.library import under
+from raylint.knowledge import timeline, uncharted
+from raylint.knowledge.library import under, words
 from raylint.knowledge.timeline import Absence, Release
 
 CONFIG_CLASSES = ("ScalingConfig", "RunConfig", "CheckpointConfig", "FailureConfig")
@@ -27,6 +28,9 @@ REPORTS = frozenset({"ray.train.report", "ray.tune.report", f"{SESSION}.report"}
 STRICT_V2_FROM = (2, 51)
 """From here V2 checks the classes of its configs, and refuses Train's calls in a trial."""
 USER_CALLBACKS_FROM = (2, 42)
+DEFAULT_WORKER_COUNT_FROM = (2, 10)
+V2_DEFAULT_SCALING_FROM = (2, 46)
+"""Before this V2's TorchTrainer asks a missing scaling_config which backend to use."""
 ELASTIC_WORKERS_FROM = (2, 55)
 NO_LOCAL_MODE_FROM = (2, 61)
 NO_DICT_CHECKPOINTS_FROM = (2, 8)
@@ -82,6 +86,15 @@ RENAMED_KEYWORDS = {"local_dir": "storage_path", "ddp_kwargs": "parallel_strateg
 COSMETIC_KEYWORDS = frozenset({"verbose", "progress_reporter", "log_to_file"})
 """They change only what is printed, so a fix may drop them."""
 
+OWN_LOOP_TRAINERS = under(
+    "ray.train", "TorchTrainer TensorflowTrainer HorovodTrainer DataParallelTrainer"
+)
+"""They run the user's function, so Ray cannot make their checkpoints."""
+SCHEDULERS_WITH_A_GOAL = words(
+    "ASHAScheduler AsyncHyperBandScheduler HyperBandScheduler HyperBandForBOHB "
+    "MedianStoppingRule PopulationBasedTraining PB2"
+)
+
 TUNE_CALLBACK_HOMES = ("ray.tune.", "ray.air.integrations.", "ray.air.callbacks.")
 TRAIN_CALLBACK_HOME = "ray.tune.integration.ray_train."
 
@@ -97,14 +110,32 @@ UNCHARTED_LOADERS = (
 )
 """Importing these may load any of Ray's libraries, as may a package with "ray" in its name."""
 
+_FULLY_LISTED = under("ray", "train tune air tune.schedulers") | under(
+    "ray.train", "torch lightning xgboost lightgbm tensorflow huggingface.transformers"
+)
+"""The packages that hold only what they export. A plain module also holds all that it imports."""
+_UNLISTED = words("examples tests usage_lib DatasetCheckpointConfig torch tf ray")
+"""These are in some of them, though the timeline leaves them out."""
+
 
 def absence(dotted: str, release: Release) -> Absence | None:
-    """As `timeline.absence`, with the methods that no release of the new checkpoints had."""
-    found = timeline.absence(dotted, release)
+    """As `timeline.absence`, with what its data does not say."""
+    found = timeline.absence(dotted, release) or uncharted.absence(dotted, release)
     owner, method = ".".join(dotted.split(".")[:3]), "".join(dotted.split(".")[3:4])
     if found is None and owner in CHECKPOINT_CLASSES and method in LOST_CHECKPOINT_METHODS:
         return Absence(f"{owner}.{method}", raises=False, at_import=True)
     return found
+
+
+def invention(dotted: str) -> Absence | None:
+    """The first part of a name that no release has had, in a package whose exports are known."""
+    for owner, name in pairwise(timeline.with_parents(dotted.partition("(")[0])):
+        member = name.rpartition(".")[2]
+        if owner not in _FULLY_LISTED or member.startswith("_") or member in _UNLISTED:
+            continue
+        if not timeline.holds(name, "module") and member not in timeline.words(owner, "has"):
+            return Absence(name, raises=False, at_import=True)
+    return None
 
 
 def other_names(dotted: str, release: Release) -> Iterator[str]:

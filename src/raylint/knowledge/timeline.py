@@ -46,6 +46,8 @@ class Release(NamedTuple):
 
     minor: Minor
     v2: bool
+    is_charted: bool = True
+    """False if it stands in for a newer release, which may have names that the data lacks."""
 
     def __str__(self) -> str:
         return f"Ray {self.minor[0]}.{self.minor[1]}"
@@ -103,7 +105,7 @@ def subjects() -> list[str]:
 def release_of(target: Target) -> Release:
     """The newest release in the data that is not newer than the target."""
     index = bisect_right(minors(), target.version[:2])
-    return Release(minors()[max(index - 1, 0)], target.v2)
+    return Release(minors()[max(index - 1, 0)], target.v2, not is_beyond_the_data(target))
 
 
 def is_beyond_the_data(target: Target) -> bool:

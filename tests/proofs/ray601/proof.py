@@ -34,4 +34,18 @@ PROOFS = [
         [RAY_2_7],
         cured=lambda run: run.value("score") == 3,
     ),
+    Proof("result_log_dir.py", Error("has no attribute 'log_dir'"), "result_path.py"),
+    Proof(
+        "checkpoint_uri.py",
+        Error("has no attribute 'uri'"),
+        "checkpoint_path.py",
+        needs_cluster=False,
+    ),
+    Proof(
+        "invented_name.py",
+        Error("has no attribute 'prepare_dataloader'"),
+        "real_name.py",
+        needs_cluster=False,
+    ),
+    Proof("dataset_to_torch.py", Error("has no attribute 'to_torch'"), "dataset_torch_batches.py"),
 ]

@@ -1,4 +1,4 @@
-from proofs.harness import NEWEST, RAY_2_7, RAY_2_44_V1, RAY_2_44_V2, Error, Fix, Proof
+from proofs.harness import NEWEST, NEWEST_V1, RAY_2_7, RAY_2_44_V1, RAY_2_44_V2, Error, Fix, Proof
 
 PROOFS = [
     Proof(
@@ -21,4 +21,15 @@ PROOFS = [
     ),
     Proof("report_keywords.py", Error("unexpected keyword argument 'loss'"), Fix.SAFE),
     Proof("air_checkpoint.py", Error("'filesystem'"), "train_checkpoint.py", [RAY_2_7]),
+    Proof("prefetch_blocks.py", Error("keyword argument 'prefetch_blocks'"), "prefetch_batches.py"),
+    Proof(
+        "checkpoint_frequency.py",
+        Error("this trainer does not support"),
+        "no_frequency.py",
+        [NEWEST_V1],
+    ),
+    Proof("goal_twice.py", Error("the scheduler you are using was already"), "goal_once.py"),
+    Proof(
+        "no_scaling.py", Error("You must specify the 'num_workers'"), "with_scaling.py", [RAY_2_7]
+    ),
 ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,8 +11,8 @@ import libcst as cst
 from raylint.analysis.syntax.lexical import FileNames, Import, Use, source_module
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import Api, Class
-from raylint.knowledge import migration, timeline
+from raylint.analysis.trace.values import Api, Class, Obj, Value
+from raylint.knowledge import migration, timeline, uncharted
 from raylint.knowledge.migration import absence
 from raylint.knowledge.timeline import Absence, Release
 from raylint.rules.api.fallbacks import is_excused
@@ -28,19 +29,32 @@ class BadImport(NamedTuple):
     """Where a name that can be imported raises."""
 
 
+def _absent(names: FileNames, dotted: str, release: Release) -> Absence | None:
+    found = absence(dotted, release)
+    if found is None and release.is_charted and (found := migration.invention(dotted)):
+        return None if _is_patched_in(names, found.name) else found
+    return found
+
+
+def _is_patched_in(names: FileNames, dotted: str) -> bool:
+    """Whether the file may itself put the name into Ray's module."""
+    member = dotted.rpartition(".")[2]
+    return bool(re.search(rf"""\.{member} *=[^=]|setattr\(.*["']{member}["']""", names.file.text))
+
+
 def bad_imports(
     names: FileNames, statement: cst.Import | cst.ImportFrom, release: Release
 ) -> Iterator[BadImport]:
     aliases = () if isinstance(statement.names, cst.ImportStar) else statement.names
     imports = [names.imports[alias] for alias in aliases]
     if isinstance(statement, cst.ImportFrom) and (
-        found := absence(source_module(statement), release)
+        found := _absent(names, source_module(statement), release)
     ):
         if not is_excused(names, statement):
             yield BadImport(statement, found, imports)
         return
     for imported in imports:
-        found = absence(imported.loaded, release)
+        found = _absent(names, imported.loaded, release)
         if found is None or is_excused(names, statement):
             continue
         if found.at_import:
@@ -56,12 +70,12 @@ def _first_call(names: FileNames, imported: Import) -> cst.Call | None:
 
 
 def bad_uses(names: FileNames, release: Release) -> Iterator[tuple[Use, Absence]]:
-    """Those whose import is not already at fault."""
+    """Those that would still fail once their import is mended."""
     for use in names.ray_uses:
-        found = absence(use.dotted, release)
-        if found is None or any(
-            f"{each}.".startswith(f"{found.name}.") for each in _imported_with(names, use)
-        ):
+        found = _absent(names, use.dotted, release)
+        if found and any(f"{e}.".startswith(f"{found.name}.") for e in _imported_with(names, use)):
+            found = _lost_in_the_move(use, found, release)
+        if found is None:
             continue
         if not found.at_import and names.call_of(use.chain) is None:
             continue
@@ -69,6 +83,15 @@ def bad_uses(names: FileNames, release: Release) -> Iterator[tuple[Use, Absence]
         is_assigned = isinstance(parent, cst.AssignTarget) and found.name == use.dotted
         if not is_assigned and not is_excused(names, use.chain):
             yield use, found
+
+
+def _lost_in_the_move(use: Use, moved: Absence, release: Release) -> Absence | None:
+    """A member that the class does not have in its new place, such as `Checkpoint.from_dict`."""
+    member = use.dotted[len(moved.name) + 1 :].partition(".")[0]
+    new = next(migration.other_names(moved.name, release), None)
+    if new in migration.CHECKPOINT_CLASSES and member in migration.LOST_CHECKPOINT_METHODS:
+        return moved._replace(name=f"{moved.name}.{member}")
+    return None
 
 
 def _imported_with(names: FileNames, use: Use) -> Iterator[str]:
@@ -80,6 +103,8 @@ def absent_method(call: Call, side: Side, release: Release) -> Absence | None:
     owner = call.name.rpartition(".")[0]
     if not call.method or not call.name.startswith("ray.") or call.method == "__init__":
         return None
+    if cls := uncharted.class_of(owner):
+        return absence(f"{cls}.{call.method}", release)
     if owner.endswith(migration.CHECKPOINT_ENDINGS) and timeline.is_library_name(owner):
         is_new_kind = release.minor >= migration.NO_DICT_CHECKPOINTS_FROM
         # A checkpoint made from a class that is gone has been reported at that class.
@@ -92,6 +117,18 @@ def absent_method(call: Call, side: Side, release: Release) -> Absence | None:
     if cls is None or absence(cls, release):
         return None
     return absence(f"{cls}.{call.method}", release)
+
+
+def absent_attribute(owner: Value, name: str, release: Release) -> Absence | None:
+    """For what is read from a result or a checkpoint."""
+    if type(owner) is Obj and name in owner.slots:
+        return None
+    kind = owner.type_name
+    is_checkpoint = kind.endswith(migration.CHECKPOINT_ENDINGS) and timeline.is_library_name(kind)
+    if is_checkpoint and not kind.startswith(migration.AIR_CHECKPOINT):
+        return uncharted.absence(f"ray.train.Checkpoint.{name}", release)
+    cls = uncharted.class_of(kind)
+    return uncharted.absence(f"{cls}.{name}", release) if cls else None
 
 
 def absent_through_alias(call: Call, node: cst.Call, release: Release) -> Absence | None:

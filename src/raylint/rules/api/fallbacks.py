@@ -46,6 +46,12 @@ def is_excused_call(call: Call, target: Target) -> bool:
     return is_excused(FileNames(call.site.file), call.site.node) or is_for_other_ray(call, target)
 
 
+def is_excused_read(site: Site, attribute: str) -> bool:
+    """Also true if the file asks whether something has that attribute, or sets it."""
+    asks = rf"""hasattr\(.*["']{attribute}["']|{re.escape(site.source)} *=[^=]"""
+    return bool(re.search(asks, site.file.text)) or is_excused(FileNames(site.file), site.node)
+
+
 def is_for_other_ray(call: Call, target: Target) -> bool:
     """True if it or a caller tests the version, or if its callee is only a fallback."""
     names, node = FileNames(call.site.file), call.site.node

@@ -5,6 +5,10 @@ The import fails with `ImportError`, the attribute with `AttributeError`, or the
 `ray.air.Checkpoint`, `Checkpoint.from_dict`, `LightningTrainer` or `TorchTrainer.restore`; or too
 new, such as `ray.train.collective` before Ray 2.48. What each release has is read from its wheel.
 
+It may also be a name that no release has had, such as `ray.train.get_rank`; an attribute of a
+result or checkpoint, such as `result.log_dir`, `result.config` or `checkpoint.uri`; or one of the
+Ray Data calls that used to feed a job, such as `Dataset.to_torch`, `window` or `iter_epochs`.
+
 ## Bad
 
 ```python
@@ -32,8 +36,10 @@ Safe: takes the name from its new place, when it only moved and every use of it 
 ## Limits
 
 The rule is silent under `try` with `except ImportError`, behind a test of Ray's version, and under
-`TYPE_CHECKING`. It says nothing of private modules, of a name that no release has had, or of Ray
-before 2.0. A Ray newer than raylint's data is taken to be like the newest in it.
+`TYPE_CHECKING`. It says nothing of private modules, of the rest of Ray Data, or of Ray before 2.0.
+A name that no release has had is reported only in the main packages, such as `ray.tune` and
+`ray.train.torch`. A Ray newer than raylint's data is taken to be like the newest in it, except that
+it may have new names.
 """
 
 from functools import partial
@@ -42,20 +48,23 @@ import libcst as cst
 
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Call
-from raylint.knowledge import migration, timeline
+from raylint.analysis.trace.values import options_of
+from raylint.knowledge import migration, timeline, uncharted
 from raylint.knowledge.timeline import Absence, Release
 from raylint.knowledge.versions import Target
 from raylint.rules.api.advice import instead_of
 from raylint.rules.api.availability import (
+    absent_attribute,
     absent_method,
     absent_through_alias,
     bad_imports,
     bad_uses,
 )
-from raylint.rules.api.fallbacks import is_excused_call
+from raylint.rules.api.fallbacks import is_excused_call, is_excused_read
 from raylint.rules.api.fix_unavailable import mend_import, mend_use
 from raylint.rules.api.shared import is_checked, ray_and_mode
 from raylint.rules.base import FileRule, Rule
+from raylint.rules.wording import or_did_you_mean
 
 
 class UnavailableName(FileRule):
@@ -119,9 +128,38 @@ class UnavailableCallee(Rule):
             self.report(call.site.at(node.func), message, only_on=self.target)
 
 
+class UnavailableAttribute(Rule):
+    """For the attributes of results and checkpoints."""
+
+    code = "RAY601"
+    sides = Side.ANY
+    covers_unknown_jobs = True
+
+    def applies(self) -> bool:
+        return is_checked(self.target) and any(
+            call.name.endswith((".fit", "checkpoint", "Checkpoint", ".from_directory"))
+            for call in self.run.calls()
+        )
+
+    def visit_Attribute(self, node: cst.Attribute) -> None:
+        name, site = node.attr.value, self.step.site
+        if name not in uncharted.ATTRIBUTES:
+            return
+        release = timeline.release_of(self.target)
+        found = [absent_attribute(e, name, release) for e in options_of(self.value(node.value))]
+        if found and found[0] and all(found) and not is_excused_read(site, name):
+            self.report(site, _message(found[0], found[0].name, self.target), only_on=self.target)
+
+
 def _message(absence: Absence, wanted: str, target: Target, error: str = "AttributeError") -> str:
     """`wanted` is the whole name that is written, of which the absent one is a leading part."""
     release, name = timeline.release_of(target), absence.name
+    if migration.invention(name):
+        owner, _, member = name.rpartition(".")
+        guess = or_did_you_mean(member, timeline.words(owner, "has", release))
+        return (
+            f"no release of Ray has {name}, so this raises {error}; use a name that it has{guess}"
+        )
     working = [each for each in timeline.releases() if not migration.absence(name, each)]
     is_too_new = bool(working) and not any(each.minor <= release.minor for each in working)
     needs_v2 = bool(working) and not release.v2 and all(each.v2 for each in working)

@@ -5,6 +5,16 @@ from Tune: `verbose`, `stop`, `progress_reporter`, `log_to_file`, `sync_config` 
 in `RunConfig`, `fail_fast`, `checkpoint_frequency`, and also `trainer_resources` and
 `resume_from_checkpoint`. `local_dir` went in Ray 2.24, and `report` takes a dict, not keywords.
 
+Some arguments are refused only in the job that they make up, with `ValueError`:
+
+| What | On |
+|---|---|
+| `checkpoint_frequency` or `checkpoint_at_end` for a trainer with your own loop | V1 too |
+| `metric` or `mode` given both to a scheduler and to `TuneConfig` or `tune.run` | Every Ray |
+| A trainer with no `scaling_config` | Ray before 2.10; as `AttributeError`, V2 up to 2.45 |
+
+Ray 2.7 cannot report a `ray.air.Checkpoint`, and Ray Data's iterators have lost `prefetch_blocks`.
+
 ## Bad
 
 ```python
@@ -51,13 +61,14 @@ from functools import partial
 
 import libcst as cst
 
-from raylint.analysis.trace.runs import Side
+from raylint.analysis.trace.runs import Job, Side
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import is_none
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor
 from raylint.knowledge import migration, timeline
 from raylint.rules.api.advice import INSTEAD_OF_KEYWORD, instead_of_keyword
+from raylint.rules.api.combinations import refusals
 from raylint.rules.api.configs import all_configs
 from raylint.rules.api.fallbacks import is_excused_call
 from raylint.rules.api.fix_config_classes import use_right_class
@@ -162,6 +173,22 @@ class RejectedArgument(Rule):
         if is_unheard_of and (meant := misspelt(keyword, accepted - call.args.keywords.keys())):
             return f"write {meant} if that is what {keyword} means"
         return instead_of_keyword(keyword)
+
+
+class RejectedCombination(Rule):
+    """For what only the whole job shows."""
+
+    code = "RAY602"
+    sides = Side.DRIVER | Side.TRAINABLE
+
+    def applies(self) -> bool:
+        return is_checked(self.target)
+
+    def check_launch(self, job: Job) -> None:
+        for call, message, cause, is_on_every_ray in refusals(self.run, job):
+            if not is_excused_call(call, job.target):
+                only_on = None if is_on_every_ray else job.target
+                self.report(call.site, message, causes=[cause], only_on=only_on)
 
 
 def _gather(call: Call, metrics: list[str], editor: Editor) -> Fix:

@@ -19,7 +19,7 @@ from raylint.analysis.trace.values import (
     may_be_missing,
     options_of,
 )
-from raylint.knowledge import migration, timeline
+from raylint.knowledge import migration, timeline, uncharted
 from raylint.knowledge.versions import Target
 from raylint.rules.api.advice import INSTEAD_OF_KEYWORD
 
@@ -36,6 +36,8 @@ def written_callee(call: Call) -> str | None:
     name = call.callee.written if type(call.callee) is Api else None
     if call.method == "__init__":
         name = written_class(call.receiver)
+    elif cls := uncharted.class_of(call.name.rpartition(".")[0]):
+        return f"{cls}.{call.method}"
     return name if name and timeline.is_library_name(name) else None
 
 
@@ -68,7 +70,7 @@ def rejections(name: str, args: Arguments, target: Target) -> list[Rejection]:
 
 def is_unknown_keyword(name: str, keyword: str, target: Target) -> bool:
     if positional_limit(name, target) is None:
-        return False
+        return uncharted.lacks_keyword(name, keyword, timeline.release_of(target))
     if keyword in timeline.words(name, "takes", timeline.release_of(target)):
         return False
     # A release newer than the data may have added a keyword, though hardly a metric's name.

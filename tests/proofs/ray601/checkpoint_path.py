@@ -1,0 +1,3 @@
+from ray.train import Checkpoint
+
+print(Checkpoint.from_directory("/data/model").path)

@@ -1,0 +1,3 @@
+import ray.train.torch
+
+print(ray.train.torch.prepare_data_loader)
