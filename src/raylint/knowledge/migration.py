@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from raylint.knowledge import timeline, uncharted
+from raylint.knowledge.known import KNOWN
 from raylint.knowledge.library import under, words
 from raylint.knowledge.timeline import Absence, Release
 
@@ -34,8 +35,6 @@ V2_DEFAULT_SCALING_FROM = (2, 46)
 ELASTIC_WORKERS_FROM = (2, 55)
 NO_LOCAL_MODE_FROM = (2, 61)
 NO_DICT_CHECKPOINTS_FROM = (2, 8)
-FOLDER_CHECKPOINTS_FROM = (2, 7)
-"""From here `report` takes only Train's own class, though AIR's can be imported for one more."""
 AIR_CHECKPOINT = "ray.air.Checkpoint"
 
 _HOMES = [
@@ -110,9 +109,9 @@ UNCHARTED_LOADERS = (
 )
 """Importing these may load any of Ray's libraries, as may a package with "ray" in its name."""
 
-_FULLY_LISTED = under("ray", "train tune air tune.schedulers") | under(
-    "ray.train", "torch lightning xgboost lightgbm tensorflow huggingface.transformers"
-)
+_FULLY_LISTED = under("ray", "train tune air tune.schedulers train.torch") | {
+    name.rpartition(".")[0] for name in KNOWN.report_callbacks if name.startswith("ray.train.")
+}
 """The packages that hold only what they export. A plain module also holds all that it imports."""
 _UNLISTED = words("examples tests usage_lib DatasetCheckpointConfig torch tf ray")
 """These are in some of them, though the timeline leaves them out."""

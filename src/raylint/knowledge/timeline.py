@@ -37,7 +37,7 @@ OLDEST_CHECKED = (2, 0)
 _RAISING_BY_DEFAULT = under(
     "ray.tune",
     "report checkpoint_dir get_trial_dir get_trial_name get_trial_id get_trial_resources",
-)
+) | under("ray.air", "Checkpoint checkpoint.Checkpoint")
 """On 2.7 these raise unless a variable turns the new storage off, which the generator misses."""
 
 

@@ -34,6 +34,13 @@ PROOFS = [
         [RAY_2_7],
         cured=lambda run: run.value("score") == 3,
     ),
+    Proof(
+        "air_checkpoint.py",
+        Error("`ray.air.Checkpoint` is deprecated"),
+        Fix.SAFE,
+        [RAY_2_7],
+        needs_cluster=False,
+    ),
     Proof("result_log_dir.py", Error("has no attribute 'log_dir'"), "result_path.py"),
     Proof(
         "checkpoint_uri.py",

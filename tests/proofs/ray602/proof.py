@@ -20,7 +20,6 @@ PROOFS = [
         needs_cluster=False,
     ),
     Proof("report_keywords.py", Error("unexpected keyword argument 'loss'"), Fix.SAFE),
-    Proof("air_checkpoint.py", Error("'filesystem'"), "train_checkpoint.py", [RAY_2_7]),
     Proof("prefetch_blocks.py", Error("keyword argument 'prefetch_blocks'"), "prefetch_batches.py"),
     Proof(
         "checkpoint_frequency.py",

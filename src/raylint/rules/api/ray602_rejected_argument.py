@@ -13,7 +13,7 @@ Some arguments are refused only in the job that they make up, with `ValueError`:
 | `metric` or `mode` given both to a scheduler and to `TuneConfig` or `tune.run` | Every Ray |
 | A trainer with no `scaling_config` | Ray before 2.10; as `AttributeError`, V2 up to 2.45 |
 
-Ray 2.7 cannot report a `ray.air.Checkpoint`, and Ray Data's iterators have lost `prefetch_blocks`.
+Ray Data's iterators have lost `prefetch_blocks`.
 
 ## Bad
 

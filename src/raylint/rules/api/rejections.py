@@ -93,13 +93,6 @@ def _rejected_values(name: str, given: dict[str, Value], target: Target) -> Iter
     if type(workers) is Seq and not target.v2_since(*migration.ELASTIC_WORKERS_FROM):
         remedy = "give one number, or use Train V2 on Ray 2.55 or later"
         yield Rejection("num_workers", "a range for num_workers", remedy)
-    if name in migration.REPORTS and target.since(*migration.FOLDER_CHECKPOINTS_FROM):
-        makers = (each.made_by.name for each in options_of(given.get("checkpoint")) if each.made_by)
-        if any(map(_makes_air_checkpoint, makers)) and not migration.absence(
-            migration.AIR_CHECKPOINT, timeline.release_of(target)
-        ):
-            remedy = "save to a folder, and report ray.train.Checkpoint.from_directory() of that"
-            yield Rejection("checkpoint", f"a {migration.AIR_CHECKPOINT}", remedy)
     if name == "ray.train.RunConfig" and target.v2_since(*migration.USER_CALLBACKS_FROM):
         lists = options_of(given.get("callbacks"))
         items = (item for each in lists if type(each) is Seq for item in inputs_of(each))
@@ -108,12 +101,6 @@ def _rejected_values(name: str, given: dict[str, Value], target: Target) -> Iter
             problem = f"Tune's {found.rpartition('.')[2]} among its callbacks"
             remedy = INSTEAD_OF_KEYWORD["callbacks"]
             yield Rejection("callbacks", problem, remedy)
-
-
-def _makes_air_checkpoint(callee: str) -> bool:
-    return callee == migration.AIR_CHECKPOINT or callee.startswith(
-        f"{migration.AIR_CHECKPOINT}.from_"
-    )
 
 
 def _is_tune_callback(name: str) -> bool:

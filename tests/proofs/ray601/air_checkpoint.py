@@ -1,0 +1,3 @@
+from ray.air import Checkpoint
+
+print(Checkpoint.from_directory("/data/model"))
