@@ -107,7 +107,8 @@ def test_data_reaches_the_newest_ray():
 @pytest.mark.parametrize(
     ("name", "v2", "last_working", "first_failing"),
     [
-        ("ray.air.Checkpoint", False, (2, 7), (2, 8)),
+        ("ray.air.Checkpoint", False, (2, 6), (2, 7)),
+        ("ray.tune.checkpoint_dir", False, (2, 6), (2, 7)),
         ("ray.air.callbacks.wandb", False, (2, 20), (2, 21)),
         ("ray.train.torch.TorchPredictor", False, (2, 55), (2, 56)),
         ("ray.train.torch.prepare_optimizer", True, (2, 42), (2, 43)),
