@@ -265,6 +265,7 @@ def test_a_magic_inside_fixed_code_survives(tmp_path):
     ],
 )
 def test_a_fix_keeps_an_import_that_a_magic_uses(cell, is_kept, tmp_path):
+    (tmp_path / "requirements.txt").write_text("ray==2.61.0")
     function = "def train_func():\n    session.report({})"
     after = fixed_cells(tmp_path, f"{IMPORTS}from ray.air import session", function, cell, LAUNCH)
     assert "session" not in after[1]

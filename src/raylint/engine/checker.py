@@ -317,7 +317,8 @@ class Checker:
         if assumed := sorted({run.assumed for run in runs if run.assumed}):
             notices.append(
                 f"no exact Ray version was found, so raylint assumed {' and '.join(assumed)}; "
-                "set ray-version in [tool.raylint], or pass --ray-version"
+                "pin Ray, or give the version that you run as ray-version in [tool.raylint] "
+                "or as --ray-version"
             )
         notices += (
             f"{release} is newer than raylint's data, so what has changed since Ray "

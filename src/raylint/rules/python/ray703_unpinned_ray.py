@@ -55,7 +55,7 @@ finding of its own. A place that is suppressed, is in a baseline, or whose rule 
 count.
 
 The pins for Ray 2.50.1 and 2.6.3 are proved, the second with a variable that makes today's torch
-load as one before 2.6 does. Releases before 2.6 may need more than the message names.
+load as one before 2.6 does. Other old releases may need more than the message names.
 """
 
 from raylint.knowledge.compatibility import last_python_for, needs_of
