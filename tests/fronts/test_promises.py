@@ -142,3 +142,9 @@ def test_extended_attributes_are_kept(project):
         pytest.skip("needs a file system with extended attributes")
     assert project.raylint("--fix").status == 0
     assert (os.getxattr("a.py", "user.origin"), project.read("a.py")) == (b"lab", FIXED_DEFAULT)
+
+
+def test_a_fix_is_tried_against_the_ray_that_its_finding_assumed(project):
+    script = HANG.replace("ray.train.ScalingConfig", "ray.air.ScalingConfig")
+    project.write({"a.py": "import ray.air\n" + script, "requirements.txt": "ray>=2.20\n"})
+    assert "--fix --unsafe-fixes repairs 1." in project.raylint("--select", "RAY604").err

@@ -9,7 +9,7 @@ from raylint.errors import RaylintError
 from raylint.findings import Finding
 from raylint.project.settings import Options, Settings
 from raylint.project.workspace import Workspace
-from raylint.rules.catalog import OFF_BY_DEFAULT, OUTRANKS, catalog, unknown_rule
+from raylint.rules.catalog import OFF_BY_DEFAULT, OUTRANKS, UNPINNED, catalog, unknown_rule
 
 _EXACT = len("RAY000")
 
@@ -110,7 +110,8 @@ class Selections:
         selected: set[str] = set()
         for path in files:
             if path in wanted.on_trial:
-                selected |= catalog().keys() - OFF_BY_DEFAULT
+                # Selecting RAY703 changes which Ray the others are judged against.
+                selected |= catalog().keys() - OFF_BY_DEFAULT - {UNPINNED}
             # Bad settings are reported if their file is named, or turns out to have a finding.
             try:
                 selected |= self.for_file(path)
