@@ -94,6 +94,10 @@ def test_no_fix_migrates_half_of_it(project):
     assert codes(check(project)) == ["RAY703"]
 
 
+def test_a_fix_for_the_older_ray_is_made_when_its_rule_alone_is_selected(project):
+    assert raylint.fix(project, select="RAY301").fixed == {str(project / "job.py"): 1}
+
+
 def test_both_ways_out_that_it_names_end_it(project):
     (folded,) = check(project, "RAY703")
     assert "pin ray==2.50.1 " in folded.message
@@ -142,3 +146,15 @@ def test_a_venv_with_the_remains_of_two_rays_states_nothing(project):
     install(project, "2.44.1")
     install(project, "2.9.3")
     assert target_of(project) == ("2.50.1", "v1", False)
+
+
+def test_a_scripts_own_pin_holds_for_the_job_that_its_module_builds(project):
+    (project / "job.py").write_text(
+        "from ray.train import RunConfig\nfrom ray.train.torch import TorchTrainer\n\n"
+        "def launch():\n    TorchTrainer(print, run_config=RunConfig(verbose=1)).fit()\n"
+    )
+    (project / "main.py").write_text(
+        '# /// script\n# dependencies = ["ray==2.39.0"]\n# ///\nimport job\n\njob.launch()\n'
+    )
+    assert check(project) == []
+    assert target_of(project) == ("2.39.0", "v1", True)

@@ -22,7 +22,7 @@ from raylint.project.entries import Entry
 from raylint.project.target import older_releases
 from raylint.rules.api.shared import is_suppressed
 from raylint.rules.base import BaseRule, FileRule, Rule, RuleFinding, RuleOutput
-from raylint.rules.catalog import NOT_CHECKED, REFUSED_BY_RAY, UNPINNED
+from raylint.rules.catalog import NOT_CHECKED
 from raylint.source.parsing import ParsedFile
 
 Checked = tuple[list[RunResult], str | None]
@@ -36,7 +36,7 @@ def check_program(
     analyse_on: Callable[[Version], Program | None],
 ) -> Checked:
     """As `ProgramCheck.results`, but against an older Ray if that is what the code needs."""
-    codes = _deciding_codes(rules)
+    codes = set(rules.judging_ray)
     if program.target.stated or entry.only_dataclasses or not codes:
         return ProgramCheck(entry, program, rules, wanted).results()
     rules = rules._replace(run=tuple(sorted({*rules.run, *codes})))
@@ -55,14 +55,6 @@ def check_program(
     on_older, bug = ProgramCheck(entry, older, rules, wanted).results()
     on_older = list(_with_breaks(on_older, runs, {*rules.selected, *codes}))
     return [on_older[0]._replace(era=era._replace(accepted=accepted)), *on_older[1:]], bug
-
-
-def _deciding_codes(rules: RuleSet) -> set[str]:
-    """The rules that must be content with a release. None, if the user asks for their findings."""
-    chosen = REFUSED_BY_RAY.intersection(rules.selected)
-    if chosen:
-        return set(chosen) if UNPINNED in rules.selected else set()
-    return set(REFUSED_BY_RAY)
 
 
 def _with_breaks(

@@ -26,6 +26,8 @@ class RuleSet(NamedTuple):
     selected: tuple[str, ...] = ()
     run: tuple[str, ...] = ()
     """With those that outrank them, and any others that are wanted."""
+    judging_ray: tuple[str, ...] = ()
+    """Those that must be content with a release for an unpinned script to be taken to run on it."""
 
 
 class JobResult(NamedTuple):

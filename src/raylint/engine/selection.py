@@ -9,7 +9,14 @@ from raylint.errors import RaylintError
 from raylint.findings import Finding
 from raylint.project.settings import Options, Settings
 from raylint.project.workspace import Workspace
-from raylint.rules.catalog import OFF_BY_DEFAULT, OUTRANKS, UNPINNED, catalog, unknown_rule
+from raylint.rules.catalog import (
+    OFF_BY_DEFAULT,
+    OUTRANKS,
+    REFUSED_BY_RAY,
+    UNPINNED,
+    catalog,
+    unknown_rule,
+)
 
 _EXACT = len("RAY000")
 
@@ -108,17 +115,26 @@ class Selections:
     def rules_for(self, files: Iterable[str], wanted: Wanted) -> RuleSet:
         """The rules to run on an entry whose findings may lie in any of these files."""
         selected: set[str] = set()
+        is_on_trial = False
         for path in files:
-            if path in wanted.on_trial:
-                # Selecting RAY703 changes which Ray the others are judged against.
-                selected |= catalog().keys() - OFF_BY_DEFAULT - {UNPINNED}
+            is_on_trial |= path in wanted.on_trial
             # Bad settings are reported if their file is named, or turns out to have a finding.
             try:
                 selected |= self.for_file(path)
             except RaylintError:
                 selected |= catalog().keys()
+        # A fix is tried against the same Ray as its finding, so only the user's choice counts here.
+        judging_ray = _judging_ray(selected)
+        if is_on_trial:
+            selected |= catalog().keys() - OFF_BY_DEFAULT
         run = selected | {code for code, quieter in OUTRANKS.items() if selected & set(quieter)}
         # A comment is in use if it hides a finding of any rule.
         if "RAY002" in selected:
             run |= catalog().keys()
-        return RuleSet(tuple(sorted(selected)), tuple(sorted(run)))
+        return RuleSet(tuple(sorted(selected)), tuple(sorted(run)), tuple(sorted(judging_ray)))
+
+
+def _judging_ray(selected: set[str]) -> frozenset[str]:
+    """None of them, if the user asks for their findings place by place."""
+    chosen = REFUSED_BY_RAY & selected
+    return frozenset() if chosen and UNPINNED not in selected else chosen or REFUSED_BY_RAY

@@ -62,7 +62,12 @@ class Target(NamedTuple):
         return self._replace(version=version, v2=uses_v2(version, self.switch), origin=origin)
 
     def launched_by(self, script: Target) -> Target:
-        """A script that sets `RAY_TRAIN_V2_ENABLED` sets it for the modules that it imports."""
+        """A script's own pin, and its `RAY_TRAIN_V2_ENABLED`, hold for the modules it imports."""
+        if script.stated and not self.stated:
+            asked = script.asks_for_v2 if self.asks_for_v2 is None else self.asks_for_v2
+            switch = script.switch if asked is None else asked
+            is_v2 = uses_v2(script.version, switch)
+            return script._replace(v2=is_v2, asks_for_v2=asked, switch=switch)
         if self.asks_for_v2 is not None or script.asks_for_v2 is None:
             return self
         switch = script.asks_for_v2
