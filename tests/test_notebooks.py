@@ -180,7 +180,7 @@ def test_a_cell_that_an_editor_marks_as_another_language_is_skipped(tmp_path):
         ("<<<<<<< HEAD\n" + notebook(IMPORTS), "not valid JSON"),
         (json.dumps({"worksheets": [{"cells": [{"input": IMPORTS}]}]}), "format 4"),
         (notebook(IMPORTS, {"cell_type": "code", "source": [1]}), "cell 2"),
-        ("[" * 100_000 + json.dumps(IMPORTS), "nested too deeply"),
+        ("[" * 10_000_000 + json.dumps(IMPORTS), "nested too deeply"),
     ],
     ids=["cut off", "conflict", "format 3", "source", "deep"],
 )

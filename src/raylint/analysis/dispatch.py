@@ -8,6 +8,7 @@ import libcst as cst
 
 from raylint.analysis import libraries
 from raylint.analysis.libraries.python.paths import text_attribute, text_method
+from raylint.analysis.libraries.ray.imported import note_call_on_import
 from raylint.analysis.libraries.torch.networks import module_attribute, module_call
 from raylint.analysis.libraries.torch.tensors import tensor_attribute, tensor_call
 from raylint.analysis.machine.modules import api
@@ -60,6 +61,7 @@ def call_outside(m: Machine, call: Call) -> Value:
     note_sync(m, call)
     if call.name in KNOWN.seeders:
         m.store(m.group, Slot.SEED, call.args.get("seed", 0) or NONE)
+    note_call_on_import(m, call)
     model = CALLS.get(call.name) or PACKAGES.get(call.name.partition(".")[0])
     return (
         (model and model(m, call))

@@ -101,7 +101,7 @@ class ProgramCheck:
         reached = {} if self._entry.only_dataclasses else start.reached
         unfixable = (each for run in runs for each in self._outputs[run].unfixable)
         return RunResult(
-            root=_key(start.root) if start.root else None,
+            root=_key(start.root) if start.root and not self._is_a_command(start.root) else None,
             side=start.side.value,
             answers_for=sum(s.value for s in (Side.DRIVER, Side.WORKER) if answers_for(start, s)),
             reached={_key(function): side.value for function, side in reached.items()},
@@ -111,6 +111,10 @@ class ProgramCheck:
             assumed=next((each.release for each in targets if not each.stated), None),
             uncharted=next((each.release for each in is_new), None),
         )
+
+    def _is_a_command(self, function: Function) -> bool:
+        """The script's command line runs it, whoever else calls it."""
+        return function.is_command and self._program.is_script
 
     def _gaps(self, start: Run) -> Iterator[EntryFinding]:
         is_whole_file = self._is_whole_file(start)

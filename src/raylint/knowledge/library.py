@@ -47,6 +47,13 @@ class Parameter(NamedTuple):
     position: int
 
 
+class OwnLoop(NamedTuple):
+    """The parameters by which a trainer that brings its own training loop is given user code."""
+
+    function: str | None
+    config: str
+
+
 class Hooks(NamedTuple):
     """The methods that a framework's loop calls on the objects that it is handed, in order."""
 
@@ -145,6 +152,10 @@ class Library(NamedTuple):
     """Calls that write a file on whichever rank makes them, with the parameter that names it."""
     legacy_trainers: Names = _NO_NAMES
     """Glob patterns for the trainers that Ray once had for it."""
+    own_loop_trainers: Mapping[str, OwnLoop] = _NO_ENTRIES
+    """Those of them that are jobs although they take no train function."""
+    needing_a_worker: Names = _NO_NAMES
+    """The calls of Ray's bridge to it that ask for the worker's context."""
 
 
 EVERY_GENERATOR = "*"

@@ -6,7 +6,6 @@ import json
 import os
 import re
 from collections.abc import Sequence
-from pathlib import PureWindowsPath
 from typing import Any
 from urllib.parse import quote
 
@@ -111,9 +110,10 @@ def _location(span: Span) -> dict[str, Any]:
 
 def _artifact(path: str) -> dict[str, str]:
     relative = relative_path(path)
+    name = os.fsencode(relative)
     if os.path.isabs(relative):  # It is on another drive.
-        return {"uri": PureWindowsPath(relative).as_uri()}
-    return {"uri": quote(os.fsencode(relative))}
+        return {"uri": "file:" + ("" if relative.startswith("//") else "///") + quote(name, "/:")}
+    return {"uri": quote(name)}
 
 
 def _region(span: Span) -> dict[str, int]:

@@ -5,6 +5,7 @@ PROOFS = [
     for script, text in (
         ("captured_lock.py", "Could not serialize"),
         ("file_in_config.py", "Cannot pickle files that are not opened for reading"),
+        ("scripted_function.py", "ScriptFunction cannot be pickled"),
         ("writer_on_self.py", "Queue objects should only be shared"),
     )
 ]

@@ -7,4 +7,8 @@ PROOFS = [
     Proof("prepared_on_driver.py", OUTSIDE, "only_in_worker.py"),
     Proof("prepared_on_driver.py", V1_OUTSIDE, "only_in_worker.py", on=[NEWEST_V1]),
     Proof("dry_run.py", OUTSIDE, "only_in_worker.py"),
+    Proof("all_reported_on_driver.py", OUTSIDE, "only_in_worker.py"),
+    Proof("barrier_on_driver.py", OUTSIDE, "only_in_worker.py"),
+    Proof("callback_on_driver.py", OUTSIDE, "only_in_worker.py"),
+    Proof("on_import", OUTSIDE, "only_in_worker.py"),
 ]

@@ -9,3 +9,16 @@ PROOFS = [
         ("called_not_passed.py", "None is not a callable object"),
     )
 ]
+PROOFS += [
+    Proof(
+        script,
+        Error(text),
+        "trainable_with_parameters.py",
+        cured=lambda run: run.value("settings") == (3, 2),
+    )
+    for script, text in (
+        ("trainable_needs_more.py", "Unknown argument found in the Trainable function"),
+        ("trainable_takes_nothing.py", "Unknown argument found in the Trainable function"),
+        ("setup_needs_more.py", "missing 1 required positional argument"),
+    )
+]

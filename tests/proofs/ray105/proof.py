@@ -1,10 +1,16 @@
-from proofs.harness import Error, Proof
+from proofs.harness import NEWEST, NEWEST_V1, Error, Proof
 
 PROOFS = [
     Proof(
-        "wrong_key.py",
-        Error("KeyError: 'num_epochs'"),
-        "right_key.py",
+        f"{kind}wrong_key.py",
+        Error(f"KeyError: '{key}'"),
+        f"{kind}right_key.py",
+        [on],
         cured=lambda run: run.value("epochs") == 3,
+    )
+    for kind, key, on in (
+        ("", "num_epochs", NEWEST),
+        ("trial_", "height", NEWEST),
+        ("tuned_", "cooldown", NEWEST_V1),
     )
 ]

@@ -7,3 +7,12 @@ PROOFS = [
         (NEWEST_V1, "'NoneType' object has no attribute 'iter_rows'"),
     )
 ]
+PROOFS.append(
+    Proof(
+        "tuned_wrong_name.py",
+        Error("'NoneType' object has no attribute 'iter_rows'"),
+        "tuned_right_name.py",
+        [NEWEST_V1],
+        lambda run: run.value("rows") == 3,
+    )
+)

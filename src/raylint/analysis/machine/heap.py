@@ -59,7 +59,7 @@ class Heap(Choices):
             return
         old = holder.slots.get(key, MISSING)
         value = self.store_where(self.path, holder, key, value)
-        if site and self.run.side is Side.WORKER and holder.serial < self.run.serial:
+        if site and self.run.side is not Side.DRIVER and holder.serial < self.run.serial:
             self.record(Write(site, self.path, self.context, holder, key, old, value))
 
     def store_where(self, path: Formula, holder: Holder, key: Hashable, value: Value) -> Value:

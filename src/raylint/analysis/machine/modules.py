@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 
 from raylint.analysis.machine.commands import Commands
+from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import Api, Module, Scope, Value
 from raylint.knowledge.names import usual_name
 from raylint.project.imports import ModuleLocation
@@ -32,6 +33,8 @@ class Modules:
         self.commands = commands
         self.scopes: dict[str, Scope | None] = {main.file.path: main}
         """The globals of each module that has been run; None for one that cannot be read."""
+        self.worker_calls: dict[Scope, list[Call]] = {}
+        """The calls of Ray's worker API that each module's top level always makes."""
         self.added_roots: list[str] = []
         """What the code has put on `sys.path`."""
 

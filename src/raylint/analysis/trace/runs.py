@@ -24,6 +24,8 @@ from raylint.analysis.trace.values import (
     fixed,
     next_serial,
 )
+from raylint.knowledge.known import KNOWN
+from raylint.knowledge.libraries.ray import TUNER
 from raylint.knowledge.versions import Target
 from raylint.source.parsing import ParsedFile, Site
 
@@ -77,6 +79,12 @@ class Job:
     run: Run | None = None
     """The worker's run, or the trial's. It has no steps if the function is not known."""
     tuned_by: Job | None = None
+    given_config: Value | None = None
+    """The config as its function receives it, if it does."""
+    has_other_datasets: bool = False
+    """True if Tune may give it datasets that its arguments do not show."""
+    calls_on_import: list[Call] = field(default_factory=list)
+    """Those of the worker API that the driver cannot avoid as it imports the project's modules."""
     time: int = field(default_factory=next_serial)
     """When it is launched."""
 
@@ -92,6 +100,18 @@ class Job:
     def is_torchs(self) -> bool:
         """Whether a `TorchTrainer` runs it, which gives its workers a process group."""
         return self.call is not None and self.call.name.startswith("ray.train.TorchTrainer")
+
+    @property
+    def has_its_own_loop(self) -> bool:
+        """Whether it is a legacy trainer's, whose function only builds what Ray then trains."""
+        return self.call is not None and self.call.name.startswith(tuple(KNOWN.own_loop_trainers))
+
+    @property
+    def config_name(self) -> str:
+        """The argument that gives it its config."""
+        if not self.is_tuning:
+            return "train_loop_config"
+        return "param_space" if self.call is not None and self.call.name == TUNER else "config"
 
     def argument(self, name: str) -> Value | None:
         """A keyword argument of the trainer or Tuner; None only if it is certainly not given."""

@@ -331,6 +331,8 @@ class Function(Value):
     """The context managers that decorate it."""
     is_command: bool = False
     """True if a command line supplies its arguments."""
+    is_scripted: bool = False
+    """True for what `torch.jit.script` has made of it."""
 
     @property
     def name(self) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from raylint.knowledge.library import Hooks, Library, Role, in_order, members, under, words
+from raylint.knowledge.library import Hooks, Library, OwnLoop, Role, in_order, members, under, words
 
 TRAINER = "lightning.Trainer()"
 FABRIC = "lightning.Fabric()"
@@ -89,5 +89,8 @@ LIBRARY = Library(
     dicts_of_tensors=under(TRAINER, "callback_metrics logged_metrics"),
     plainly_pickled_prefixes=under("lightning", "LightningModule LightningDataModule Callback"),
     gpu_keywords=dict.fromkeys(under("lightning", "Trainer Fabric"), "accelerator"),
+    trainers=words("LightningTrainer"),
+    own_loop_trainers={"ray.train.LightningTrainer": OwnLoop(None, "lightning_config")},
+    needing_a_worker=under(_BRIDGE, "RayTrainReportCallback RayTrainReportCallback().__init__"),
     legacy_trainers=under("*", "LightningTrainer LightningConfigBuilder"),
 )

@@ -6,6 +6,7 @@ from raylint.knowledge.library import (
     EVERY_GENERATOR,
     Hooks,
     Library,
+    OwnLoop,
     Role,
     in_order,
     members,
@@ -85,5 +86,10 @@ LIBRARY = Library(
         **dict.fromkeys(members(TRAINERS, "args"), TRAINING_ARGUMENTS),
     },
     gives_first_argument=under(_BRIDGE, "prepare_trainer"),
+    trainers=words("TransformersTrainer HuggingFaceTrainer"),
+    own_loop_trainers=dict.fromkeys(
+        under("ray.train", "TransformersTrainer HuggingFaceTrainer"),
+        OwnLoop("trainer_init_per_worker", "trainer_init_config"),
+    ),
     legacy_trainers=under("*", "TransformersTrainer HuggingFaceTrainer"),
 )

@@ -13,6 +13,7 @@ from raylint.analysis.trace.values import (
     Seq,
     Unknown,
     Value,
+    is_none,
     options_of,
 )
 from raylint.knowledge.worker_api import WORKER_API
@@ -21,8 +22,10 @@ from raylint.knowledge.worker_api import WORKER_API
 def call_in_place_of_function(driver: Run, job: Job) -> Call | None:
     """The call of a project's function whose result is given in place of a train function."""
     given = job.function
-    if given is None or job.call is None or job.is_tuning or function_behind(given):
+    if given is None or job.call is None or function_behind(given):
         return None
+    if job.is_tuning and not is_none(given):
+        return None  # Tune also takes a registered name, or an experiment.
     calls = driver.calls()
     earlier = calls[: calls.index(job.call)] if job.call in calls else []
     frames = {step.frame for step in job.call.stack()}

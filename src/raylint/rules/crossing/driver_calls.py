@@ -7,7 +7,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from raylint.analysis.queries.guards import is_unavoidable, values_tested_around
-from raylint.analysis.trace.runs import Program, Run, Side
+from raylint.analysis.trace.runs import Job, Program, Run, Side
 from raylint.analysis.trace.signatures import function_behind
 from raylint.analysis.trace.steps import Call, Frame, Step
 from raylint.analysis.trace.values import Function
@@ -46,6 +46,15 @@ def driver_call(program: Program, run: Run, call: Call) -> DriverCall | None:
     entry = training or next((step for step in stack if step.frame in own_frames), stack[-1])
     is_made = is_unavoidable(run, call, entry) and (training or _is_on_the_way(run, entry))
     return DriverCall(call, training) if is_made else None
+
+
+def calls_made_by_importing(job: Job) -> list[Call]:
+    return [
+        call
+        for call in job.calls_on_import
+        if not call.context.handles(*OUTSIDE_WORKER_ERRORS)
+        if not any(_may_not_run(step) for step in call.stack() if type(step) is Call)
+    ]
 
 
 def _may_not_run(call: Call) -> bool:

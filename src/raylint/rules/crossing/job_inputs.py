@@ -12,8 +12,9 @@ from raylint.analysis.trace.logic import FALSE
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Job, Run
 from raylint.analysis.trace.signatures import required_parameters
-from raylint.analysis.trace.steps import Call, MissingKey, Read
-from raylint.analysis.trace.values import Dict, Obj, Value, fixed, is_none, options_of
+from raylint.analysis.trace.steps import Call, Iteration, MissingKey, Read, Report, Step, Sync
+from raylint.analysis.trace.values import Dict, Function, Obj, Value, fixed, is_none, options_of
+from raylint.knowledge.known import is_pure
 from raylint.knowledge.worker_api import SHARD_GETTERS
 from raylint.rules.crossing.placement import reads_of
 from raylint.source.tree import walk
@@ -22,9 +23,9 @@ _LOOKUP_ERRORS = ("KeyError", "LookupError")
 
 
 def _may_be_changed(driver: Run, job: Job) -> bool:
-    """Whether Tune, unknown code or a subclass can give the job more than its arguments show."""
+    """Whether unknown code or a subclass can give the job more than its arguments show."""
     trainer = job.trainer
-    if job.is_tuning or job.tuned_by is not None or trainer in driver.escaped:
+    if trainer in driver.escaped:
         return True
     return type(trainer) is Obj and any(
         str(name).lstrip("_") in ("train_loop_config", "datasets") for name in trainer.slots
@@ -48,16 +49,15 @@ def _happens_by_default(run: Run, miss: MissingKey) -> bool:
 
 def missing_config_keys(driver: Run, job: Job) -> Iterator[MissingKey]:
     """The subscripts that ask the config, a dict in it or a copy of either for a key it lacks."""
-    if job.run is None:
+    if job.run is None or job.given_config is None:
         return
-    steps = job.run.steps
-    misses = [step for step in steps if type(step) is MissingKey]
-    if not misses or _may_be_changed(driver, job) or not _is_known_by_default(job.config):
+    config = job.given_config
+    misses = [step for step in job.run.steps if type(step) is MissingKey]
+    if not misses or _may_be_changed(driver, job) or not _is_known_by_default(config):
         return
-    # Ray gives the config only to a function that requires one.
-    if type(steps[0]) is not Call or required_parameters(job.function) == []:
+    # An optional parameter gets the config only from Tune and the early Rays.
+    if required_parameters(job.function) == [] and not job.is_tuning:
         return
-    config = steps[0].args.positional[-1]
     parts = [each for each in history(config) if type(each) is Dict]
     for miss in job.run.replay(misses):
         node = miss.site.node
@@ -103,12 +103,16 @@ class MissingShard(NamedTuple):
 
 def missing_shards(driver: Run, job: Job) -> Iterator[MissingShard]:
     run, datasets = job.run, job.argument("datasets")
-    if run is None or _may_be_changed(driver, job) or not _is_fully_known(datasets):
+    if run is None or job.is_tuning or job.has_other_datasets or not _is_fully_known(datasets):
+        return
+    if _may_be_changed(driver, job):
         return
     known = [str(key) for each in options_of(datasets) if type(each) is Dict for key in each.slots]
     for call in run.calls(*SHARD_GETTERS):
         name = fixed(call.args.get("dataset_name", 0))
-        if type(name) is not str or name in known or not is_unavoidable(run, call):
+        if type(name) is not str or name in known:
+            continue
+        if not (is_unavoidable(run, call) or _precedes_all_work(run, call)):
             continue
         shards = [each for each in options_of(call.result) if type(each) is Obj]
         is_expected = any(_is_tested(run, call, shard) for shard in shards)
@@ -118,6 +122,29 @@ def missing_shards(driver: Run, job: Job) -> Iterator[MissingShard]:
             fails = not is_expected and any(_is_used(run, shard) for shard in shards)
         if fails:
             yield MissingShard(call, name, known, is_expected)
+
+
+def _precedes_all_work(run: Run, call: Call) -> bool:
+    """Whether a worker can avoid the call only by leaving early, with nothing done."""
+    if call.context.loops or any(next(tests_around(each.site), None) for each in call.stack()):
+        return False
+    avoiding = (step for step in run.steps if not run.logic.implies(step.path, call.path))
+    return not any(map(_is_work, avoiding))
+
+
+def _is_work(step: Step) -> bool:
+    if type(step) is not Call:
+        return isinstance(step, Iteration | Report | Sync)
+    is_idle = is_pure(step.name) or step.name.startswith(
+        ("builtins.print", "logging.", "warnings.")
+    )
+    is_idle = is_idle or type(step.callee) is Function or _is_in_a_test(step)
+    return step.name in SHARD_GETTERS or not is_idle
+
+
+def _is_in_a_test(call: Call) -> bool:
+    file, node = call.site
+    return isinstance(file.statement_of(node), cst.If)
 
 
 def _is_used(run: Run, shard: Value) -> bool:

@@ -37,7 +37,7 @@ class LostWrite(NamedTuple):
     read: Site
 
 
-class _Access(NamedTuple):
+class Access(NamedTuple):
     """One link of an expression such as `self.history["loss"]`."""
 
     site: Site
@@ -48,9 +48,9 @@ class _Access(NamedTuple):
 
 
 def lost_writes(driver: Run, job: Job) -> Iterator[LostWrite]:
-    writes = list(_writes(job.run)) if job.run is not None and not job.is_tuning else []
+    writes = list(_writes(job.run)) if job.run is not None else []
     later = steps_after(driver, job) if writes else []
-    chains = [(step, list(_accesses(step))) for step in later if type(step) is Load]
+    chains = [(step, list(accesses_of(step))) for step in later if type(step) is Load]
     accesses = [access for _, chain in chains for access in chain]
     for write in writes:
         # The worker's config is a copy, which the driver is taken to look in only by key.
@@ -97,9 +97,9 @@ def _through_default(run: Run, step: Step) -> Write | None:
     return write if holder.serial < run.serial else None
 
 
-def _accesses(load: Load) -> Iterator[_Access]:
+def accesses_of(load: Load) -> Iterator[Access]:
     site, values = load.site, load.frame.values
-    access = _Access(site, load.scope, load.name, load.value)
+    access = Access(site, load.scope, load.name, load.value)
     yield access
     while access.value is not None:
         parent = site.file.parent(access.site.node)
@@ -118,7 +118,7 @@ def _accesses(load: Load) -> Iterator[_Access]:
             key = fixed(values.get(index.value), REST) if isinstance(index, cst.Index) else REST
         else:
             return
-        access = _Access(site.at(parent), access.value, key, values.get(parent))
+        access = Access(site.at(parent), access.value, key, values.get(parent))
         yield access
 
 
@@ -127,7 +127,7 @@ def _is_same_function(load: Load, write: Write) -> bool:
     return reader is not None and writer is not None and reader.node is writer.node
 
 
-def _is_refilled(later: list[Step], accesses: list[_Access], holder: Value, key: Hashable) -> bool:
+def _is_refilled(later: list[Step], accesses: list[Access], holder: Value, key: Hashable) -> bool:
     """Whether the driver puts something there itself after the job."""
     if not isinstance(holder, Dict | Seq):
         return False
@@ -136,7 +136,7 @@ def _is_refilled(later: list[Step], accesses: list[_Access], holder: Value, key:
     return any(type(s) is Call and s.receiver is holder and s.method in _ADDING for s in later)
 
 
-def _is_of(access: _Access, holder: Value, key: Hashable) -> bool:
+def _is_of(access: Access, holder: Value, key: Hashable) -> bool:
     if holder not in options_of(access.holder):
         return False
     if isinstance(holder, Dict | Seq):
@@ -145,7 +145,7 @@ def _is_of(access: _Access, holder: Value, key: Hashable) -> bool:
     return access.key == key
 
 
-def _slot_read(chain: list[_Access], holder: Holder, write: Write) -> Site | None:
+def _slot_read(chain: list[Access], holder: Holder, write: Write) -> Site | None:
     for access in chain:
         if access.value is None or not _is_of(access, holder, write.key):
             continue
@@ -157,7 +157,7 @@ def _slot_read(chain: list[_Access], holder: Holder, write: Write) -> Site | Non
     return None
 
 
-def _whole_read(load: Load, chain: list[_Access], holder: Value) -> Site | None:
+def _whole_read(load: Load, chain: list[Access], holder: Value) -> Site | None:
     """A use of a list or dict as a whole, or of a container that it is in."""
     last = chain[-1]
     if not isinstance(holder, Dict | Seq) or last.value is None:

@@ -2,9 +2,10 @@
 
 Ray pickles the train function together with the globals and closure variables that it uses, and
 with `train_loop_config`. A lock, a generator, a socket, a database connection, a file open for
-writing, a `SummaryWriter` or an `evaluate` metric stops that, and `fit()` fails with `Could not
-serialize` or a `PicklingError`. A use in a helper, a method or a branch that never runs is enough
-to send it. The same holds for a Tune trainable.
+writing, a `SummaryWriter`, an `evaluate` metric or a `torch.jit.script` function stops that, and
+`fit()` fails with `Could not serialize` or a `PicklingError`. A use in a helper, a method or a
+branch that never runs is enough to send it. The same holds for a Tune trainable, and for what the
+legacy `TransformersTrainer` and `LightningTrainer` are given.
 
 ## Bad
 
@@ -39,7 +40,8 @@ TorchTrainer(train_func).fit()
 
 Loggers and files open for reading are not reported, nor is anything inside an object whose class
 has `__getstate__` or `__reduce__`, or derives from a class that raylint does not know. A top-level
-function of an imported module is sent by name, so that module's globals are not captured.
+function of an imported module is sent by name, so that module's globals are not captured. A
+scripted module is not reported, and nor is what goes through a `LightningConfigBuilder`.
 """
 
 from raylint.analysis.trace.runs import Job, Side

@@ -1,9 +1,11 @@
 """The driver calls a function that works only in a worker.
 
 `prepare_model` and `prepare_data_loader` raise outside a worker. Under Train V2 so do `report`,
-`get_context`, `get_checkpoint`, `get_dataset_shard` and, from Ray 2.50, `get_device`, with `cannot
-be used outside of a Ray Train training function`. Calling the train function yourself, as a dry
-run, fails in the same way.
+`get_context`, `get_checkpoint`, `get_dataset_shard`, `get_all_reported_checkpoints`, the functions
+of `ray.train.collective`, the constructor of Lightning's `RayTrainReportCallback` and, from Ray
+2.50, `get_device`, with `cannot be used outside of a Ray Train training function`. Calling the
+train function yourself, as a dry run, fails in the same way. So does importing a module that makes
+such a call at its top level.
 
 ## Bad
 
@@ -40,17 +42,18 @@ TorchTrainer(train_func).fit()
 
 The rule is silent inside a `try` that handles the error, and where a helper makes the call under a
 condition that raylint cannot settle, since that may be how it tells a worker from the driver. The
-top level of a module that builds no job is not checked, since only workers may import it.
+top level of another module is checked only if the job's file imports it at its own top level and
+the job uses something from it, since otherwise only workers may import it.
 """
 
 from functools import cached_property
 
-from raylint.analysis.trace.runs import Side
+from raylint.analysis.trace.runs import Job, Side
 from raylint.analysis.trace.signatures import function_behind
 from raylint.analysis.trace.steps import Call
 from raylint.knowledge.worker_api import PREPARATIONS, REPLACED_IN_TUNE, raising_on_driver
 from raylint.rules.base import Rule
-from raylint.rules.crossing.driver_calls import driver_call, is_driver_code
+from raylint.rules.crossing.driver_calls import calls_made_by_importing, driver_call, is_driver_code
 
 
 class WorkerApiOnDriver(Rule):
@@ -64,6 +67,11 @@ class WorkerApiOnDriver(Rule):
         if call.name in self._raising and (found := driver_call(self.program, self.run, call)):
             self._report_call(*found)
 
+    def check_launch(self, job: Job) -> None:
+        for call in calls_made_by_importing(job):
+            if call.name in raising_on_driver(job.target):
+                self._report_call(call, None)
+
     @cached_property
     def _raising(self) -> frozenset[str]:
         names = raising_on_driver(self.target)
@@ -73,7 +81,7 @@ class WorkerApiOnDriver(Rule):
         return names - REPLACED_IN_TUNE if self.target.v2 else frozenset()
 
     def _report_call(self, call: Call, training: Call | None) -> None:
-        api = call.name.rpartition(".")[2]
+        api = call.name.removesuffix("().__init__").rpartition(".")[2]
         function = function_behind(training.callee) if training is not None else None
         error = "RuntimeError" if self.target.v2 else "SessionMisuseError"
         if function is not None:

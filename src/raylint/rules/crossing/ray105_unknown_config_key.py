@@ -1,7 +1,8 @@
 """A worker reads a key that the job's `train_loop_config` lacks.
 
 The subscript raises `KeyError` in every worker, after the cluster has started, or hours later if
-it is in code that runs at the end.
+it is in code that runs at the end. The same holds for a Tune trial and its `param_space`, also read
+as a `Trainable`'s `self.config`. A trainer under a Tuner has the keys of both.
 
 ## Bad
 
@@ -32,9 +33,10 @@ TorchTrainer(train_func, train_loop_config={"epochs": 3}).fit()
 ## Limits
 
 The config must be fully known: one `update` or `**` from an unknown source, a call that may add to
-it, or a Tuner around the trainer makes the rule silent. So do an `in` test and a `try` that handles
-the error. Dicts inside the config, and copies of it, are checked too. In a config that comes from
-a file, a key is reported only if the worker reads it when every setting has its default.
+it, or a searcher or scheduler that may bring keys of its own makes the rule silent. So do an `in`
+test and a `try` that handles the error. Dicts inside the config, and copies of it, are checked too.
+In a config that comes from a file, a key is reported only if the worker reads it when every setting
+has its default.
 """
 
 from raylint.analysis.trace.runs import Job, Side
@@ -49,21 +51,22 @@ class UnknownConfigKey(Rule):
     sides = Side.DRIVER | Side.TRAINABLE
 
     def check_launch(self, job: Job) -> None:
+        receiver = "trial" if job.is_tuning else "worker"
         for miss in missing_config_keys(self.run, job):
             guess = or_did_you_mean(
                 str(miss.key), (str(key) for key in miss.keys if key != miss.key)
             )
             lack = (
-                f'the job has no train_loop_config to hold "{miss.key}"'
+                f'the job has no {job.config_name} to hold "{miss.key}"'
                 if is_none(job.config)
                 else None
             )
-            lack = lack or f'train_loop_config has no "{miss.key}"'
+            lack = lack or f'{job.config_name} has no "{miss.key}"'
             lack += "" if miss.dictionary.is_fully_known else " by default"
             origin = miss.dictionary.origin or miss.dictionary.site or job.site
             remedy = f"add it there{guess or ', or use .get() with a default'}"
             self.report(
                 miss.site,
-                f"{lack}, so this raises KeyError in the worker; {remedy}",
+                f"{lack}, so this raises KeyError in the {receiver}; {remedy}",
                 causes=[(origin, "the config comes from here")],
             )

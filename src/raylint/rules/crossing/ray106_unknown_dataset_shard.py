@@ -37,7 +37,8 @@ TorchTrainer(train_func, datasets={"validation": ray.data.range(100)}).fit()
 
 The name must be fixed and `datasets` fully known. The rule is silent on a call under a condition
 that raylint cannot settle or in a `try` that handles the error, and under V1 on a result that is
-tested for `None`.
+tested for `None`. An early `return` is no such condition if the worker has done nothing by then.
+Under a Tuner, the search space must be known to give no `datasets`.
 """
 
 from raylint.analysis.trace.runs import Job, Side

@@ -10,7 +10,7 @@ from raylint.analysis.trace.members import has_custom_pickling
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Capture, Job, Run
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import Const, Obj, Seq, Slot, Value, fixed, options_of
+from raylint.analysis.trace.values import Const, Function, Obj, Seq, Slot, Value, fixed, options_of
 from raylint.knowledge import pickling
 from raylint.knowledge.known import KNOWN
 from raylint.source.parsing import Site
@@ -37,6 +37,8 @@ def _description(value: Value) -> str | None:
     call = value.made_by
     if value.type_name == "generator":
         return "a generator"
+    if type(value) is Function and value.is_scripted:
+        return "a TorchScript function"
     if call is None or (type(value) is Obj and has_custom_pickling(value)):
         return None
     if call.method in pickling.MODULE_GENERATORS and type(call.receiver) is Obj:

@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from raylint.analysis.libraries.python.objects import partial_call
 from raylint.analysis.libraries.ray.captures import captures_of
+from raylint.analysis.libraries.ray.imported import calls_on_import
+from raylint.analysis.libraries.ray.search_space import (
+    may_replace_datasets,
+    trial_config,
+    tuned_config,
+)
 from raylint.analysis.libraries.ray.uncalled import adopt_uncalled_functions
+from raylint.analysis.machine.calls import unknown_arguments
 from raylint.analysis.machine.choices import MAX_OPTIONS
 from raylint.analysis.machine.conditions import compare
-from raylint.analysis.machine.containers import copy_of, merge_into
+from raylint.analysis.machine.containers import copy_of
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import DECORATORS, models
 from raylint.analysis.outside.results import new_object
@@ -24,7 +32,6 @@ from raylint.analysis.trace.signatures import function_behind, required_paramete
 from raylint.analysis.trace.steps import Arguments, Call
 from raylint.analysis.trace.values import (
     NO,
-    REST,
     Api,
     Choice,
     Class,
@@ -41,7 +48,7 @@ from raylint.analysis.trace.values import (
     next_serial,
     options_of,
 )
-from raylint.knowledge.known import TRAINER_NAMES, WELL_KNOWN
+from raylint.knowledge.known import KNOWN, TRAINER_NAMES, WELL_KNOWN
 from raylint.knowledge.libraries.ray import RESULT, SCALING_CONFIGS, TUNER
 from raylint.source.parsing import Site
 
@@ -51,7 +58,10 @@ _MOST_NESTED_JOBS = 3
 @models(TRAINER_NAMES, (f"{name}().__init__" for name in TRAINER_NAMES))
 def _trainer(m: Machine, call: Call) -> Value:
     trainer = call.receiver or new_object(m, call)
-    function = call.args.get("train_loop_per_worker", 0)
+    function, config = call.args.get("train_loop_per_worker", 0), call.args.get("train_loop_config")
+    if keywords := KNOWN.own_loop_trainers.get(call.name.removesuffix("().__init__")):
+        function = call.args.get(keywords.function, 0) if keywords.function else None
+        config = call.args.get(keywords.config, 0 if keywords.function is None else None)
     scaling = call.args.get("scaling_config")
     jobs = m.jobs[trainer] = []
     for first, one_function in _cases(function):
@@ -59,7 +69,7 @@ def _trainer(m: Machine, call: Call) -> Value:
             path = m.logic.both(m.path, m.logic.both(first, second))
             if path != FALSE:
                 job = _new_job(m, call, trainer, one_function, path)
-                job.config = call.args.get("train_loop_config")
+                job.config = config
                 _set_scaling(job, one_scaling)
                 jobs.append(job)
     return trainer
@@ -129,11 +139,11 @@ def _as_trainable(m: Machine, call: Call) -> Value:
 
 
 def _let_tune_override(m: Machine, job: Job, tuning: Job) -> None:
+    if job.tuned_by is not None:
+        # The job is run once for all its Tuners, of which any may give it more.
+        job.config = tuned_config(m, job, replace(tuning, config=Unknown()))
+        job.has_other_datasets = True
     job.tuned_by, space = tuning, tuning.config
-    config = m.dictionary({})
-    for source in (job.config, Unknown()):
-        merge_into(m, config, source or Const(None))
-    job.config = config
     if type(space) is Dict and "scaling_config" in space.slots:
         _set_scaling(job, space.slots["scaling_config"])
 
@@ -169,6 +179,7 @@ def launch(m: Machine, job: Job, condition: Formula) -> None:
     with m.running(run, path, scope, is_copy=True):
         if job.function is not None and job.function not in m.jobs:
             follow(m, partial(_run_function, m, job, job.function, job.call))
+    job.calls_on_import = calls_on_import(m)
 
 
 def follow(m: Machine, start: Callable[[], object]) -> None:
@@ -185,6 +196,9 @@ def _settle_arguments(m: Machine, job: Job) -> None:
     """Fixes the job's arguments as they are at its launch, whatever the driver does next."""
     if not job.is_tuning and job.tuned_by is None:
         _set_scaling(job, job.scaling)
+    if job.tuned_by is not None:
+        job.config = tuned_config(m, job, job.tuned_by)
+        job.has_other_datasets |= job.target.v2 or may_replace_datasets(job.tuned_by)
     job.workers, job.use_gpu = m.present(job.workers), m.present(job.use_gpu)
     job.config = job.config and copy_of(m, m.present(job.config))
     job.resources = job.resources and copy_of(m, m.present(job.resources))
@@ -210,22 +224,26 @@ def _may_be_a_function(value: Value) -> bool:
 
 def _run_function(m: Machine, job: Job, function: Value, call: Call) -> None:
     config = m.dictionary({}) if job.config is None or is_none(job.config) else job.config
-    if job.is_tuning:
-        config = copy_of(m, config)
-        for option in options_of(config):
-            if type(option) is Dict:
-                option.slots[REST] = Unknown()  # A search algorithm may add keys.
+    config = trial_config(m, job) if job.is_tuning else config
     if m.run.depth > _MOST_NESTED_JOBS:
         m.note_gap(Gap(call.site, Why.TOO_DEEP, "jobs are nested too deeply"))
     elif type(_unwrapped(function)) is Class and job.is_tuning:
         trainable = m.call(_unwrapped(function), Arguments(more_keywords=Unknown()), call.site)
+        job.given_config = config
+        if type(trainable) is Obj and trainable.cls and "config" not in trainable.cls.slots:
+            m.store(trainable, "config", config)
         # `with_parameters` gives its keywords to `setup`.
         keywords = dict(function.keywords) if type(function) is Partial else {}
         for name, args in (("setup", Arguments([config], keywords)), ("step", Arguments())):
             if method := own_method(trainable, name):
                 m.call(method, args, call.site)
+    elif _may_be_a_function(function) and job.has_its_own_loop:
+        m.escape(m.call(function, unknown_arguments(), call.site))
+        m.run.unseen.is_open = True
+        m.note_gap(Gap(call.site, Why.OUTSIDE, "Ray's own loop trains what its function returns"))
     elif _may_be_a_function(function):
         given = [config] if _takes_config(job, function) else []
+        job.given_config = config if given else None
         m.run.result = m.call(function, Arguments(given), call.site)
     else:
         m.note_gap(_why_not_run(_unwrapped(function), call.site))

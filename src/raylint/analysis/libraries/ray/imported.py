@@ -1,0 +1,27 @@
+"""Calls of the worker API at the top level of a module, which run wherever it is imported."""
+
+from __future__ import annotations
+
+from raylint.analysis.machine.state import Machine
+from raylint.analysis.trace.logic import TRUE
+from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.values import Imported, Module
+from raylint.knowledge.worker_api import WORKER_API
+
+
+def note_call_on_import(m: Machine, call: Call) -> None:
+    if m.run.importer is not None and call.name in WORKER_API and m.path == TRUE:
+        *_, outermost = call.stack()
+        m.modules.worker_calls.setdefault(outermost.frame.scope, []).append(call)
+
+
+def calls_on_import(m: Machine) -> list[Call]:
+    """Those in the modules that the entry's top level imports, and that those import in turn."""
+    scopes = [m.modules.main] if m.modules.worker_calls else []
+    for scope in scopes:
+        for value in scope.slots.values():
+            module = value.module if type(value) is Imported else value
+            path = module.location.path if type(module) is Module else None
+            if (imported := m.modules.scopes.get(path or "")) and imported not in scopes:
+                scopes.append(imported)
+    return [call for scope in scopes for call in m.modules.worker_calls.get(scope, ())]

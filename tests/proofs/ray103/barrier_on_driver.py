@@ -1,0 +1,10 @@
+from ray.train.collective import barrier
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    pass
+
+
+TorchTrainer(train_func).fit()
+barrier()

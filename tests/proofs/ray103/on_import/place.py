@@ -1,0 +1,3 @@
+from ray.train.torch import get_device
+
+DEVICE = get_device()

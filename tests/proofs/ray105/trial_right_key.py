@@ -1,0 +1,11 @@
+from ray import tune
+
+
+def objective(config):
+    print("epochs:", config["width"])
+    return {"score": 1}
+
+
+results = tune.Tuner(objective, param_space={"width": 3}).fit()
+if results.errors:
+    raise results.errors[0]
