@@ -10,8 +10,9 @@ from raylint.analysis.trace.logic import TooComplex
 from raylint.analysis.trace.runs import Program, Run
 from raylint.engine.results import Need
 from raylint.findings import Fix
-from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.editor import Editor
 from raylint.fixing.effects import review_effects
+from raylint.fixing.plan import CannotFix
 from raylint.rules.base import RuleFinding
 from raylint.source.parsing import ParsedFile
 

@@ -11,8 +11,9 @@ from raylint.engine.edits import Shift, overlap, shifts_of, written_by
 from raylint.engine.trees import TREES
 from raylint.errors import UnreadableFile
 from raylint.findings import Edit
-from raylint.fixing.editor import TYPE_PRAGMA, CannotFix
+from raylint.fixing.editor import TYPE_PRAGMA
 from raylint.fixing.meanings import require_sound_names
+from raylint.fixing.plan import CannotFix
 from raylint.fixing.unused_imports import removal_of_one, used_imports
 from raylint.source.document import Document
 from raylint.source.syntax import comments_in, compiles

@@ -9,8 +9,8 @@ import libcst as cst
 
 from raylint.analysis.queries.effects import may_have_effect
 from raylint.analysis.trace.runs import Program
-from raylint.fixing.editor import CannotFix, Editor
-from raylint.fixing.plan import Plan
+from raylint.fixing.editor import Editor
+from raylint.fixing.plan import CannotFix, Plan
 from raylint.source.parsing import Site
 from raylint.source.tree import walk
 

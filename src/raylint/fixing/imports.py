@@ -11,8 +11,9 @@ import libcst as cst
 
 from raylint.analysis.syntax.lexical import Import
 from raylint.analysis.syntax.scopes import SCOPES
-from raylint.fixing.editor import CannotFix, Editor, is_preamble
+from raylint.fixing.editor import Editor, is_preamble
 from raylint.fixing.import_order import has_run, is_replaceable, needed_set_up, star_imports
+from raylint.fixing.plan import CannotFix
 from raylint.knowledge.libraries.python import STANDARD_LIBRARY
 from raylint.source.tree import dotted_name
 

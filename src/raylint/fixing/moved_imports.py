@@ -8,8 +8,9 @@ from collections.abc import Mapping
 import libcst as cst
 
 from raylint.analysis.syntax.lexical import Import, source_module
-from raylint.fixing.editor import CannotFix, Editor, is_preamble
+from raylint.fixing.editor import Editor, is_preamble
 from raylint.fixing.imports import add_to, isort_order
+from raylint.fixing.plan import CannotFix
 
 
 def move_imports(editor: Editor, moves: Mapping[Import, str]) -> None:

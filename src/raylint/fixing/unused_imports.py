@@ -12,8 +12,9 @@ import libcst as cst
 
 from raylint.analysis.syntax.lexical import FileNames, Import
 from raylint.findings import Edit
-from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.editor import Editor
 from raylint.fixing.moved_imports import import_to_join, move_imports
+from raylint.fixing.plan import CannotFix
 from raylint.knowledge.libraries.python import STANDARD_LIBRARY
 from raylint.source.magics import is_used_under_mask
 from raylint.source.syntax import strings_and_comments

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from raylint.knowledge.library import under
+from raylint.knowledge.library import under, words
 from raylint.knowledge.versions import Target
 
 MULTI_GPU_KEYWORDS = ("device_map", "tensor_parallel_size", "devices")
@@ -21,7 +21,11 @@ STARTS_OTHER_CODE = (
     ),
 )
 """How the names of such calls begin."""
-NO_GPU_WORK = ("nvidia-smi", "git", "pip", "aws", "gsutil", "hostname", "df", "ls", "tar", "cp")
+NO_GPU_WORK = words(
+    "apt apt-get aws az cat chmod chown cp curl date df du echo free gcloud git gsutil gzip "
+    "hostname huggingface-cli ibstat ibv_devinfo ifconfig ip ln ls lscpu mkdir mount mv nproc "
+    "nvidia-smi pip pwd rclone rm rsync s5cmd setfacl tar touch uname unzip wget which whoami zip"
+)
 """Commands that a worker runs for other ends."""
 
 NEEDS_CUDA = under(

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from functools import partial
 
 from raylint.analysis.libraries.torch.preparing import prepare_each
+from raylint.analysis.libraries.torchmetrics import collection_keys
 from raylint.analysis.machine.containers import key_value
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.hooks import callbacks_of, each_listed, new_trainer, run_loop
@@ -58,7 +59,7 @@ def _loop(m: Machine, call: Call) -> Value:
 @models(_LOGS)
 def _log(m: Machine, call: Call) -> Value:
     logged, given = _logged(m), call.args.first or Unknown()
-    names = [given] if call.method == "log" else map(key_value, _keys_of(given))
+    names = [given] if call.method == "log" else map(key_value, _keys_of(m, given))
     for name in (option for each in names for option in options_of(each)):
         known = fixed(name) if type(fixed(name)) is str else None
         # `on_step` with `on_epoch` makes three keys, and several loaders make one each.
@@ -68,11 +69,11 @@ def _log(m: Machine, call: Call) -> Value:
     return NONE
 
 
-def _keys_of(metrics: Value) -> list[Hashable]:
+def _keys_of(m: Machine, metrics: Value) -> list[Hashable]:
     return [
         key
         for each in options_of(metrics)
-        for key in (each.slots if type(each) is Dict else [REST])
+        for key in (each.slots if type(each) is Dict else collection_keys(m, each) or (REST,))
     ]
 
 

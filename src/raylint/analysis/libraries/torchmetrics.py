@@ -7,9 +7,20 @@ from raylint.analysis.outside.registry import PACKAGES, SYNC_TESTS
 from raylint.analysis.outside.results import opaque_result
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import NONE, Const, Kind, Obj, Unknown, Value, fixed
-from raylint.knowledge.libraries.torchmetrics import SCALAR_METRICS
+from raylint.analysis.trace.values import (
+    NONE,
+    Const,
+    Dict,
+    Kind,
+    Obj,
+    Unknown,
+    Value,
+    fixed,
+    is_none,
+)
+from raylint.knowledge.libraries.torchmetrics import COLLECTION, SCALAR_METRICS
 
+_AFFIXES = ("prefix", "postfix")
 _SWITCHES = ("sync_on_compute", "process_group", "distributed_available_fn", "dist_sync_fn")
 
 
@@ -45,3 +56,38 @@ def _computed_metric(m: Machine, call: Call) -> Value | None:
         has_outputs = any(map(metric.args.get, ("multidim_average", "num_outputs")))
         result.is_scalar = True if is_averaged and not has_outputs else None
     return result
+
+
+def collection_keys(m: Machine, value: Value) -> list[str] | None:
+    """The keys of a `MetricCollection`, or of its result; None if it is none, or not known."""
+    call = value.made_by
+    if call is not None and call.name != COLLECTION and call.method in ("", "__call__", "compute"):
+        call = (call.receiver or call.callee).made_by
+    affixes: dict[str, Value] = {}
+    while call is not None and call.method == "clone":
+        affixes = {**_affixes(call, 0), **affixes}
+        call = (call.receiver or NONE).made_by
+    if call is None or call.name != COLLECTION or len(call.args.positional) > 1:
+        return None
+    affixes = {**_affixes(call, None), **affixes}
+    prefix, postfix = (fixed(affixes.get(name, Const(""))) for name in _AFFIXES)
+    names = _names_in(call.args.get("metrics", 0) or NONE)
+    grows = any(each.method == "add_metrics" for each in m.run.steps if type(each) is Call)
+    if names is None or grows or type(prefix) is not str or type(postfix) is not str:
+        return None
+    return [f"{prefix}{name}{postfix}" for name in names]
+
+
+def _affixes(call: Call, first: int | None) -> dict[str, Value]:
+    places = (None, None) if first is None else (first, first + 1)
+    given = {name: call.args.get(name, at) for name, at in zip(_AFFIXES, places, strict=True)}
+    return {name: each for name, each in given.items() if each and not is_none(each)}
+
+
+def _names_in(metrics: Value) -> list[str] | None:
+    """A metric that gives a dict adds its own keys, and one in a list may choose its class."""
+    if type(metrics) is not Dict or not metrics.is_fully_known:
+        return None
+    makers = (each.made_by for each in metrics.slots.values())
+    is_plain = all(each is not None and each.name.endswith(SCALAR_METRICS) for each in makers)
+    return [str(key) for key in metrics.slots] if is_plain else None

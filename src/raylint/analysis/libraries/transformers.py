@@ -8,7 +8,17 @@ from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.hooks import callbacks_of, each_listed, new_trainer, run_loop
 from raylint.analysis.outside.registry import SYNC_TESTS, models
 from raylint.analysis.trace.steps import Arguments, Call
-from raylint.analysis.trace.values import NONE, REST, Obj, Slot, Unknown, Value, fixed, is_own_code
+from raylint.analysis.trace.values import (
+    NONE,
+    REST,
+    Function,
+    Obj,
+    Slot,
+    Unknown,
+    Value,
+    fixed,
+    is_own_code,
+)
 from raylint.knowledge.libraries.transformers import (
     LIBRARY,
     LOGGED,
@@ -31,7 +41,9 @@ def _logged(m: Machine, trainer: Value | None) -> Value:
     is_plain = type(trainer) is Obj and trainer.cls is None
     is_known = is_plain and trainer is not None and trainer.type_name.startswith("transformers.")
     # The project's own callback may log more, or add to the history.
-    is_known = is_known and not any(map(is_own_code, each_listed(callbacks_of(trainer or NONE))))
+    # What `compute_metrics` returns gets the prefix `eval_`.
+    callbacks = (e for e in each_listed(callbacks_of(trainer or NONE)) if type(e) is not Function)
+    is_known = is_known and not any(map(is_own_code, callbacks))
     return m.dictionary(dict.fromkeys(LOGGED if is_known else (*LOGGED, REST), Unknown()))
 
 

@@ -13,3 +13,6 @@ SCALAR_METRICS = (
 LIBRARY = Library(
     packages={"torchmetrics": Role.FRAMEWORK}, aliases={"torchmetrics": "torchmetrics"}
 )
+
+
+COLLECTION = "torchmetrics.MetricCollection"

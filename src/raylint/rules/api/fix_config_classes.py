@@ -8,7 +8,8 @@ import libcst as cst
 
 from raylint.analysis.trace.runs import Program
 from raylint.findings import Fix
-from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.editor import Editor
+from raylint.fixing.plan import CannotFix
 from raylint.knowledge import timeline
 from raylint.rules.api.configs import ConfigUse, all_configs
 from raylint.rules.api.fix_keywords import can_mend, mend_keywords

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 import libcst as cst
 
 from raylint.findings import Fix
-from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.editor import Editor
+from raylint.fixing.plan import CannotFix
 from raylint.knowledge.migration import COSMETIC_KEYWORDS, RENAMED_KEYWORDS
 from raylint.source.tree import dotted_name, walk
 

@@ -11,9 +11,10 @@ import libcst as cst
 from raylint.analysis.syntax.lexical import Import
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Call
-from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.editor import Editor
 from raylint.fixing.imports import qualified_name_for
 from raylint.fixing.moved_imports import move_imports
+from raylint.fixing.plan import CannotFix
 from raylint.source.tree import dotted_name
 
 NewNames = Mapping[cst.CSTNode, str]

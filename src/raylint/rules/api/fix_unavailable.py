@@ -6,8 +6,9 @@ import libcst as cst
 
 from raylint.analysis.syntax.lexical import Import, Use
 from raylint.findings import Fix
-from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.editor import Editor
 from raylint.fixing.moved_imports import move_imports
+from raylint.fixing.plan import CannotFix
 from raylint.knowledge import migration, timeline
 from raylint.knowledge.timeline import Release
 from raylint.rules.api.availability import BadImport, still_works

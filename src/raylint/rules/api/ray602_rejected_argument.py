@@ -65,7 +65,8 @@ from raylint.analysis.trace.runs import Job, Side
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import is_none
 from raylint.findings import Fix
-from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.editor import Editor
+from raylint.fixing.plan import CannotFix
 from raylint.knowledge import migration, timeline
 from raylint.rules.api.advice import INSTEAD_OF_KEYWORD, instead_of_keyword
 from raylint.rules.api.combinations import refusals

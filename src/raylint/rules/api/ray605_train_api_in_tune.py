@@ -44,7 +44,8 @@ from functools import partial
 from raylint.analysis.trace.runs import Run, Side
 from raylint.analysis.trace.steps import Call
 from raylint.findings import Fix
-from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.editor import Editor
+from raylint.fixing.plan import CannotFix
 from raylint.knowledge import migration, timeline
 from raylint.rules.api.fallbacks import is_excused_call
 from raylint.rules.api.fix_names import callee_of, repoint

@@ -12,8 +12,9 @@ from raylint.analysis.trace.runs import Program, Run
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import Function, Text, Value, fixed, made_by, options_of
 from raylint.findings import Fix
-from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.editor import Editor
 from raylint.fixing.imports import name_for
+from raylint.fixing.plan import CannotFix
 from raylint.knowledge.checkpoints import CHECKPOINT_MAKERS, GET_TEMP_DIR, TEMP
 from raylint.rules.checkpoints.folders import file_writes, name_within, readable, spelling
 from raylint.rules.checkpoints.reports import ReportedFolder

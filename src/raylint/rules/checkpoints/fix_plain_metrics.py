@@ -12,8 +12,9 @@ from raylint.analysis.trace.provenance import reachable
 from raylint.analysis.trace.runs import Program, Run
 from raylint.analysis.trace.values import REST, Dict, Kind, Seq, Value, fixed, kind_of
 from raylint.findings import Fix
-from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.editor import Editor
 from raylint.fixing.in_place import writes_to
+from raylint.fixing.plan import CannotFix
 from raylint.fixing.readers import Reader, reader_at, readers_of
 from raylint.rules.checkpoints.metrics import Refused, is_scalar, may_be_python_number
 from raylint.source.parsing import Site

@@ -5,7 +5,8 @@ from __future__ import annotations
 import libcst as cst
 
 from raylint.findings import Fix
-from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.editor import Editor
+from raylint.fixing.plan import CannotFix
 from raylint.source.document import LINE_END
 from raylint.source.parsing import Site
 from raylint.source.tree import walk

@@ -56,8 +56,9 @@ from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import NONE, Obj, Value, is_none, options_of
 from raylint.findings import Fix
-from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.editor import Editor
 from raylint.fixing.imports import name_for
+from raylint.fixing.plan import CannotFix
 from raylint.knowledge.checkpoints import RUN_CONFIGS, STORAGE_PATH_IS_URI_FROM, WORKING
 from raylint.rules.base import Rule
 from raylint.rules.checkpoints.folders import relative_text, spelling

@@ -74,6 +74,7 @@ class MetricNeverReported(Rule):
             # A framework's key that ends in `*` stands for all that begin so.
             if wanted.key.startswith(tuple(key[:-1] for key in keys if key.endswith("*"))):
                 continue
+            prefixed = [key[:-1] + wanted.key for key in keys if key.endswith("*")]
             keys = [key for key in keys if not key.endswith("*")]
             # A value that is not known may be a dict, whose keys Ray joins to its own.
             if any(wanted.key.startswith(f"{key}/") for key in keys) and not any(
@@ -83,13 +84,13 @@ class MetricNeverReported(Rule):
             reports = reports_of(reporter.run)
             self.report(
                 wanted.config.site,
-                _message(wanted, keys),
+                _message(wanted, keys, prefixed),
                 causes=[(each.site, f'this has no "{wanted.key}"') for each in reports[-1:]],
                 root_cause=reporter,
             )
 
 
-def _message(wanted: WantedMetric, keys: list[str]) -> str:
+def _message(wanted: WantedMetric, keys: list[str], prefixed: list[str]) -> str:
     outcome = (
         "Tune fails at the first result"
         if wanted.keyword == "metric"
@@ -97,6 +98,8 @@ def _message(wanted: WantedMetric, keys: list[str]) -> str:
     )
     if guess := or_did_you_mean(wanted.key, keys):
         remedy = f"report it{guess}"
+    elif prefixed:
+        remedy = f'the trainer logs the metrics that you compute with a prefix, as "{prefixed[0]}"'
     else:
         remedy = "report it, or choose among " + ", ".join(
             f'"{key}"' for key in keys[:_MOST_KEYS_SHOWN]

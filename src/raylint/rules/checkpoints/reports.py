@@ -36,6 +36,7 @@ from raylint.knowledge.known import KNOWN, WELL_KNOWN
 from raylint.knowledge.libraries.ray import REPORT_CALL, V1_REPORT_CALLS
 
 _MAY_REPORT = re.compile(r"report|checkpoint|ckpt|callback|save|\b(train|fit|run)$", re.I)
+_MODULE_METHODS = ("train", "save", "save_pretrained")
 
 
 @once_per_run
@@ -73,9 +74,14 @@ def shows_every_report(run: Run) -> bool:
     if any(_may_lead_to_report(each, seen) for each in (*handed_over, *run.escaped)):
         return False
     has_reports = bool(reports_of(run))
+    # The `train` of what has parameters sets a mode, and its `save` writes weights.
+    modules = {
+        e for call in calls if call.method == "parameters" for e in options_of(call.receiver)
+    }
     return not any(
         _is_foreign(call) and (not has_reports or _MAY_REPORT.search(call.name or call.method))
         for call in calls
+        if call.method not in _MODULE_METHODS or modules.isdisjoint(options_of(call.receiver))
     )
 
 

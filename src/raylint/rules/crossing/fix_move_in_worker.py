@@ -23,9 +23,10 @@ from raylint.analysis.trace.values import (
     options_of,
 )
 from raylint.findings import Fix
-from raylint.fixing.editor import CannotFix, Editor, is_preamble
+from raylint.fixing.editor import Editor, is_preamble
 from raylint.fixing.imports import name_for
 from raylint.fixing.in_place import writes_to
+from raylint.fixing.plan import CannotFix
 from raylint.fixing.readers import readers_of
 from raylint.knowledge.known import RANDOM_PREFIXES
 from raylint.knowledge.libraries.ray import GET_DEVICE, PREPARE_MODEL

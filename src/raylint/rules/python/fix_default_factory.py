@@ -10,8 +10,9 @@ from raylint.analysis.syntax.scopes import free_names, names_in, words_in
 from raylint.analysis.trace.steps import Field
 from raylint.analysis.trace.values import Class, made_by
 from raylint.findings import Fix
-from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.editor import Editor
 from raylint.fixing.imports import name_for
+from raylint.fixing.plan import CannotFix
 from raylint.source.tree import walk
 
 _EMPTY_DISPLAYS: dict[type, str] = {cst.List: "list", cst.Dict: "dict"}

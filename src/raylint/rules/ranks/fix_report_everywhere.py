@@ -13,10 +13,11 @@ from raylint.analysis.trace.runs import Program, Run, Side
 from raylint.analysis.trace.steps import Call, Frame, Step, Sync
 from raylint.analysis.trace.values import Choice, fixed, options_of
 from raylint.findings import Fix
-from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.editor import Editor
 from raylint.fixing.effects import quoted_code
 from raylint.fixing.imports import name_for
 from raylint.fixing.other_ranks import OtherRanks
+from raylint.fixing.plan import CannotFix
 from raylint.knowledge.libraries.ray import REPORT_CALL
 from raylint.rules.ranks.divergence import Divergence
 from raylint.source.syntax import strings_and_comments

@@ -60,7 +60,8 @@ from raylint.analysis.trace.provenance import ingredients
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import Value, fixed, options_of
 from raylint.findings import Fix
-from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.editor import Editor
+from raylint.fixing.plan import CannotFix
 from raylint.rules.base import Rule
 
 

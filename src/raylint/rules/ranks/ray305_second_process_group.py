@@ -63,8 +63,9 @@ from raylint.analysis.trace.logic import TRUE
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import fixed, made_by
 from raylint.findings import Fix
-from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.editor import Editor
 from raylint.fixing.imports import name_for
+from raylint.fixing.plan import CannotFix
 from raylint.knowledge.libraries.torch import (
     DESTROY_PROCESS_GROUP,
     INIT_PROCESS_GROUP,

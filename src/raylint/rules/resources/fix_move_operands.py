@@ -7,9 +7,10 @@ import libcst as cst
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Call
 from raylint.findings import Fix
-from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.editor import Editor
 from raylint.fixing.imports import name_for
 from raylint.fixing.in_place import outputs_of
+from raylint.fixing.plan import CannotFix
 from raylint.knowledge.libraries.ray import GET_DEVICE
 from raylint.rules.resources.mixed_devices import Mismatch
 

@@ -10,8 +10,9 @@ from raylint.analysis.syntax.scopes import parameters_of
 from raylint.analysis.trace.runs import Job, Program
 from raylint.analysis.trace.values import Obj, made_by, options_of
 from raylint.findings import Fix
-from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.editor import Editor
 from raylint.fixing.imports import name_for
+from raylint.fixing.plan import CannotFix
 from raylint.fixing.readers import readers_of
 from raylint.knowledge.libraries.ray import SCALING_CONFIGS
 from raylint.rules.resources.gpus import GpuEntry, Misspelling, misspelled_resources

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -214,11 +215,14 @@ def _may_address_other_gpu(call: Call) -> bool:
 
 def _starts_other_code(call: Call) -> bool:
     """A child process, or a thread, sees all of the worker's GPUs."""
+    if not call.name.startswith(known.STARTS_OTHER_CODE):
+        return False
     first = call.args.first or NONE
-    command = leading_text(next(iter(exact_items(first) or ()), first))
-    return call.name.startswith(known.STARTS_OTHER_CODE) and not command.startswith(
-        known.NO_GPU_WORK
-    )
+    if (splitting := made_by(first, "str.split", "shlex.split")) is not None:
+        first = splitting.receiver or splitting.args.first or NONE
+    line = " ".join(map(leading_text, (exact_items(first) or [first])[:2]))
+    programs = (part.removeprefix("sudo ").split()[:1] for part in re.split(r"[;&|]+ *", line))
+    return not all(each and each[0] in known.NO_GPU_WORK for each in programs)
 
 
 def _is_other_gpu(target: Value) -> bool:

@@ -10,8 +10,9 @@ from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Call, Loop, Step
 from raylint.analysis.trace.values import Dict, Obj, Value, made_by, options_of
 from raylint.findings import Fix
-from raylint.fixing.editor import CannotFix, Editor
+from raylint.fixing.editor import Editor
 from raylint.fixing.imports import name_for
+from raylint.fixing.plan import CannotFix
 from raylint.knowledge.libraries.ray import PREPARE_LOADER
 from raylint.rules.training.feeding import RepeatedOrder
 from raylint.source.tree import dotted_name, walk

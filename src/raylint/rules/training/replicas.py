@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import filterfalse
 from typing import NamedTuple
 
 from raylint.analysis.queries.order import steps_after
@@ -117,7 +116,7 @@ def bare_training(run: Run) -> Iterator[BareTraining]:
         if (
             is_one_of_a_kind
             or has_escaped(run, parts)
-            or _is_shared_by_hand(run, parts, first.call, set(off.values()))
+            or _is_shared_by_hand(run, parts, first.call, has_other_mode=bool(off))
         ):
             continue
         around = [call for each, call in _wrappers(run).items() if model in _parts(each)]
@@ -186,11 +185,13 @@ def _gradients_read(run: Run) -> list[Value]:
     ]
 
 
-def _is_shared_by_hand(run: Run, parts: set[Value], backward: Call, off: set[Call]) -> bool:
+def _is_shared_by_hand(run: Run, parts: set[Value], backward: Call, has_other_mode: bool) -> bool:
     if may_hide(run, _MAY_SHARE_WEIGHTS):
         return True
     later = set(steps_after(run, backward))
-    for call in filterfalse(off.__contains__, run.calls()):
+    for call in run.calls():
+        if has_other_mode and _is_off_by_default(run, call):
+            continue
         if "broadcast" in call.name and call.name.startswith("torch.") and call not in later:
             continue  # That only gives the replicas the same start.
         if call.name.endswith("all_reduce") and _gradients_read(run):
