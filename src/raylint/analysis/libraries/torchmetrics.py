@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import PACKAGES, SYNC_TESTS
-from raylint.analysis.outside.results import opaque_result
+from raylint.analysis.outside.results import new_object, opaque_result
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import (
     NONE,
+    REST,
     Const,
     Dict,
     Kind,
@@ -33,6 +34,8 @@ def _syncs(metric: Value) -> bool:
     maker = metric.made_by
     if maker is None or type(metric) is not Obj:
         return False
+    if maker.method == "clone":
+        return _syncs(maker.receiver or NONE)
     given = (part for value in maker.args.values for part in history(value))
     held = [each for each in given if each.type_name.startswith("torchmetrics.")]
     # A collection or a wrapper leaves it to the metrics in it.
@@ -45,6 +48,12 @@ def _syncs(metric: Value) -> bool:
 
 
 @PACKAGES.register("torchmetrics")
+def _method(m: Machine, call: Call) -> Value | None:
+    if call.method == "clone" and type(call.receiver) is Obj:
+        return new_object(m, call, call.receiver.type_name)
+    return _computed_metric(m, call)
+
+
 def _computed_metric(m: Machine, call: Call) -> Value | None:
     """A collection's dict of tensors passes for a tensor, since whatever is taken from it is."""
     if call.method != "compute" or type(call.receiver) is Unknown:
@@ -86,7 +95,7 @@ def _affixes(call: Call, first: int | None) -> dict[str, Value]:
 
 def _names_in(metrics: Value) -> list[str] | None:
     """A metric that gives a dict adds its own keys, and one in a list may choose its class."""
-    if type(metrics) is not Dict or not metrics.is_fully_known:
+    if type(metrics) is not Dict or REST in metrics.slots:
         return None
     makers = (each.made_by for each in metrics.slots.values())
     is_plain = all(each is not None and each.name.endswith(SCALAR_METRICS) for each in makers)

@@ -151,7 +151,7 @@ class _Loop:
             m.call(hook, _hook_arguments(self.hooks, owner, name, self.given), site)
         elif _reports_in(owner) == name and m.run.side is Side.WORKER:
             saved = Obj(type_name="ray.train.Checkpoint()")
-            m.call(api(REPORT_CALL), Arguments([self.logged(), saved]), site)
+            m.call(api(REPORT_CALL), Arguments([self.logged()], {"checkpoint": saved}), site)
 
 
 def _reports_in(callback: Value) -> str | None:
