@@ -82,7 +82,15 @@ def shows_every_report(run: Run) -> bool:
         _is_foreign(call) and (not has_reports or _MAY_REPORT.search(call.name or call.method))
         for call in calls
         if call.method not in _MODULE_METHODS or modules.isdisjoint(options_of(call.receiver))
+        if not (has_reports and _sets_a_mode(call))
     )
+
+
+def _sets_a_mode(call: Call) -> bool:
+    """A bare `train()` on a pretrained model, which a trainer of some library is not."""
+    makers = (each.made_by for each in options_of(call.receiver))
+    is_loaded = all(each is not None and each.name.endswith(".from_pretrained") for each in makers)
+    return call.method == "train" and not call.args.values and is_loaded
 
 
 def _has_reporting_callback(run: Run) -> bool:
