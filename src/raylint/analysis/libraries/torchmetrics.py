@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.outside.registry import PACKAGES, SYNC_TESTS
+from raylint.analysis.outside.registry import PACKAGES, SYNC_TESTS, models
 from raylint.analysis.outside.results import new_object, opaque_result
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.steps import Call
@@ -65,6 +65,12 @@ def _computed_metric(m: Machine, call: Call) -> Value | None:
         has_outputs = any(map(metric.args.get, ("multidim_average", "num_outputs")))
         result.is_scalar = True if is_averaged and not has_outputs else None
     return result
+
+
+@models(COLLECTION)
+def _collection(m: Machine, call: Call) -> Value | None:
+    """It only reads a dict of torchmetrics' own metrics, whose keys thus stay known."""
+    return new_object(m, call) if _names_in(call.args.get("metrics", 0) or NONE) else None
 
 
 def collection_keys(m: Machine, value: Value) -> list[str] | None:
