@@ -17,6 +17,9 @@ GET_CHECKPOINT = frozenset(
 )
 WAITS_FOR_UPLOADS = "ray.train.get_all_reported_checkpoints"
 RUN_CONFIGS = ("ray.train.RunConfig", "ray.tune.RunConfig", "ray.air.RunConfig")
+CHECKPOINT_OPENERS = ("as_directory", "to_directory")
+REMOTE_FILE_SYSTEM = re.compile(r"(?:pyarrow\.fs|s3fs|gcsfs|adlfs)\.(?!Local)\w+FileSystem")
+REMOTE_URI = re.compile(r"(?!file:|local:)\w+://")
 REPORTING_CALLBACK = re.compile(r"ray\..*Report\w*Callback")
 
 STORAGE_PATH_IS_URI_FROM = (2, 7)

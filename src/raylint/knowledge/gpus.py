@@ -7,7 +7,7 @@ import re
 from raylint.knowledge.library import under, words
 from raylint.knowledge.versions import Target
 
-MULTI_GPU_KEYWORDS = ("device_map", "tensor_parallel_size", "devices")
+MULTI_GPU_KEYWORDS = ("tensor_parallel_size", "devices")
 
 STARTS_OTHER_CODE = (
     *("subprocess.", "os.system", "os.popen", "os.exec", "os.spawn", "os.fork", "runpy."),

@@ -146,6 +146,8 @@ class Library(NamedTuple):
     """How the names begin of the bases that keep their subclasses' attributes in a pickle."""
     multi_gpu_calls: Names = _NO_NAMES
     """A worker that makes one of these may be using all of its GPUs."""
+    single_gpu_calls: Names = _NO_NAMES
+    """These keep the training on the first of a worker's GPUs."""
     gpu_keywords: Mapping[str, str] = _NO_ENTRIES
     """Calls that demand a GPU when the keyword is "gpu" or "cuda"."""
     file_writers: Mapping[str, Parameter] = _NO_ENTRIES

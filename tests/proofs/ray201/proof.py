@@ -31,3 +31,24 @@ PROOFS = [
     for tier in ({"stand_in": FAKE_CUDA}, {"gpus": 2})
     for symptom, on in ((IDLE, [NEWEST, NEWEST_V1, RAY_2_44_V2, RAY_2_44_V1]), (CRASH, [RAY_2_7]))
 ]
+PROOFS += [
+    Proof(
+        script,
+        Observed(sentence, lambda run: share_in_use(run) == 0.5),
+        repair,
+        cured=lambda run: share_in_use(run) == 1,
+        stand_in=FAKE_CUDA,
+    )
+    for script, sentence, repair in (
+        (
+            "lightning_strategy.py",
+            "`RayDDPStrategy` names only the first of a worker's GPUs",
+            Fix.UNSAFE,
+        ),
+        (
+            "trial_with_two_gpus.py",
+            "A trial's model lies on one of its two GPUs",
+            "trial_with_one_gpu.py",
+        ),
+    )
+]

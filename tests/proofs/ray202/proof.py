@@ -9,9 +9,16 @@ def computes_on(device):
 
 PROOFS = [
     Proof(script, Error(text), Fix.SAFE, cured=computes_on(device), **tier)
-    for script in ("targets_on_cpu.py", "inputs_on_cpu.py")
+    for script in ("targets_on_cpu.py", "inputs_on_cpu.py", "own_dataset.py")
     for tier, device, text in (
         ({"stand_in": META}, "meta", "is not on the expected device"),
+        ({"gpus": 1}, "cuda", "Expected all tensors to be on the same device"),
+    )
+]
+PROOFS += [
+    Proof("total_on_cpu.py", Error(text), "total_on_gpu.py", cured=computes_on(device), **tier)
+    for tier, device, text in (
+        ({"stand_in": META}, "meta", "device"),
         ({"gpus": 1}, "cuda", "Expected all tensors to be on the same device"),
     )
 ]

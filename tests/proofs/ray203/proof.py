@@ -20,3 +20,11 @@ PROOFS = [
     Proof("bare_cuda.py", HIDDEN, Fix.UNSAFE, [RAY_2_44_V2], has_a_gpu, stand_in=FAKE_CUDA),
     Proof("bare_cuda.py", CRASH, Fix.UNSAFE, [RAY_2_44_V2], has_a_gpu, gpus=1),
 ]
+IN_TRIAL = Observed(
+    "The trial has reserved no GPU, and puts its tensor on GPU 0",
+    lambda run: (run.value("reserved"), run.value("used")) == (0, "cuda:0"),
+)
+PROOFS += [
+    Proof("trial_without_gpu.py", IN_TRIAL, "trial_with_gpu.py", cured=has_a_gpu, **tier)
+    for tier in ({"stand_in": FAKE_CUDA}, {"gpus": 1})
+]

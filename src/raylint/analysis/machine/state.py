@@ -62,6 +62,8 @@ class Machine(Heap):
         self.outlines: dict[cst.CSTNode, Outline] = {}
         self.jobs: dict[Value, list[Job]] = {}
         """The jobs of each trainer or Tuner: several if its arguments are one of several."""
+        self.reservations: dict[Value, Value] = {}
+        """What `with_resources` has been given for each trainable."""
         self.reporters: tuple[str, ...] = ()
         """The imported names that lead to `report`."""
         self.is_script = True

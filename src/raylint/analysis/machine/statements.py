@@ -28,6 +28,7 @@ from raylint.analysis.trace.values import (
     NONE,
     REST,
     Dict,
+    Kind,
     Seq,
     Unknown,
     Value,
@@ -55,7 +56,15 @@ def _augmented(m: Machine, node: cst.AugAssign) -> None:
     elif type(old) is Dict and symbol == "|":
         merge_into(m, old, operand, site)
     else:
-        assign(m, node.target, binary(m, symbol, old, operand, site))
+        result = binary(m, symbol, old, operand, site)
+        if (
+            type(old) is Unknown
+            and old.kind is Kind.TENSOR
+            and old.is_scalar is False
+            and type(result) is Unknown
+        ):
+            result.device = old.device  # It is changed in place.
+        assign(m, node.target, result)
 
 
 def _delete(m: Machine, node: cst.Del) -> None:

@@ -45,6 +45,12 @@ def is_stated(value: Value) -> bool:
     )
 
 
+def settled(flag: Value) -> Const | None:
+    """An on/off flag exists to be switched, so it counts only if fixed, or set by a manifest."""
+    is_given = type(flag) is Unknown and flag.how is How.ARGUMENT
+    return default_of(flag) if type(flag) is Const or is_given else None
+
+
 def doubted(value: Value) -> Value:
     """What is left of a value once something unknown may have been put in its place."""
     if type(value) is not Unknown or not is_stated(value):

@@ -29,6 +29,10 @@ def cuda_is_available(run: Run) -> Formula:
     return run.logic.fact(("CUDA is available", run.side is Side.WORKER))
 
 
+def driver_has_cuda(run: Run) -> Formula:
+    return run.logic.fact(("CUDA is available", False))
+
+
 def device_named(value: Value | None) -> Device | None:
     """The device that an argument names. Of several, a GPU is the one that matters."""
     options = options_of(value)

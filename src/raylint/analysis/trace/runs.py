@@ -73,6 +73,8 @@ class Job:
     """The condition under which it has more than one worker."""
     use_gpu: Value = field(default_factory=Unknown)
     resources: Value | None = None
+    trial_resources: Value | None = None
+    """What each trial reserves; None if it certainly has Tune's default of one CPU."""
     captures: list[Capture] = field(default_factory=list)
     devices: dict[Value, Device] = field(default_factory=dict)
     """Where the captured tensors and modules lie at the launch."""

@@ -88,6 +88,7 @@ LIBRARY = Library(
     gives_first_argument=under(_BRIDGE, "prepare_trainer"),
     dicts_of_tensors=under(TRAINER, "callback_metrics logged_metrics"),
     plainly_pickled_prefixes=under("lightning", "LightningModule LightningDataModule Callback"),
+    single_gpu_calls=under(_BRIDGE, "RayDDPStrategy RayFSDPStrategy"),
     gpu_keywords=dict.fromkeys(under("lightning", "Trainer Fabric"), "accelerator"),
     trainers=words("LightningTrainer"),
     own_loop_trainers={"ray.train.LightningTrainer": OwnLoop(None, "lightning_config")},

@@ -64,7 +64,6 @@ LIBRARY = Library(
     shared_results=words("ray.train.collective.broadcast_from_rank_zero"),
     sync_calls=under("ray.train", "collective.barrier get_preemption_info") | {PREPARE_MODEL},
     seeders={"ray.train.torch.enable_reproducibility": EVERY_GENERATOR},
-    gives_first_argument=words("ray.tune.with_resources"),
     multi_gpu_calls=under(
         "ray", "get_gpu_ids train.torch.get_devices get_runtime_context().get_accelerator_ids"
     ),

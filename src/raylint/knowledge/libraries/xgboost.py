@@ -10,5 +10,6 @@ LIBRARY = Library(
     trainers=words("XGBoostTrainer"),
     rank_calls=words("xgboost.collective.get_rank"),
     callback_hooks=words("after_iteration after_training"),
+    single_gpu_calls=words("xgboost.train ray.train.XGBoostTrainer"),
     file_writers={"xgboost.train().save_model": Parameter("fname", 0)},
 )

@@ -1,8 +1,10 @@
-"""The driver uses `result.metrics`, which is `None` because no report carries a checkpoint.
+"""The driver reads from `result.metrics` what no report with a checkpoint has put there.
 
 Train V2 keeps only the metrics that come with a checkpoint. If the workers report none,
 `result.metrics` is `None`, and `result.metrics["loss"]` raises `TypeError` after the training has
-finished. Train V1 kept the last report whatever it held.
+finished. A last report without a checkpoint is dropped, so its keys are missing or have older
+values. Train V1 kept the last report whatever it held, and added keys such as `training_iteration`,
+which V2 does not.
 
 ## Bad
 
@@ -40,15 +42,27 @@ print(result.metrics["loss"])
 ## Limits
 
 Silent if the driver tests `result.metrics`, and if something that raylint cannot see into may
-report: one of Ray's framework callbacks, or a library that it does not know.
+report: one of Ray's framework callbacks, or a library that it does not know. A single key is judged
+only where it is read by a subscript, outside a test or a handler that allows for its absence.
 """
 
+import libcst as cst
+
 from raylint.analysis.queries.cases import cases_of
-from raylint.analysis.trace.runs import Job, Side
-from raylint.analysis.trace.values import is_none
+from raylint.analysis.queries.guards import values_tested_around
+from raylint.analysis.trace.runs import Job, Run, Side
+from raylint.analysis.trace.steps import Report
+from raylint.analysis.trace.values import How, Unknown, fixed, is_none
+from raylint.knowledge.checkpoints import AUTOMATIC_METRICS
 from raylint.rules.base import Rule
-from raylint.rules.checkpoints.reports import reports_of, shows_every_report
-from raylint.rules.checkpoints.results import unguarded_metrics_reads
+from raylint.rules.checkpoints.reports import (
+    kept_reports,
+    may_hold,
+    reported_keys,
+    reports_of,
+    shows_every_report,
+)
+from raylint.rules.checkpoints.results import job_whose_metrics, unguarded_metrics_reads
 from raylint.source.tree import dotted_name
 
 
@@ -75,3 +89,65 @@ class MetricsWithoutCheckpoint(Rule):
                 root_cause=job,
                 only_on=job.target,
             )
+
+
+class MetricNotKept(Rule):
+    code = "RAY505"
+    sides = Side.DRIVER | Side.TRAINABLE
+
+    def applies(self) -> bool:
+        return any(job.target.v2 and not job.is_tuning for job in self.run.jobs)
+
+    def leave_Subscript(self, original_node: cst.Subscript) -> None:
+        entry, job = (
+            self.value(original_node),
+            job_whose_metrics(self.run, self.value(original_node.value)),
+        )
+        if (
+            job is None
+            or job.run is None
+            or type(entry) is not Unknown
+            or entry.how is not How.SUBSCRIPT
+        ):
+            return
+        key, kept = fixed(entry.inputs[-1]), kept_reports(job.run)
+        keys = reported_keys(job.run, kept) if kept and type(key) is str else None
+        if keys is None or not job.target.v2 or self._allows_for_absence(key):
+            return
+        dropped = [each for each in reports_of(job.run) if each not in kept]
+        holding = [each for each in dropped if key in (reported_keys(job.run, [each]) or ())]
+        remedy = "pass checkpoint= to that report()"
+        if may_hold(keys, key):
+            holding = [each for each in holding if _is_final(job.run, each)]
+            if not holding:
+                return
+            problem = (
+                f'the last report has no checkpoint, so Ray drops it and this is an older "{key}"'
+            )
+        elif holding:
+            problem = f'"{key}" is reported only without a checkpoint, so this raises KeyError'
+        elif key in AUTOMATIC_METRICS:
+            problem = f'Train V2 does not add "{key}" to the metrics, so this raises KeyError'
+            remedy = "report it yourself, with the checkpoint"
+        else:
+            return
+        self.report(
+            self.step.site,
+            f"{problem}; {remedy}",
+            causes=[(each.site, "this has no checkpoint") for each in holding[-1:]],
+            root_cause=job,
+            only_on=job.target,
+        )
+
+    def _allows_for_absence(self, key: str) -> bool:
+        is_named = any(fixed(each) == key for each in values_tested_around(self.step))
+        return is_named or self.step.context.handles("KeyError", "LookupError")
+
+
+def _is_final(worker: Run, report: Report) -> bool:
+    """Whether it ends every run. One in a loop may have a checkpoint on the last pass."""
+    around = (node for step in report.stack() for node in step.site.file.ancestors(step.site.node))
+    is_repeated = bool(report.context.loops) or any(
+        isinstance(n, cst.For | cst.While) for n in around
+    )
+    return report is reports_of(worker)[-1] and worker.always_reaches(report) and not is_repeated

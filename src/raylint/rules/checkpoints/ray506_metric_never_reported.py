@@ -1,8 +1,9 @@
 """A config names a metric that is never reported.
 
-With a `checkpoint_score_attribute` that no report holds, Ray logs an error and carries on. All
-checkpoints then rank alike, so `num_to_keep` keeps the latest and deletes the best. With such a
-`metric`, in a `TuneConfig`, a scheduler or a search algorithm, Tune stops at the first result.
+With a `checkpoint_score_attribute` that no report holds, or only those without a checkpoint, Ray
+logs an error and carries on. All checkpoints then rank alike, so `num_to_keep` keeps the latest and
+deletes the best. With a `metric` that no report holds, in a `TuneConfig`, a scheduler or a search
+algorithm, Tune stops at the first result.
 
 ## Bad
 
@@ -48,14 +49,15 @@ reports, if a dict has keys that raylint cannot tell, and on the keys that Tune 
 such as `training_iteration`.
 """
 
-from raylint.analysis.trace.runs import Job, Side
+from raylint.analysis.trace.runs import Job, Run, Side
 from raylint.knowledge.checkpoints import AUTOMATIC_METRICS
 from raylint.rules.base import Rule
-from raylint.rules.checkpoints.reports import reported_keys, reports_of
+from raylint.rules.checkpoints.reports import kept_reports, may_hold, reported_keys, reports_of
 from raylint.rules.checkpoints.results import WantedMetric, wanted_metrics
 from raylint.rules.wording import or_did_you_mean
 
 _MOST_KEYS_SHOWN = 5
+_NOT_RANKED = "checkpoints are not ranked and the best may be deleted"
 
 
 class MetricNeverReported(Rule):
@@ -69,33 +71,38 @@ class MetricNeverReported(Rule):
             return
         for wanted in wanted_metrics(self.run, job):
             keys = reported_keys(reporter.run)
-            if not keys or wanted.key in keys or wanted.key.split("/")[0] in AUTOMATIC_METRICS:
-                continue
-            # A framework's key that ends in `*` stands for all that begin so.
-            if wanted.key.startswith(tuple(key[:-1] for key in keys if key.endswith("*"))):
-                continue
-            prefixed = [key[:-1] + wanted.key for key in keys if key.endswith("*")]
-            keys = [key for key in keys if not key.endswith("*")]
-            # A value that is not known may be a dict, whose keys Ray joins to its own.
-            if any(wanted.key.startswith(f"{key}/") for key in keys) and not any(
-                "/" in key for key in keys
-            ):
+            if not keys or wanted.key.split("/")[0] in AUTOMATIC_METRICS:
                 continue
             reports = reports_of(reporter.run)
+            if not may_hold(keys, wanted.key):
+                message = _message(wanted, keys)
+            elif wanted.keyword != "metric" and _lacks_where_kept(reporter.run, wanted.key):
+                reports = kept_reports(reporter.run)
+                message = (
+                    f"{wanted.written} is never reported with a checkpoint, so {_NOT_RANKED}; "
+                    "put it in the report that carries the checkpoint"
+                )
+            else:
+                continue
             self.report(
                 wanted.config.site,
-                _message(wanted, keys, prefixed),
+                message,
                 causes=[(each.site, f'this has no "{wanted.key}"') for each in reports[-1:]],
                 root_cause=reporter,
+                rests_on=[wanted.value],
             )
 
 
-def _message(wanted: WantedMetric, keys: list[str], prefixed: list[str]) -> str:
-    outcome = (
-        "Tune fails at the first result"
-        if wanted.keyword == "metric"
-        else "checkpoints are not ranked and the best may be deleted"
-    )
+def _lacks_where_kept(run: Run, key: str) -> bool:
+    kept = kept_reports(run)
+    keys = reported_keys(run, kept) if kept else None
+    return keys is not None and not may_hold(keys, key)
+
+
+def _message(wanted: WantedMetric, keys: list[str]) -> str:
+    prefixed = [key[:-1] + wanted.key for key in keys if key.endswith("*")]
+    keys = [key for key in keys if not key.endswith("*")]
+    outcome = "Tune fails at the first result" if wanted.keyword == "metric" else _NOT_RANKED
     if guess := or_did_you_mean(wanted.key, keys):
         remedy = f"report it{guess}"
     elif prefixed:
@@ -104,4 +111,4 @@ def _message(wanted: WantedMetric, keys: list[str], prefixed: list[str]) -> str:
         remedy = "report it, or choose among " + ", ".join(
             f'"{key}"' for key in keys[:_MOST_KEYS_SHOWN]
         )
-    return f'{wanted.keyword} "{wanted.key}" is never reported, so {outcome}; {remedy}'
+    return f"{wanted.written} is never reported, so {outcome}; {remedy}"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from raylint.analysis.queries.cases import cases_of, evaluations
 from raylint.analysis.queries.unseen import may_hide
 from raylint.analysis.syntax.scopes import words_in
-from raylint.analysis.trace.logic import Formula
+from raylint.analysis.trace.logic import RANK, Formula
 from raylint.analysis.trace.paths import folder_of
 from raylint.analysis.trace.runs import Run, once_per_run
 from raylint.analysis.trace.signatures import underlying_function
@@ -150,13 +150,23 @@ def _visible(scope: Scope | None, name: str) -> Value | None:
     return scope.slots[name] if scope is not None else None
 
 
-def reported_keys(run: Run) -> list[str] | None:
+def kept_reports(run: Run) -> list[Report]:
+    """Those whose metrics may be stored with a checkpoint: their own, or another rank's."""
+    reports = reports_of(run)
+    own = [
+        r for r in reports if not all(is_none(c) for _, c in cases_of(run, r.checkpoint, r.path))
+    ]
+    by_rank = [r for r in reports if run.logic.variance(r.path) & RANK]
+    return [r for r in reports if r in own or (r in by_rank and not set(own).isdisjoint(by_rank))]
+
+
+def reported_keys(run: Run, among: list[Report] | None = None) -> list[str] | None:
     """Every key that the run reports, nested ones as `outer/inner`; None if there may be more."""
     if not shows_every_report(run):
         return None
     with run.timeline.at(run.ended):
         found = [_keys_in(_trial_results(run))]
-    for report in run.replay(reports_of(run)):
+    for report in run.replay(reports_of(run) if among is None else among):
         args = report.call.args
         if args.get("validation") or args.get("validate_fn"):
             found.append(None)
@@ -166,6 +176,14 @@ def reported_keys(run: Run) -> list[str] | None:
             found.append(_keys_in(each for _, each in cases_of(run, report.metrics, report.path)))
     keys = (key for each in found for key in each or ())
     return None if None in found else list(dict.fromkeys(keys))
+
+
+def may_hold(keys: list[str], wanted: str) -> bool:
+    """A framework's key that ends in `*` stands for all that begin so."""
+    if wanted in keys or wanted.startswith(tuple(key[:-1] for key in keys if key.endswith("*"))):
+        return True
+    # A value that is not known may be a dict, whose keys Ray joins to its own.
+    return any(wanted.startswith(f"{key}/") for key in keys) and not any("/" in k for k in keys)
 
 
 def _keys_in(dictionaries: Iterable[Value]) -> list[str] | None:

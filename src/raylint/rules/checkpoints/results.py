@@ -9,9 +9,19 @@ import libcst as cst
 
 from raylint.analysis.queries.cases import cases_of, evaluations
 from raylint.analysis.queries.guards import is_tested
+from raylint.analysis.trace.defaults import is_stated
 from raylint.analysis.trace.runs import Job, Run
 from raylint.analysis.trace.steps import Call, Read
-from raylint.analysis.trace.values import How, Obj, Unknown, Value, exact_items, fixed, options_of
+from raylint.analysis.trace.values import (
+    How,
+    Obj,
+    Unknown,
+    Value,
+    default_of,
+    exact_items,
+    fixed,
+    options_of,
+)
 from raylint.knowledge.libraries.ray import RESULT
 from raylint.source.parsing import Site
 
@@ -44,6 +54,14 @@ def unguarded_metrics_reads(run: Run, job: Job) -> list[Read]:
     ]
 
 
+def job_whose_metrics(run: Run, value: Value) -> Job | None:
+    """For `result.metrics`, the job that gave the result."""
+    if type(value) is not Unknown or not value.is_from(How.ATTRIBUTE, "metrics"):
+        return None
+    jobs = [job for job in run.jobs if is_result_of(value.inputs[0], job)]
+    return jobs[0] if len(jobs) == 1 and not jobs[0].is_tuning else None
+
+
 def _is_conditional(run: Run, read: Read) -> bool:
     fit = read.receiver.made_by
     return fit is not None and not run.logic.implies(fit.path, read.path)
@@ -62,6 +80,11 @@ class WantedMetric(NamedTuple):
     config: Call
     keyword: str
     key: str
+    value: Value
+
+    @property
+    def written(self) -> str:
+        return f'{self.keyword} "{self.key}"{"" if fixed(self.value) else " (the default)"}'
 
 
 def wanted_metrics(run: Run, job: Job) -> Iterator[WantedMetric]:
@@ -80,8 +103,8 @@ def wanted_metrics(run: Run, job: Job) -> Iterator[WantedMetric]:
         for config in among:
             for value in setting(config, keyword):
                 for item in exact_items(value) or [value]:
-                    if type(fixed(item)) is str:
-                        yield WantedMetric(config, keyword, fixed(item))
+                    if type(key := fixed(default_of(item))) is str and is_stated(item):
+                        yield WantedMetric(config, keyword, key, item)
 
     launch = [job.call] if job.call is not None else []
     keeping = configs([*launch, *configs(launch, "run_config")], "checkpoint_config")

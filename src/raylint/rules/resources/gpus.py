@@ -190,7 +190,12 @@ def default_wrapping(run: Run) -> list[Call]:
     moves = (
         call.args.get("move_to_device", 1 if call.name == PREPARE_MODEL else 2) for call in calls
     )
-    return [call for call, move in zip(calls, moves, strict=True) if fixed(move or YES) is True]
+    moving = [call for call, move in zip(calls, moves, strict=True) if fixed(move or YES) is True]
+    # A trainer that is given no function runs one of Ray's own.
+    trainer = run.job.call if run.job is not None and is_none(run.job.function) else None
+    return moving + [
+        call for call in (*run.calls(), trainer) if call and call.name in KNOWN.single_gpu_calls
+    ]
 
 
 def may_use_other_gpus(run: Run) -> bool:
@@ -200,7 +205,9 @@ def may_use_other_gpus(run: Run) -> bool:
 def _may_address_other_gpu(call: Call) -> bool:
     if call.name in KNOWN.multi_gpu_calls or _starts_other_code(call):
         return True
-    if any(not is_none(call.args.keywords.get(keyword)) for keyword in known.MULTI_GPU_KEYWORDS):
+    keywords = call.args.keywords
+    is_kept_on_one = made_by(keywords.get("strategy"), *KNOWN.single_gpu_calls) is not None
+    if not is_kept_on_one and not all(is_none(keywords.get(k)) for k in known.MULTI_GPU_KEYWORDS):
         return True
     targets = [call.args.keywords.get("device"), call.args.keywords.get("map_location")]
     if call.method in MOVES or call.name in (
@@ -209,6 +216,8 @@ def _may_address_other_gpu(call: Call) -> bool:
         "torch.cuda.device",
     ):
         targets += call.args.positional[:2]
+    for placing in options_of(keywords.get("device_map")):
+        targets += placing.slots.values() if type(placing) is Dict else [placing]
     targets += exact_items(call.args.keywords.get("device_ids")) or ()
     return any(map(_is_other_gpu, filter(None, targets)))
 

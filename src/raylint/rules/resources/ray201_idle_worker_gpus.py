@@ -3,7 +3,8 @@
 `prepare_model` and `prepare_data_loader` put the model and the batches on one GPU. The others that
 the worker reserved are paid for and stay idle. On Ray 2.4 to 2.9 `prepare_data_loader` crashes
 instead, with `'list' object has no attribute 'type'`. Data-parallel training wants one worker for
-each GPU.
+each GPU. Ray's strategies for Lightning, and XGBoost, also use one GPU a worker, and so does a Tune
+trial that only moves its model to `"cuda"`.
 
 ## Bad
 
@@ -46,12 +47,14 @@ from the `ScalingConfig`.
 ## Limits
 
 The rule is silent if the worker may address another GPU: through `get_devices()`,
-`ray.get_gpu_ids()`, a `device_map`, `nn.DataParallel`, a second device by name, a child process,
-or a device that raylint cannot tell.
+`ray.get_gpu_ids()`, a `device_map` of more than its own device, `nn.DataParallel`, a second device
+by name, a child process, or a device that raylint cannot tell. It is silent on a trial that calls a
+framework or starts other work.
 """
 
 from functools import partial
 
+from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import default_of, fixed
 from raylint.knowledge.gpus import loader_rejects_several_gpus
@@ -59,6 +62,7 @@ from raylint.knowledge.libraries.ray import PREPARE_LOADER
 from raylint.rules.base import Rule
 from raylint.rules.resources.fix_resources import reserve_one_gpu
 from raylint.rules.resources.gpus import GpuEntry, default_wrapping, gpu_entries, may_use_other_gpus
+from raylint.rules.resources.trials import move_to_one_gpu, trial_gpus
 from raylint.rules.wording import counted
 
 
@@ -95,3 +99,25 @@ class IdleWorkerGpus(Rule):
             who, idle, use_all = "each worker", "the rest will sit idle", "one worker for each GPU"
         outcome = f"prepare_data_loader() crashes on {self.target.release}" if crash else idle
         return f'{who} {reserves} but uses 1, so {outcome}; set "GPU": 1 (and {use_all})'
+
+
+class IdleTrialGpus(Rule):
+    code = "RAY201"
+    sides = Side.TRAINABLE
+
+    def check_job(self) -> None:
+        entry = trial_gpus(self.job)
+        if entry is None or entry.gpus <= 1:
+            return
+        move = move_to_one_gpu(self.run)
+        if move is None or may_use_other_gpus(self.run):
+            self.leave_alone(entry.site)
+            return
+        self.report(
+            entry.site,
+            f"each trial reserves {entry.gpus:g} GPUs{'' if entry.is_fixed else ' by default'} but "
+            "uses 1, so the rest will sit idle; reserve 1, which lets more trials run at once",
+            causes=[(move.site, "this uses the trial's first GPU only")],
+            root_cause=self.job,
+            rests_on=[entry.value],
+        )

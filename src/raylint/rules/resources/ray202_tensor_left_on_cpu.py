@@ -47,13 +47,17 @@ function that the driver also runs, or that is also given values which must not 
 
 ## Limits
 
-`use_gpu` must be fixed, and the tensor known to be on the CPU: made by one of torch's factories,
-moved there, or a batch of an unprepared loader over tensors or a torchvision dataset. Indices and
-0-dim tensors may stay on the CPU. Tensors that a module holds are not followed.
+`use_gpu` must be fixed, set by a manifest, or `torch.cuda.is_available()`. The tensor must be known
+to be on the CPU: made by one of torch's factories, moved there, or a batch of an unprepared loader
+over tensors, a torchvision dataset, or a project's dataset that names no device. Indices and 0-dim
+tensors may stay on the CPU. Tensors that a module holds are not followed.
 """
 
 from functools import partial
 
+from raylint.analysis.queries.cases import cases_of
+from raylint.analysis.trace.defaults import settled
+from raylint.analysis.trace.devices import driver_has_cuda
 from raylint.analysis.trace.values import fixed
 from raylint.rules.base import Rule
 from raylint.rules.resources.fix_move_operands import move_operands
@@ -64,8 +68,13 @@ from raylint.rules.resources.operands import Operand
 class TensorLeftOnCpu(Rule):
     code = "RAY202"
 
+    def applies(self) -> bool:
+        use_gpu = self.job.use_gpu
+        cases = cases_of(self.run, use_gpu, driver_has_cuda(self.run))
+        return bool(cases) and all(fixed(settled(each)) for _, each in cases)
+
     def check_job(self) -> None:
-        for mismatch in mismatches(self.run) if fixed(self.job.use_gpu) else ():
+        for mismatch in mismatches(self.run):
             stray = mismatch.strays[0]
             other = "the model that it goes into" if mismatch.is_input else "the model's output"
             self.report(
@@ -75,6 +84,7 @@ class TensorLeftOnCpu(Rule):
                 causes=[(stray.origin, "it is on the CPU from here")],
                 fix=partial(move_operands, mismatch=mismatch),
                 root_cause=self.job,
+                rests_on=[self.job.use_gpu],
             )
 
 

@@ -3,7 +3,8 @@
 With `"GPU"` in `resources_per_worker`, `ScalingConfig` raises `` `use_gpu` is False but `GPU` was
 found ``. Without it the workers reserve no GPU. If they use CUDA all the same, they crash up to Ray
 2.55, which hides the node's GPUs from them. From 2.56 they all run on GPU 0, which Ray may also
-give to another job, or crash on a node that has none.
+give to another job, or crash on a node that has none. So do Tune trials, which reserve no GPU
+unless `with_resources` or `resources_per_trial` asks for one.
 
 ## Bad
 
@@ -43,17 +44,22 @@ from a variable that something else reads.
 
 ## Limits
 
-`use_gpu` must be missing or fixed. The rule is silent on CUDA behind `torch.cuda.is_available()`,
-a flag or a `try`.
+`use_gpu` must be missing, fixed, or a flag that a manifest leaves off. The rule is silent on CUDA
+behind `torch.cuda.is_available()`, a flag or a `try`.
 """
 
 from functools import partial
 
-from raylint.analysis.trace.values import fixed
+from raylint.analysis.trace.defaults import settled
+from raylint.analysis.trace.runs import Side
+from raylint.analysis.trace.values import Const, fixed
 from raylint.knowledge.gpus import hides_unreserved_gpus
+from raylint.knowledge.libraries.ray import TUNER
+from raylint.knowledge.versions import Target
 from raylint.rules.base import Cause, Rule
 from raylint.rules.resources.fix_resources import request_gpus
 from raylint.rules.resources.gpus import gpu_entries, unconditional_cuda_use
+from raylint.rules.resources.trials import reserves_no_gpu
 
 
 class GpuNotRequested(Rule):
@@ -62,7 +68,7 @@ class GpuNotRequested(Rule):
     def check_job(self) -> None:
         job = self.job
         site = (job.scaling and job.scaling.made_by and job.scaling.site) or job.site
-        if site is None or fixed(job.use_gpu, otherwise=True):
+        if site is None or fixed(settled(job.use_gpu), otherwise=True):
             return
         entry = next((each for each in gpu_entries(job) if each.is_fixed and each.gpus > 0), None)
         cause: Cause
@@ -72,18 +78,44 @@ class GpuNotRequested(Rule):
             cause = entry.site, "this asks for a GPU"
         elif (use := unconditional_cuda_use(self.run)) is not None:
             problem = "the workers use CUDA"
-            if hides_unreserved_gpus(self.target):
-                outcome = f"on {self.target.release} they see no GPU and crash"
-            else:
-                outcome = "they take GPU 0 without reserving it, or crash on a node with none"
+            outcome = _without_a_gpu(self.target)
             cause = use.site, "this needs a GPU"
         else:
             self.leave_alone(site)
             return
+        by_manifest = "" if type(job.use_gpu) is Const else " as the manifest runs it,"
         self.report(
             site,
-            f"use_gpu is off but {problem}, so {outcome}; set use_gpu=True",
+            f"use_gpu is off{by_manifest} but {problem}, so {outcome}; set use_gpu=True",
             causes=[cause],
             fix=partial(request_gpus, job=job, has_gpu_entry=entry is not None),
             root_cause=job,
+            rests_on=[job.use_gpu],
         )
+
+
+class TrialWithoutGpu(Rule):
+    code = "RAY203"
+    sides = Side.TRAINABLE
+
+    def check_job(self) -> None:
+        job = self.job
+        use = unconditional_cuda_use(self.run) if reserves_no_gpu(job) else None
+        if use is None or job.site is None:
+            return
+        if job.call is not None and job.call.name == TUNER:
+            remedy = 'pass tune.with_resources(trainable, {"gpu": 1})'
+        else:
+            remedy = 'pass resources_per_trial={"gpu": 1}'
+        self.report(
+            job.site,
+            f"the trials use CUDA but reserve no GPU, so {_without_a_gpu(self.target)}; {remedy}",
+            causes=[(use.site, "this needs a GPU")],
+            root_cause=job,
+        )
+
+
+def _without_a_gpu(target: Target) -> str:
+    if hides_unreserved_gpus(target):
+        return f"on {target.release} they see no GPU and crash"
+    return "they take GPU 0 without reserving it, or crash on a node with none"

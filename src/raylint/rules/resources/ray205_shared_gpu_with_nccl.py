@@ -38,11 +38,13 @@ TorchTrainer(train_func, scaling_config=scaling, torch_config=TorchConfig(backen
 
 ## Limits
 
-The share must be fixed. The rule is silent with `placement_strategy="STRICT_SPREAD"`, which gives
-each worker a node of its own, and on trainers other than `TorchTrainer`. It does not know when the
-other resources that a worker asks for leave room for only one on a node.
+The share must be fixed or have a default. The rule is silent with
+`placement_strategy="STRICT_SPREAD"`, which gives each worker a node of its own, and on trainers
+other than `TorchTrainer`. It does not know when the other resources that a worker asks for leave
+room for only one on a node.
 """
 
+from raylint.analysis.trace.logic import TRUE
 from raylint.rules.base import Rule
 from raylint.rules.resources.gpus import gpu_entries, placement_strategy, uses_nccl
 
@@ -57,11 +59,14 @@ class SharedGpuWithNccl(Rule):
 
     def check_job(self) -> None:
         for entry in gpu_entries(self.job):
-            if entry.is_fixed and 0 < entry.gpus <= 0.5:
+            is_shared_by_default = self.run.logic.by_default(self.job.several) == TRUE
+            if (entry.is_fixed or is_shared_by_default) and 0 < entry.gpus <= 0.5:
+                share = f"{entry.gpus:g}{'' if entry.is_fixed else ' (the default)'}"
                 self.report(
                     entry.site,
-                    f'with "GPU": {entry.gpus:g} Ray puts several workers on one GPU, which NCCL '
+                    f'with "GPU": {share} Ray puts several workers on one GPU, which NCCL '
                     'refuses; set "GPU": 1, or pass torch_config=TorchConfig(backend="gloo")',
                     causes=[(self.job.site, "this trainer uses NCCL")],
                     root_cause=self.job,
+                    rests_on=[entry.value],
                 )

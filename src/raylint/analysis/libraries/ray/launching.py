@@ -9,6 +9,7 @@ from functools import partial
 from raylint.analysis.libraries.python.objects import partial_call
 from raylint.analysis.libraries.ray.captures import captures_of
 from raylint.analysis.libraries.ray.imported import calls_on_import
+from raylint.analysis.libraries.ray.reservations import reserved_for
 from raylint.analysis.libraries.ray.search_space import (
     may_replace_datasets,
     trial_config,
@@ -121,6 +122,7 @@ def _tuner(m: Machine, call: Call) -> Value:
     for condition, function in _cases(trainable):
         job = _new_job(m, call, tuner, function, m.logic.both(m.path, condition))
         job.is_tuning, job.config = True, space
+        job.trial_resources = reserved_for(m, call, function)
         jobs.append(job)
         for tuned in m.jobs.get(function, ()) if function is not None else ():
             _let_tune_override(m, tuned, job)

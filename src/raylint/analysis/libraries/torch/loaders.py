@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import re
+
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import models
 from raylint.analysis.outside.results import new_object
 from raylint.analysis.syntax.scopes import words_in
+from raylint.analysis.trace.devices import device_named, device_of
 from raylint.analysis.trace.loaders import (
     is_iterable_dataset,
     shuffles,
 )
 from raylint.analysis.trace.logic import DATA, LOCAL, RANDOM, RANK, RANK_TRACE
 from raylint.analysis.trace.members import own_method
+from raylint.analysis.trace.provenance import ingredients
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.signatures import function_behind
 from raylint.analysis.trace.steps import Call, Iteration
@@ -27,6 +31,7 @@ from raylint.analysis.trace.values import (
     Unknown,
     Value,
     exact_items,
+    fixed,
     is_none,
     made_by,
     options_of,
@@ -36,6 +41,7 @@ from raylint.knowledge.library import under
 from raylint.knowledge.training import DEFAULT_SAMPLER, RANDOM_SPLIT
 from raylint.source.parsing import Site
 
+_DEVICE_WORD = re.compile(r"^to$|cuda|device|gpu", re.IGNORECASE)
 _PARTS_OR_JOINS = {RANDOM_SPLIT, *under("torch.utils.data", "Subset ConcatDataset")}
 
 
@@ -69,7 +75,23 @@ def _gives_cpu_tensors(dataset: Value) -> bool:
     if call is not None and call.name == "torch.utils.data.TensorDataset":
         devices = [each.device if type(each) is Unknown else None for each in call.args.values]
         return all(device is not None and device.place is Place.CPU for device in devices)
+    if type(dataset) is Obj and own_method(dataset, "__getitem__"):
+        return not any(map(_may_lead_to_a_gpu, ingredients([dataset])))
     return call is not None and call.name.startswith("torchvision.datasets.")
+
+
+def _may_lead_to_a_gpu(part: Value) -> bool:
+    """For a part of a project's own dataset. One of unknown origin may lie anywhere."""
+    if (device := device_named(part) if type(fixed(part)) is not int else None) is not None:
+        return device.place is not Place.CPU
+    if type(part) is Unknown:
+        is_untraced = part.made_by is None and part.default is None and not part.inputs
+        return is_untraced or (device_of(part) or Device(Place.CPU)).place is not Place.CPU
+    if type(part) is Obj and part.is_module:
+        return True
+    lineage = part.cls.lineage if type(part) is Obj and part.cls is not None else []
+    code = [each.node for each in (*lineage, function_behind(part)) if each is not None]
+    return any(_DEVICE_WORD.search(word) for node in code for word in words_in(node))
 
 
 def prepared_loader(m: Machine, call: Call, loader: Value, shards: bool, moves: bool) -> Value:

@@ -1,0 +1,50 @@
+"""The GPUs that a Tune trial reserves, and those that it uses."""
+
+from __future__ import annotations
+
+from raylint.analysis.queries.unseen import has_escaped
+from raylint.analysis.trace.devices import destination, is_move
+from raylint.analysis.trace.runs import Job, Run
+from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.values import Const, Dict, Obj, Place, default_of, fixed
+from raylint.knowledge.known import FRAMEWORKS
+from raylint.rules.resources.gpus import GpuEntry
+
+_GPU_KEYS = ("gpu", "GPU")
+
+
+def trial_gpus(job: Job) -> GpuEntry | None:
+    """The entry, where its count is fixed or has a default."""
+    resources = job.trial_resources
+    for key in _GPU_KEYS:
+        if type(resources) is Dict and key in resources.entries and key in resources.slots:
+            value = resources.slots[key]
+            if type(count := fixed(default_of(value))) in (int, float):
+                return GpuEntry(
+                    resources.entries[key], count, type(value) is Const, value, resources
+                )
+    return None
+
+
+def reserves_no_gpu(job: Job) -> bool:
+    resources = job.trial_resources
+    if type(resources) is not Dict or not resources.is_fully_known:
+        return resources is None
+    return all(fixed(resources.slots[key]) == 0 for key in _GPU_KEYS if key in resources.slots)
+
+
+def move_to_one_gpu(run: Run) -> Call | None:
+    """Where a trial that trains by hand puts its model on a GPU. A framework may use them all."""
+    calls = run.calls()
+    is_handed_on = any(
+        call.name.partition(".")[0] in FRAMEWORKS or call.method == "remote" for call in calls
+    )
+    moves = [
+        call
+        for call in calls
+        if type(call.receiver) is Obj and call.receiver.is_module and is_move(call)
+        if (device := destination(call)) is not None and device.place is Place.CUDA
+    ]
+    if run.jobs or is_handed_on or has_escaped(run, (call.receiver for call in moves)):
+        return None
+    return next(iter(moves), None)
