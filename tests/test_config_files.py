@@ -21,6 +21,7 @@ def launch(root, workers=2):
 """
 LOAD = "cfg = yaml.safe_load(open('run.yaml'))\n"
 USE = f"{LOAD}launch(cfg['out']['root'])"
+FROM_ARGV = USE.replace("'run.yaml'", "sys.argv[1]")
 YAML = "name: é\nout:\n  root: runs\n"
 OPTION = "p = argparse.ArgumentParser()\np.add_argument('-r', '--root', default={})\n"
 PARSE = "launch(p.parse_args().root)"
@@ -127,6 +128,12 @@ def ray_job(entrypoint, more=""):
             "near near.yaml:1",
         ),
         (OPTION.format("'own'") + PARSE, {}, "own train.py:11"),
+        (FROM_ARGV, {"conf/a.yaml": "out: {root: b}", ".ci/b.yaml": "a: 1"}, "b a.yaml:1"),
+        (
+            FROM_ARGV,
+            {"a.yaml": YAML, "b.yaml": "", "job.yaml": ray_job("python train.py a.yaml")},
+            "runs a.yaml:3",
+        ),
         *(
             (OPTION.format("'/own'") + PARSE, files, expected)
             for files, expected in [
@@ -178,6 +185,8 @@ def update(old, new):
     ("code", "files"),
     [
         (USE, {}),
+        (FROM_ARGV, {"a.yaml": "out: {root: a}", "b.yaml": "out: {root: b}"}),
+        (FROM_ARGV, {"a.yaml": "site_name: a\nout: {root: a}"}),
         (USE, {"run.yaml": "out: {root: $SCRATCH/runs}"}),
         (USE, {"run.yaml": "out: {root: !env runs}"}),
         (f"{LOAD}cfg['out'].update({OVERRIDES})\nlaunch(cfg['out']['root'])", {"run.yaml": YAML}),

@@ -35,6 +35,7 @@ from raylint.analysis.trace.values import (
     Slot,
     Unknown,
     Value,
+    fixed,
     kind_of,
     options_of,
 )
@@ -165,6 +166,8 @@ def outside_attribute(m: Machine, value: Value, name: str, site: Site) -> Value:
 def outside_item(m: Machine, value: Value, key: Value, site: Site) -> Value:
     if type(value) is Api and value.type_name == "os.environ":
         return m.call(api("os.environ.__getitem__"), Arguments([key]), site)
+    if type(value) is Api and value.type_name == "sys.argv":
+        return m.modules.commands.word(fixed(key)) or m.derive(How.SUBSCRIPT, [value, key])
     if isinstance(value, Api | Class):
         return value  # A generic alias, such as list[int].
     item = m.derive(How.SUBSCRIPT, [value, key])

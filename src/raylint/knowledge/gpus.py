@@ -8,6 +8,8 @@ from raylint.knowledge.library import under, words
 from raylint.knowledge.versions import Target
 
 MULTI_GPU_KEYWORDS = ("tensor_parallel_size", "devices")
+DEVICE_KEYS = ("device", "gpu_id")
+"""Those of a booster's parameters that choose its GPU."""
 
 STARTS_OTHER_CODE = (
     *("subprocess.", "os.system", "os.popen", "os.exec", "os.spawn", "os.fork", "runpy."),

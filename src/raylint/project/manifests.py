@@ -69,17 +69,31 @@ class Manifests:
         self._store = store
         self._discovery = Discovery(store, settings)
         self._texts = cache(self._read_all)
+        self._files = cache(self._find)
 
     def naming(self, script: str) -> list[str]:
         """The files that may run the script, as far as a search of their text tells."""
         folder, name = os.path.split(script)
         stem = os.path.basename(folder) if name == "__main__.py" else name.removesuffix(".py")
         word = re.compile(rf"{re.escape(name)}|-m\s+[\w.]*{re.escape(stem)}\b")
-        is_loose = not project_root(self._store, folder).is_marked
-        texts = self._texts(repository_root(self._store, folder), is_loose)
+        texts = self._texts(*self._home(folder))
         return [path for path, text in texts.items() if stem in text and word.search(text)]
 
-    def _read_all(self, top: str, is_loose: bool) -> dict[str, str]:
+    def only_yaml(self, script: str) -> str | None:
+        """The repository's YAML file, if it has just one besides its tools' and its manifests."""
+        top, is_loose = self._home(os.path.dirname(script))
+        found = [
+            path
+            for path in self._files(top, is_loose)
+            if path.endswith(_YAML) and f"{os.sep}." not in path[len(top) :]
+            if path not in self._texts(top, is_loose)
+        ]
+        return found[0] if len(found) == 1 else None
+
+    def _home(self, folder: str) -> tuple[str, bool]:
+        return repository_root(self._store, folder), not project_root(self._store, folder).is_marked
+
+    def _find(self, top: str, is_loose: bool) -> list[str]:
         # The folder of a loose script may be as wide as /tmp, so it is searched one level deep.
         below = (os.path.join(top, name) for name in self._store.listing(top).folders)
         near = {id(self._store.listing(folder)) for folder in below if is_loose}
@@ -87,8 +101,10 @@ class Manifests:
         def enters(listing: Listing) -> bool:
             return not is_loose or id(listing) in near
 
-        paths = self._discovery.find(top, lambda name: name.endswith((*_YAML, *_SHELL)), enters)
-        texts = {path: self._store.text(path) or "" for path in sorted(paths)}
+        return sorted(self._discovery.find(top, lambda n: n.endswith((*_YAML, *_SHELL)), enters))
+
+    def _read_all(self, top: str, is_loose: bool) -> dict[str, str]:
+        texts = {path: self._store.text(path) or "" for path in self._files(top, is_loose)}
         return {
             path: text
             for path, text in texts.items()

@@ -53,6 +53,8 @@ class Workspace:
                 answer = str(self.store.is_file(path))
             elif kind == "manifests":
                 answer = " ".join(self.manifests.naming(path))
+            elif kind == "yaml":
+                answer = str(self.manifests.only_yaml(path))
             elif kind == "folder":
                 answer = str(self.store.is_folder(path))
             else:
@@ -97,6 +99,10 @@ class TrackedWorkspace:
             top = os.path.dirname(top)  # As for `scripts/train.py` beside `configs/`.
         is_inside = os.path.realpath(path).startswith(os.path.join(os.path.realpath(top), ""))
         return is_inside and self.is_file(path)
+
+    def only_yaml(self, script: str) -> str | None:
+        self._ask("yaml", script)
+        return self._workspace.manifests.only_yaml(script)
 
     def commands(self, script: str) -> list[Command]:
         self._ask("manifests", script)

@@ -43,7 +43,7 @@ PROOFS += [
         (
             "lightning_strategy.py",
             "`RayDDPStrategy` names only the first of a worker's GPUs",
-            Fix.UNSAFE,
+            Fix.SAFE,
         ),
         (
             "trial_with_two_gpus.py",

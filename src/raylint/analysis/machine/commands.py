@@ -56,6 +56,13 @@ class Commands:
             reason = f"only {MAX_COMMANDS} of its {len(self.all)} manifests were followed"
             yield Gap(site, Why.COMMANDS, reason)
 
+    def word(self, index: object) -> Unknown | None:
+        """An item of `sys.argv`."""
+        command = self.current if type(index) is int else None
+        if command is None or type(index) is not int or not 0 < index <= len(command.arguments):
+            return None
+        return given(command.arguments[index - 1], command.span)
+
     def option(self, function: Function, name: str, declared: Unknown) -> Unknown:
         """A parameter of a command-line function, whose flag is taken to be spelled like it."""
         if (command := self.current) is None:

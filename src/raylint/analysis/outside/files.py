@@ -43,7 +43,31 @@ def loaded(m: Machine, call: Call, language: str) -> Value | None:
 def loaded_from(m: Machine, call: Call, path: Value | None, language: str) -> Value | None:
     file = find_file(m, path)
     datum = read_config(m, file, language, call.site) if file else None
+    if file is None and language == "YAML" and _must_be_given(path):
+        datum = _only_candidate(m, call.site)
     return as_value(m, datum, call.site) if datum and datum.entries else None
+
+
+def _must_be_given(path: Value | None) -> bool:
+    """Whether it is a word of the command line that has no default."""
+    if type(path) is not Unknown or path.default is not None or path.how is How.ARGUMENT:
+        return False
+    is_from_argv = path.how is How.SUBSCRIPT and path.inputs[0].type_name == "sys.argv"
+    return is_from_argv or (path.made_by is not None and path.made_by.method == "add_argument")
+
+
+def _only_candidate(m: Machine, site: Site) -> Datum | None:
+    """The repository's one YAML file, if the code names each of its top-level keys."""
+    main, workspace = m.modules.main.file, m.modules.workspace
+    path = workspace.only_yaml(main.path)
+    if path is None or not workspace.is_config(path, main.path):
+        return None
+    try:
+        documents = read_data(path, workspace.read_config(path), "YAML")
+    except (OSError, UnreadableFile):
+        return None  # Nothing says that this is the file, so it is worth no note.
+    named = set(re.findall(r"""["'](\w+)["']""", main.text + site.file.text))
+    return documents[0] if len(documents) == 1 and documents[0].entries.keys() <= named else None
 
 
 def path_behind(m: Machine, source: Value | None) -> Value | None:

@@ -198,6 +198,12 @@ def default_wrapping(run: Run) -> list[Call]:
     ]
 
 
+def counts_its_devices(run: Run) -> bool:
+    """Whether a framework is told a number of devices, which it then expects to find."""
+    given = (call.args.keywords.get("devices") for call in run.calls(*KNOWN.gpu_keywords))
+    return any(each is not None and fixed(each) not in ("auto", -1, 1) for each in given)
+
+
 def may_use_other_gpus(run: Run) -> bool:
     return may_hide(run, _MAY_ADDRESS_A_GPU) or any(map(_may_address_other_gpu, run.calls()))
 
@@ -218,6 +224,9 @@ def _may_address_other_gpu(call: Call) -> bool:
         targets += call.args.positional[:2]
     for placing in options_of(keywords.get("device_map")):
         targets += placing.slots.values() if type(placing) is Dict else [placing]
+    if call.name in KNOWN.single_gpu_calls:
+        tables = (each for each in call.args.values if type(each) is Dict)
+        targets += (table.slots.get(key) for table in tables for key in known.DEVICE_KEYS)
     targets += exact_items(call.args.keywords.get("device_ids")) or ()
     return any(map(_is_other_gpu, filter(None, targets)))
 

@@ -42,7 +42,7 @@ TorchTrainer(train_func, scaling_config=scaling).fit()
 
 Safe: sets `"GPU": 1`, when the count is a literal that nothing else reads. It leaves `num_workers`
 alone, since more workers change the global batch size. It is unsafe if the count may be read back
-from the `ScalingConfig`.
+from the `ScalingConfig`, and there is none if Lightning is given a number of `devices`.
 
 ## Limits
 
@@ -61,7 +61,13 @@ from raylint.knowledge.gpus import loader_rejects_several_gpus
 from raylint.knowledge.libraries.ray import PREPARE_LOADER
 from raylint.rules.base import Rule
 from raylint.rules.resources.fix_resources import reserve_one_gpu
-from raylint.rules.resources.gpus import GpuEntry, default_wrapping, gpu_entries, may_use_other_gpus
+from raylint.rules.resources.gpus import (
+    GpuEntry,
+    counts_its_devices,
+    default_wrapping,
+    gpu_entries,
+    may_use_other_gpus,
+)
 from raylint.rules.resources.trials import move_to_one_gpu, trial_gpus
 from raylint.rules.wording import counted
 
@@ -79,11 +85,14 @@ class IdleWorkerGpus(Rule):
                 continue
             loader = next((call for call in wrapping if call.name == PREPARE_LOADER), None)
             crash = loader if loader_rejects_several_gpus(self.target) else None
+            is_counted = counts_its_devices(self.run)
             self.report(
                 entry.site,
-                self._message(entry, crash),
+                self._message(entry, crash) + (', with devices="auto"' if is_counted else ""),
                 causes=[((crash or wrapping[0]).site, "this uses the worker's first GPU only")],
-                fix=partial(reserve_one_gpu, program=self.program, job=self.job, entry=entry),
+                fix=None
+                if is_counted
+                else partial(reserve_one_gpu, program=self.program, job=self.job, entry=entry),
                 root_cause=self.job,
                 rests_on=[entry.value],
             )
