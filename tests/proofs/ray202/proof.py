@@ -15,10 +15,6 @@ PROOFS = [
         ({"gpus": 1}, "cuda", "Expected all tensors to be on the same device"),
     )
 ]
-PROOFS += [
-    Proof("total_on_cpu.py", Error(text), "total_on_gpu.py", cured=computes_on(device), **tier)
-    for tier, device, text in (
-        ({"stand_in": META}, "meta", "device"),
-        ({"gpus": 1}, "cuda", "Expected all tensors to be on the same device"),
-    )
-]
+# A CPU tensor takes a `meta` one in place without complaint, so this has no stand-in.
+MISMATCH = Error("Expected all tensors to be on the same device")
+PROOFS += [Proof("total_on_cpu.py", MISMATCH, "total_on_gpu.py", cured=computes_on("cuda"), gpus=1)]
