@@ -288,7 +288,8 @@ class Checker:
         return graph.with_importers([path]) - {path}
 
     def importers(self, path: str, whole_project: bool = False) -> Iterator[tuple[str, str]]:
-        everything = self._index(self.workspace.root_of(path), {path}).files
+        index = self._index(self.workspace.root_of(path), {path})
+        everything = {*index.files, *index.other_scripts} if whole_project else set()
         for importer in sorted(everything - {path} if whole_project else self.importer_paths(path)):
             try:
                 yield importer, code_of(self.store, importer)

@@ -17,6 +17,15 @@ from raylint.project.summary import Summary, summarise
 from raylint.project.workspace import Workspace
 
 MAX_PROJECT_FILES = 50_000
+_SCRIPT_SUFFIXES = (
+    *("", ".sh", ".bash", ".zsh", ".bat", ".cmd", ".ps1", ".mk", ".sbatch", ".slurm", ".pbs"),
+    *(".yaml", ".yml", ".toml", ".cfg", ".ini", ".env", ".dockerfile"),
+)
+
+
+def _may_be_script(name: str) -> bool:
+    is_listing = name.startswith(".") and name.endswith("ignore")
+    return not is_listing and os.path.splitext(name)[1].lower() in _SCRIPT_SUFFIXES
 
 
 class ProjectIndex:
@@ -28,7 +37,7 @@ class ProjectIndex:
         self.cache = Cache(root, workspace.options)
         self._store = workspace.store
         self._known = known
-        discovery = Discovery(workspace.store, workspace.settings)
+        discovery = self._discovery = Discovery(workspace.store, workspace.settings)
         own = list(islice(discovery.walk(root.folder, self._belongs), MAX_PROJECT_FILES + 1))
         self.is_too_large = len(own) > MAX_PROJECT_FILES
         self.files = {*named, *(() if self.is_too_large else own)}
@@ -38,6 +47,12 @@ class ProjectIndex:
     def _belongs(self, folder: Listing) -> bool:
         is_loose = not self.root.is_marked and "__init__.py" not in folder.files
         return not is_loose and not marks_a_project(folder)
+
+    @cached_property
+    def other_scripts(self) -> list[str]:
+        """The files, not in Python, that may run commands or give them paths."""
+        found = self._discovery.find(self.root.folder, _may_be_script, self._belongs)
+        return list(islice(found, MAX_PROJECT_FILES))
 
     @cached_property
     def _summaries(self) -> dict[str, Summary]:

@@ -92,7 +92,7 @@ class Editor:
         self.plan.deferred.append(Site(self.file, node))
 
     def means_to_drop(self, call: cst.Call) -> None:
-        """Any other call that the edits remove must be known to have no effect."""
+        """Any other call that the edits remove or guard must be known to have no effect."""
         self.plan.accounted_for.add(call)
 
     def safe(self, message: str) -> Fix:
@@ -274,8 +274,9 @@ class Editor:
         self.insert_before(first, text)
 
     def put_under(self, statement: cst.CSTNode, header: str) -> None:
-        """Makes a simple statement the body of a new `if` or `with`."""
+        """Makes a simple statement the body of a new `if`, which may then skip its effects."""
         line = self.whole_line(statement)
+        self.plan.guarded.append(Site(self.file, statement))
         strings = (n for n in walk(line) if isinstance(n, cst.SimpleString | cst.FormattedString))
         if any(LINE_END.search(self.source(each)) for each in strings):
             raise CannotFix("indenting it would change a string of several lines")

@@ -1,4 +1,4 @@
-"""Sees that a fix drops, repeats and delays nothing that has an effect. Every fix gets this."""
+"""Sees that a fix drops, skips, repeats and delays nothing with an effect. Every fix gets this."""
 
 from __future__ import annotations
 
@@ -34,6 +34,10 @@ def review_effects(editor: Editor, program: Program) -> None:
     for site in _in_replaced_text(plan):
         if surplus(site) < 0 and effect_of(site):
             raise CannotFix(f"it would drop {quoted_code(site)}, which may have an effect")
+    for site in filter(effect_of, _acting_in(plan.guarded)):
+        if not isinstance(site.node, cst.Call):
+            raise CannotFix(f"the guard would skip {quoted_code(site)}, which has an effect")
+        editor.doubt(f"the guard would skip {quoted_code(site)}, which may have an effect")
     for site in _acting_in(plan.quoted):
         if surplus(site) > 0 and effect_of(site):
             editor.doubt(f"it repeats {quoted_code(site)}, which may have an effect")

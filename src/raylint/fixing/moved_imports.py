@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 
@@ -12,6 +13,11 @@ from raylint.fixing.editor import Editor, is_preamble
 from raylint.fixing.imports import add_to, isort_order
 from raylint.fixing.plan import CannotFix
 
+_PRAGMA = re.compile(
+    r"#\s*(?:(?:type|pyright):\s*ignore(?:\[[^\]]*\])?|noqa(?::\s*\w+(?:,\s*\w+)*)?"
+    r"|pylint:\s*disable=[\w-]+(?:,\s*[\w-]+)*|isort:\s*skip\b)"
+)
+
 
 def move_imports(editor: Editor, moves: Mapping[Import, str]) -> None:
     """Takes each name of a `from` import from another module, merging it into an import of that."""
@@ -20,11 +26,11 @@ def move_imports(editor: Editor, moves: Mapping[Import, str]) -> None:
         by_statement[imported.statement].append(imported)
     additions: dict[cst.Import | cst.ImportFrom, list[str]] = defaultdict(list)
     for group in by_statement.values():
-        homeless: dict[str, list[str]] = defaultdict(list)
+        homeless: dict[str, list[Import]] = defaultdict(list)
         for imported in group:
             host = import_to_join(editor, imported, moves[imported], avoided=set(by_statement))
             if host is None:
-                homeless[moves[imported]].append(editor.source(imported.alias))
+                homeless[moves[imported]].append(imported)
             elif not _already_has(editor, host, imported):
                 additions[host].append(editor.source(imported.alias))
         _take_out(editor, group, homeless)
@@ -57,7 +63,7 @@ def _already_has(editor: Editor, host: cst.ImportFrom, imported: Import) -> bool
     return editor.source(imported.alias) in map(editor.source, aliases)
 
 
-def _take_out(editor: Editor, group: list[Import], homeless: Mapping[str, list[str]]) -> None:
+def _take_out(editor: Editor, group: list[Import], homeless: Mapping[str, list[Import]]) -> None:
     """Removes names from their statement, and gives new statements to those that need one."""
     statement = group[0].statement
     if not isinstance(statement, cst.ImportFrom) or isinstance(statement.names, cst.ImportStar):
@@ -71,18 +77,34 @@ def _take_out(editor: Editor, group: list[Import], homeless: Mapping[str, list[s
         text = editor.file.text
         editor.replace_text(start, end, text[start:first] + next(iter(homeless)) + text[last:end])
         return
-    lines = "\n".join(
-        f"from {module} import {', '.join(sorted(members, key=isort_order))}"
-        for module, members in sorted(homeless.items())
-    )
+    lines = "\n".join(_new_import(editor, *each) for each in sorted(homeless.items()))
     if kept:
         _keep_only(editor, list(statement.names), kept)
         if lines:
             editor.insert_after(_last_before(editor, group[0], min(homeless)), lines)
     elif lines:
-        editor.replace(statement, editor.newline.join(editor.laid_out(lines, statement)).lstrip())
+        start, end = editor.file.extent(statement)
+        rest = editor.file.text[end : editor.line_end(end)]
+        if rest.strip() and not _PRAGMA.sub("", rest).strip():
+            end += len(rest)  # The new lines have these comments.
+        elif rest.strip() and not rest.lstrip().startswith("#"):
+            raise CannotFix("the statement shares its line with another")
+        laid_out = editor.newline.join(editor.laid_out(lines, statement))
+        editor.replace_text(start, end, laid_out.lstrip())
     else:
         editor.remove_statement(statement)
+
+
+def _new_import(editor: Editor, module: str, members: list[Import]) -> str:
+    """With the comments for other tools that stood on the names' lines, or on the first."""
+    names = sorted((editor.source(each.alias) for each in members), key=isort_order)
+    nodes = (node for each in members for node in (each.alias, each.statement))
+    starts = (editor.file.extent(node)[0] for node in nodes)
+    lines = (editor.file.text[start : editor.line_end(start)] for start in starts)
+    pragmas = dict.fromkeys(each for line in lines for each in _PRAGMA.findall(line))
+    # A type checker reads only the first comment of a line.
+    ordered = sorted(pragmas, key=lambda each: "type:" not in each)
+    return "  ".join([f"from {module} import {', '.join(names)}", *ordered])
 
 
 def _last_before(editor: Editor, imported: Import, module: str) -> cst.CSTNode:

@@ -50,6 +50,8 @@ class Plan:
     """The nodes whose text the fixer has read, and so may have copied."""
     deferred: list[Site] = field(default_factory=list)
     """The expressions that will run at another time, or another number of times."""
+    guarded: list[Site] = field(default_factory=list)
+    """The statements that will run only under a new condition."""
     accounted_for: set[cst.CSTNode] = field(default_factory=set)
     """The calls whose loss is the very point of the fix."""
     functions: dict[Site, Confinement] = field(default_factory=dict)

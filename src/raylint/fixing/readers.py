@@ -51,11 +51,16 @@ class Reader(NamedTuple):
         return is_formatted or (bool(self.callees) and all(map(_SHOWING.match, self.callees)))
 
     @property
-    def reason(self) -> str:
-        """Why a fix that cannot show it to be unaffected is not safe."""
+    def shown(self) -> Site:
+        """The expression that does the reading."""
         whole = self.site.file.parent(self.parent) if isinstance(self.parent, cst.Arg) else None
         shown = whole or (self.parent if isinstance(self.parent, cst.BaseExpression) else None)
-        code = quoted_code(self.site.at(shown or self.site.node))
+        return self.site.at(shown or self.site.node)
+
+    @property
+    def reason(self) -> str:
+        """Why a fix that cannot show it to be unaffected is not safe."""
+        code = quoted_code(self.shown)
         return f"{code} on line {self.site.span.start.row} may need the value as it is"
 
 

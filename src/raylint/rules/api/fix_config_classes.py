@@ -9,6 +9,7 @@ import libcst as cst
 from raylint.analysis.trace.runs import Program
 from raylint.findings import Fix
 from raylint.fixing.editor import Editor
+from raylint.fixing.members import calls_at, member_uses
 from raylint.fixing.plan import CannotFix
 from raylint.knowledge import timeline
 from raylint.rules.api.configs import ConfigUse, all_configs
@@ -62,13 +63,38 @@ def use_right_class(
     wanted = [use, *nested]
     if not all(map(may_change, wanted)):
         raise CannotFix("the other class would not take its arguments, or not suit all of its uses")
-    willing = [e for e in uses if may_change(e) and not may_serve_another_script(program, e)]
+    for each in wanted:
+        if reason := _use_of_lost_member(editor, program, each):
+            raise CannotFix(reason)
+    willing = [
+        each
+        for each in uses
+        if may_change(each) and not may_serve_another_script(program, each)
+        if not (each.is_wrong and _use_of_lost_member(editor, program, each))
+    ]
     changed = repoint(editor, _right_classes(wanted), _right_classes(willing))
     for each in (*wanted, *willing):
         node, keywords = each.call.site.node, [one.keyword for one in _rejections(each)]
         if keywords and isinstance(node, cst.Call) and node.func in changed:
-            mend_keywords(editor, node, keywords, _accepted(each))
+            mend_keywords(editor, program, node, keywords, _accepted(each))
     return editor.safe(f"use {use.right_class}")
+
+
+def _use_of_lost_member(editor: Editor, program: Program, use: ConfigUse) -> str | None:
+    """An attribute that is set on the new class, or on a config in it, may be ignored."""
+    release = timeline.release_of(use.job.target)
+    old, new = (name.rpartition(".")[0] for name in (use.call.name, use.right_class))
+    nested = ("CheckpointConfig", "FailureConfig") if use.class_name == "RunConfig" else ()
+    lost: set[str] = set()
+    for name in (use.class_name, *nested):
+        kept = timeline.words(f"{new}.{name}", "takes", release)
+        for verb in ("rejects", "rejects-unless-none"):
+            kept -= timeline.words(f"{new}.{name}", verb, release)
+        lost |= timeline.words(f"{old}.{name}", "takes", release) - kept
+    if not lost:
+        return None
+    constructions = calls_at(program, use.call.site.node)
+    return next(member_uses(editor, program, constructions, "|".join(sorted(lost))), None)
 
 
 def _right_classes(uses: list[ConfigUse]) -> NewNames:

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Sequence
 
 import libcst as cst
 
+from raylint.analysis.trace.runs import Program
 from raylint.findings import Fix
 from raylint.fixing.editor import Editor
+from raylint.fixing.members import calls_at, member_uses
 from raylint.fixing.plan import CannotFix
 from raylint.knowledge.migration import COSMETIC_KEYWORDS, RENAMED_KEYWORDS
 from raylint.source.tree import dotted_name, walk
@@ -43,9 +45,16 @@ def _new_keyword(call: cst.Call, argument: cst.Arg) -> str | None:
     return None if may_be_given else new
 
 
-def mend_keywords(editor: Editor, call: cst.Call, keywords: list[str], accepted: set[str]) -> Fix:
-    if not keywords or not can_mend(call, keywords, accepted):
-        raise CannotFix("an argument can be neither dropped nor renamed")
+def mend_keywords(
+    editor: Editor, program: Program, call: cst.Call, keywords: list[str], accepted: set[str]
+) -> Fix:
+    for keyword in keywords:
+        if keyword_argument(call, keyword) is None:
+            raise CannotFix(f"`{keyword}` is not written in this call, and other code may need it")
+        if not can_mend(call, [keyword], accepted):
+            raise CannotFix(f"dropping `{keyword}` would lose what it does, and no rename fits")
+    for reason in member_uses(editor, program, calls_at(program, call), "|".join(keywords)):
+        editor.doubt(reason)
     dropped, changes = [], []
     for argument in call.args:
         if argument.keyword is None or argument.keyword.value not in keywords:
@@ -111,10 +120,12 @@ def _remove_arguments(editor: Editor, call: cst.Call, dropped: Sequence[cst.Arg]
 def gather_metrics(editor: Editor, call: cst.Call, metrics: list[str]) -> Fix:
     """Turns `report(loss=x, **more)` into `report({"loss": x, **more})`."""
     gathered = [a for a in call.args if a.star == "**" or dotted_name(a.keyword) in metrics]
-    if not gathered or gathered != list(call.args[: len(gathered)]):
-        raise CannotFix
+    if not gathered:
+        raise CannotFix("the metrics are not written in this call")
+    if gathered != list(call.args[: len(gathered)]):
+        raise CannotFix("another argument stands before a metric, and would have to be moved")
     if keyword_argument(call, "metrics") is not None:
-        raise CannotFix
+        raise CannotFix("the call has a `metrics` argument already")
     if len(call.args) == 1 and gathered[0].star:
         editor.replace(gathered[0], editor.source(gathered[0].value))
         return editor.safe("pass the metrics as a dict")
@@ -140,5 +151,5 @@ def gather_metrics(editor: Editor, call: cst.Call, metrics: list[str]) -> Fix:
 
 def _quoted_key(editor: Editor, keyword: cst.Name) -> str:
     if editor.file.enclosing(keyword, cst.FormattedString) is not None:
-        raise CannotFix
+        raise CannotFix("the call is inside an f-string")
     return editor.quoted(keyword.value)

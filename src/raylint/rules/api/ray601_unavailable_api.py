@@ -31,7 +31,8 @@ def load(folder):
 
 ## Fix
 
-Safe: takes the name from its new place, when it only moved and every use of it still works.
+Safe: takes the name from its new place, when it only moved and every use of it still works. A new
+import line keeps the `# noqa` and `# type: ignore` comments of the old one.
 
 ## Limits
 

@@ -48,7 +48,8 @@ TorchTrainer(train_func, run_config=train.RunConfig(name="demo")).fit()
 Safe: gathers `report`'s keywords into a dict; renames a keyword, if the new one is absent; drops
 `verbose`, `progress_reporter`, `log_to_file` or a literal `None`. Nothing else is dropped, and a
 call is fixed wholly or not at all. A Train config that goes to a `Tuner` keeps its arguments and
-becomes Tune's class, which takes them.
+becomes Tune's class, which takes them. The fix is unsafe if other code may use the attribute that
+the keyword set, as in `config.verbose`.
 
 ## Limits
 
@@ -151,7 +152,9 @@ class RejectedArgument(Rule):
         remedy = ", and ".join(dict.fromkeys([*removal, *filter(None, advice.values())]))
         if any(each.problem for each in found):
             return remedy, None
-        return remedy, partial(mend_keywords, call=node, keywords=keywords, accepted=accepted)
+        return remedy, partial(
+            mend_keywords, program=self.program, call=node, keywords=keywords, accepted=accepted
+        )
 
     def _instead(self, call: Call, name: str, keyword: str) -> str | None:
         """None if nothing is lost by removing the keyword."""
@@ -196,5 +199,5 @@ def _gather(call: Call, metrics: list[str], editor: Editor) -> Fix:
     node, others = call.site.node, call.args.keywords.keys() - set(metrics)
     # A `**` that also holds the checkpoint cannot go into the dict.
     if not isinstance(node, cst.Call) or not all(keyword_argument(node, k) for k in others):
-        raise CannotFix
+        raise CannotFix("a `**` holds both metrics and other arguments")
     return gather_metrics(editor, node, metrics)

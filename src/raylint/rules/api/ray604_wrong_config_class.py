@@ -39,6 +39,7 @@ Safe: uses the right class, and mends the keywords that it rejects as RAY602 wou
 if all of its uses want the same class; otherwise the call becomes `train.RunConfig(...)` or
 `tune.RunConfig(...)`, so that one file can have both. There is no fix for a config that goes to
 both a trainer and a Tuner, or for one with an argument, such as `stop`, that cannot be dropped.
+Nor is there if other code may read or set an attribute that the right class ignores.
 
 ## Limits
 

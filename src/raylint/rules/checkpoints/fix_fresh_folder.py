@@ -21,6 +21,8 @@ from raylint.rules.checkpoints.reports import ReportedFolder
 from raylint.source.tree import walk
 
 _SAVES = re.compile(r"save|dump|export|write")
+_TEMP_FOLDER = r"gettempdir|(?<![\w.])/tmp\b(?!/ray\b)|TMPDIR|[$%]\{?TE?MP\b"
+_FROM_ELSEWHERE = "a file of the checkpoint gets its folder in another function or module"
 _ONLY_NAMES_A_PATH = re.compile(
     r"os\.path\.(join|abspath|dirname|normpath)|os\.(fspath|makedirs)|pathlib\.|logging\."
     r"|path\.(joinpath|mkdir|resolve|absolute|as_posix)|builtins\.(str|print)|str\."
@@ -39,7 +41,7 @@ def use_fresh_folder(editor: Editor, program: Program, run: Run, reported: Repor
     moved = [*saves, *_later_uses(uses, saves), (making, reported.folder)]
     origins = [made_by(start_of(path), GET_TEMP_DIR) for _, path in moved]
     if not saves or None in origins:
-        raise CannotFix
+        raise CannotFix("the temp folder does not always come from gettempdir()")
     _require_no_other_reader(program, moved)
     _require_no_unseen_reader(editor, program, saves)
     _doubt_older_files(editor, run, making, uses, saves)
@@ -49,7 +51,7 @@ def use_fresh_folder(editor: Editor, program: Program, run: Run, reported: Repor
     own = {call.site: call for call in run.calls(GET_TEMP_DIR) if call.site not in shared}
     if len(sites) == 1 and len(set(origins)) == 1 and (site := min(sites)) in own:
         if site.file is not editor.file:
-            raise CannotFix
+            raise CannotFix(_FROM_ELSEWHERE)
         editor.only_for(run.side, site.node)
         editor.replace(site.node, _new_folder(editor, site.node))
     else:
@@ -101,18 +103,17 @@ def _require_no_other_reader(program: Program, moved: list[tuple[Call, Value]]) 
 def _require_no_unseen_reader(
     editor: Editor, program: Program, saves: list[tuple[Call, Value]]
 ) -> None:
-    """Code that never ran here, and other scripts, can find a file by its name."""
+    """Code that never ran here, and other scripts, can find a file by its name or its folder."""
     files = (readable(name_within(TEMP, spelling(path)) or "") for _, path in saves)
     stems = {max(re.split(r"[*/]", name), key=len) for name in files} - {""}
-    if not stems:
-        return
-    name, temp = "|".join(map(re.escape, sorted(stems))), r"gettempdir|/tmp\b|TMPDIR"
+    name, temp = "|".join(map(re.escape, sorted(stems))) or "(?!)", _TEMP_FOLDER
     on_one_line = (
         rf"(?m:^(?!.*(?:{_SAVES.pattern}))(?=.*(?:load|open))(?=.*(?:{temp})).*(?:{name}))"
     )
     # Another training script that saves under the same name has a checkpoint of its own.
-    anywhere = rf"(?s:\A(?!.*from_directory)(?=.*(?:{temp})).*(?:{name}))"
-    editor.only_if_unread(f"{on_one_line}|{anywhere}", in_whole_project=True)
+    in_temp = rf"(?s:\A(?!.*from_directory).*(?:{temp}))"
+    by_name = rf"(?s:\A(?!.*(?:from|as|to)_directory).*(?:{name}))"
+    editor.only_if_unread(f"{on_one_line}|{in_temp}|{by_name}", in_whole_project=True)
     ran = {
         frame.function.node for run in program.all_runs() for frame in run.frames if frame.function
     }
@@ -159,7 +160,7 @@ def _spot(call: Call, path: Value, making: Call, own: Iterable[Call]) -> cst.CST
     origin = start.made_by
     if origin is not None and origin in own and origin.frame is making.frame:
         return origin.site.node
-    raise CannotFix
+    raise CannotFix(_FROM_ELSEWHERE)
 
 
 def _share_variable(editor: Editor, run: Run, spots: list[cst.CSTNode]) -> None:
@@ -172,7 +173,7 @@ def _share_variable(editor: Editor, run: Run, spots: list[cst.CSTNode]) -> None:
             break
         statement = parent
     else:
-        raise CannotFix
+        raise CannotFix("the saves and the checkpoint are not in one block")
     editor.only_for(run.side, first)
     name = editor.fresh_name("checkpoint_dir")
     editor.insert_before(statement, f"{name} = {_new_folder(editor, statement)}")

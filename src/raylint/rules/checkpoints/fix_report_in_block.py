@@ -20,14 +20,14 @@ def move_into_block(editor: Editor, report: Site, directory: Site) -> Fix:
     if not isinstance(block, cst.With) or len(block.items) != 1:
         raise CannotFix("the folder is not the only item of a `with` block")
     if not isinstance(statement, cst.Expr) or not isinstance(block.body, cst.IndentedBlock):
-        raise CannotFix
+        raise CannotFix("the report is not a statement of its own, or the block is on one line")
     line, around = editor.whole_line(statement), file.parent(block)
     siblings = list(around.body) if isinstance(around, cst.IndentedBlock) else []
     if line not in siblings[1:] or siblings[siblings.index(line) - 1] is not block:
         raise CannotFix("other code stands between the block and the report")
     strings = (n for n in walk(line) if isinstance(n, cst.SimpleString | cst.FormattedString))
     if any(LINE_END.search(editor.source(each)) for each in strings):
-        raise CannotFix
+        raise CannotFix("indenting it would change a string of several lines")
     outer, inner = editor.indentation(line), editor.indentation(block.body.body[-1])
     end_of_block, end = editor.line_end(file.extent(block)[1]), file.extent(line)[1]
     for ending in LINE_END.finditer(file.text, end_of_block, end):

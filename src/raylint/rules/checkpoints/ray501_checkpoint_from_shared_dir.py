@@ -53,8 +53,9 @@ TorchTrainer(train_func).fit()
 
 Safe, for `tempfile.gettempdir()`: the save and the checkpoint get one folder from
 `tempfile.mkdtemp()`. Nothing deletes that folder, so for large checkpoints prefer the form above.
-There is no fix if other code reads the saved files from the temp directory, and it is unsafe if a
-file is saved in some epochs only.
+There is no fix if other code reads the saved files from the temp directory, or if another of the
+project's Python files, shell scripts or config files names one of them or uses that directory. It
+is unsafe if a file is saved in some epochs only.
 
 ## Limits
 

@@ -64,6 +64,7 @@ from raylint.rules.base import Rule
 from raylint.rules.checkpoints.folders import relative_text, spelling
 from raylint.source.parsing import Site
 
+_GIVEN_AT_RUN_TIME = "abspath() would spoil a URI that is given at run time"
 _OUTCOME = 'so fit() fails with "URI has empty scheme"'
 
 
@@ -105,19 +106,21 @@ class RelativeStoragePath(Rule):
         is_fixed = is_local == config.path and all(
             relative_text(each) and "$" not in (known_text(each) or "$") for each in paths
         )
+        obstacle = ""
+        if "storage_path" in assigned:
+            obstacle = "the path is assigned after the config is built"
+        elif not is_fixed:
+            obstacle = "abspath() would spoil a URI, a variable or a path on another file system"
         self.report(
             config.site,
             f'storage_path "{relative_text(relative)}" is relative, {_OUTCOME}; '
             "pass it through os.path.abspath(), or on several machines give a URI or a "
             "shared folder",
             causes=[(_given_elsewhere(config, relative.site), "the path comes from here")],
-            fix=partial(_make_absolute, config=config)
-            if is_fixed and "storage_path" not in assigned
-            else None,
+            fix=partial(_make_absolute, config=config, obstacle=obstacle),
         )
 
     def _check_default(self, config: Call, storage: Value, is_local: Formula) -> None:
-        """It has no fix, since `abspath` would spoil a URI that is given at run time."""
         self.leave_alone(config.site)
         logic = self.run.logic
         chosen = default_option(logic, storage, config.path)
@@ -128,6 +131,7 @@ class RelativeStoragePath(Rule):
                 config.site,
                 f'storage_path is "{text}" by default, which is relative, {_OUTCOME}; '
                 "make the default an absolute path or a URI",
+                fix=partial(_make_absolute, config=config, obstacle=_GIVEN_AT_RUN_TIME),
                 rests_on=[chosen],
             )
 
@@ -145,9 +149,11 @@ def _given_elsewhere(config: Call, origin: Site | None) -> Site | None:
     return origin if origin is not None and origin.statement != config.site.statement else None
 
 
-def _make_absolute(editor: Editor, config: Call) -> Fix:
+def _make_absolute(editor: Editor, config: Call, obstacle: str) -> Fix:
+    if obstacle:
+        raise CannotFix(obstacle)
     argument = config.argument_node("storage_path", 1)
     if argument is None:
-        raise CannotFix
+        raise CannotFix("the path is not written in this call")
     editor.wrap(argument.value, f"{name_for(editor, 'os.path.abspath', argument)}(", ")")
     return editor.safe("make the path absolute")

@@ -18,12 +18,12 @@ def written_change(program: Program, field: Field) -> Site | None:
         if f".{field.name}" in file.text and field.owner.node.name.value in file.text:
             for node in file.nodes:
                 is_read = type(node) is cst.Attribute and node.attr.value == field.name
-                if is_read and _is_changed(file, node) and _may_be_of(file, node, field):
+                if is_read and is_changed(file, node) and _may_be_of(file, node, field):
                     return Site(file, file.statement_of(node) or node)
     return None
 
 
-def _is_changed(file: ParsedFile, read: cst.CSTNode) -> bool:
+def is_changed(file: ParsedFile, read: cst.CSTNode) -> bool:
     part, parent = read, file.parent(read)
     while isinstance(parent, cst.Attribute | cst.Subscript) and parent.value is part:
         part, parent = parent, file.parent(parent)

@@ -7,18 +7,20 @@ import re
 import libcst as cst
 
 from raylint.analysis.syntax.scopes import free_names, names_in, words_in
+from raylint.analysis.trace.runs import Program
 from raylint.analysis.trace.steps import Field
 from raylint.analysis.trace.values import Class, made_by
 from raylint.findings import Fix
 from raylint.fixing.editor import Editor
 from raylint.fixing.imports import name_for
 from raylint.fixing.plan import CannotFix
+from raylint.rules.python.factory_hazards import doubt_class_readers, doubt_late_reads
 from raylint.source.tree import walk
 
 _EMPTY_DISPLAYS: dict[type, str] = {cst.List: "list", cst.Dict: "dict"}
 
 
-def use_default_factory(editor: Editor, field: Field, crashes: bool) -> Fix:
+def use_default_factory(editor: Editor, program: Program, field: Field, crashes: bool) -> Fix:
     statement = field.site.node
     if not isinstance(statement, cst.AnnAssign) or statement.value is None:
         raise CannotFix
@@ -29,7 +31,7 @@ def use_default_factory(editor: Editor, field: Field, crashes: bool) -> Fix:
     default = argument.value if argument is not None else statement.value
     if _uses_class_variable(default, field.owner) or _is_rebound(editor, default):
         raise CannotFix("a factory would not see the same variables as the default does")
-    _require_unread(editor, field)
+    _require_unread(editor, program, field)
     editor.defers(default)
     opening, closing = "", ""
     if argument is not None and argument.keyword is not None:
@@ -48,10 +50,12 @@ def use_default_factory(editor: Editor, field: Field, crashes: bool) -> Fix:
     else:
         editor.wrap(default, f"{opening}lambda: ", closing)
     is_safe = crashes and not is_name
+    if is_safe:
+        doubt_late_reads(editor, program, field, default)
     return editor.fix("safe" if is_safe else "unsafe", "use field(default_factory=...)")
 
 
-def _require_unread(editor: Editor, field: Field) -> None:
+def _require_unread(editor: Editor, program: Program, field: Field) -> None:
     """`default_factory` removes the attribute from the class, and from its subclasses."""
     classes = [node for node in editor.file.nodes if type(node) is cst.ClassDef]
     family = {field.owner.node.name.value}
@@ -70,7 +74,11 @@ def _require_unread(editor: Editor, field: Field) -> None:
         editor.doubt("this file reads the defaults of dataclass fields, and a factory has none")
     renamed = rf"(?s:\b(?:{owner})\s+as\s+(?P<alias>\w+).*\b(?P=alias){member})"
     derived = rf"(?s:\bclass\s+(?P<heir>\w+)\s*\([^)]*\b(?:{owner})\b.*\b(?:(?P=heir)|cls){member})"
-    editor.only_if_unread(rf"\b(?:{owner}){member}|{renamed}|{derived}")
+    held = rf"""(?:["']\s*:|\s=|\s\[)\s*(?:\w+\.)*(?:{owner})\s*[,}}\]\n]"""
+    registered = rf"(?s:\A(?=.*{held}).*(?<!\bself)\.{field.name}\b)"
+    elsewhere = rf"\b(?:{owner}){member}|{renamed}|{derived}|{registered}"
+    editor.only_if_unread(elsewhere)
+    doubt_class_readers(editor, program, field, elsewhere)
 
 
 def _is_reference(node: cst.BaseExpression) -> bool:

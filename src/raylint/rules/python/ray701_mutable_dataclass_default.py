@@ -36,7 +36,8 @@ class Experiment:
 Uses `field(default_factory=...)`. It is safe for a display or a call whose result cannot be hashed.
 It is unsafe for a name, which is copied, and for a tensor or module, since instances stop sharing
 it. There is none if the default uses a class variable, or if the project reads `Class.field`, which
-a factory removes.
+a factory removes. It is unsafe if a variable that holds the class may be used for that, or if the
+default reads something that may change before an instance is made.
 
 ## Limits
 
@@ -91,5 +92,5 @@ class MutableDataclassDefault(Rule):
             f"the default of `{field.name}` is a mutable {mutable.noun}, so {outcome}; "
             "use field(default_factory=...) with a function that makes a new one",
             causes=[(origin, "it is made here"), (change, "this changes it for all of them")],
-            fix=partial(use_default_factory, field=field, crashes=crashes),
+            fix=partial(use_default_factory, program=self.program, field=field, crashes=crashes),
         )

@@ -80,7 +80,7 @@ class _Reporter:
         conditions = self._inner_conditions(around[: around.index(branch) - 1])
         if not is_in_body:
             if isinstance(branch.orelse, cst.If) or not self._is_about_rank_only(branch.test):
-                raise CannotFix
+                raise CannotFix(_NOT_ONE_IF)
             self._append_to(branch.body, conditions)
             return
         conditions = [*self._rest_of(branch.test), *conditions]
@@ -90,7 +90,7 @@ class _Reporter:
         elif isinstance(branch.orelse, cst.Else):
             self._append_to(branch.orelse.body, conditions)
         else:
-            raise CannotFix
+            raise CannotFix("an `elif` already takes some of the other ranks")
 
     def add_before_exit(self) -> None:
         """For `if rank != 0: continue`, with the report further down the same block."""
@@ -98,23 +98,23 @@ class _Reporter:
         block = editor.file.parent(branch)
         around = list(editor.file.ancestors(self._step.site.node))
         if not isinstance(block, cst.IndentedBlock) or block not in around or branch.orelse:
-            raise CannotFix
+            raise CannotFix(_NOT_ONE_IF)
         last = branch.body.body[-1]
         leaves = last.body[-1] if isinstance(last, cst.SimpleStatementLine) else None
         if not isinstance(leaves, cst.Continue | cst.Return) or not self._is_about_rank_only(
             branch.test
         ):
-            raise CannotFix
+            raise CannotFix(_NOT_ONE_IF)
         is_in_loop = any(loop.frame is self._frame for loop in self._step.context.loops)
         if isinstance(leaves, cst.Return) and is_in_loop:
-            raise CannotFix
+            raise CannotFix("the other ranks leave the loop, and would miss its later reports")
         self._skipped = list(block.body[block.body.index(branch) + 1 :])
         conditions = self._inner_conditions(around[: around.index(block)])
         editor.insert_before(leaves, self._guarded_report(conditions))
 
     def _append_to(self, block: cst.BaseSuite, conditions: list[cst.BaseExpression]) -> None:
         if not isinstance(block, cst.IndentedBlock) or _has_jump(block) or self._syncs_in([block]):
-            raise CannotFix
+            raise CannotFix("the other ranks' arm is on one line, exits early or has a sync point")
         last = block.body[-1]
         self._editor.insert_after(last, self._guarded_report(conditions))
 
@@ -134,7 +134,9 @@ class _Reporter:
             if isinstance(node, cst.If) and inner is node.body:
                 conditions[:0] = self._rest_of(node.test)
             elif isinstance(node, _CONDITIONAL):
-                raise CannotFix
+                raise CannotFix(
+                    "a loop, `try` or `else` stands between the rank test and the report"
+                )
         return conditions
 
     def _syncs_in(self, parts: list[cst.CSTNode]) -> list[Sync]:
@@ -188,7 +190,7 @@ class _Reporter:
             raise CannotFix("every rank would have to upload and validate in the same way")
         if self._step.site != sync.site or not isinstance(node, cst.Call):
             if call.name != REPORT_CALL:
-                raise CannotFix
+                raise CannotFix("the report is made inside a helper or a library")
             return f"{name_for(editor, REPORT_CALL, self._branch)}({{}})"
         is_named = dotted_name(node.func) is not None and self._others.can_evaluate(node.func)
         function = (
@@ -228,6 +230,6 @@ def _one_line(editor: Editor, node: cst.BaseExpression) -> str:
     if "\n" not in source and "\r" not in source:
         return source
     if any(m[0][0] == "#" or "\n" in m[0] for m in strings_and_comments(source)) or "\\" in source:
-        raise CannotFix
+        raise CannotFix("it would copy an expression with comments or line breaks in it")
     joined = re.sub(r"\s*[\r\n]\s*", " ", re.sub(r"(?<=[(\[{])\s*[\r\n]\s*", "", source))
     return re.sub(r",? \}$", "}", joined)

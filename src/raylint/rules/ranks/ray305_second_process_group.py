@@ -42,7 +42,7 @@ TorchTrainer(train_func, scaling_config=ScalingConfig(num_workers=2)).fit()
 Safe: the call is put under `if not is_initialized():`, so the code still works under `torchrun`.
 Under Ray the backend and the timeout are then those of the trainer's `TorchConfig`. The fix is
 unsafe if an argument makes a call that may have an effect, which is then lost. There is none
-if the call asks for a world of another size.
+if an argument assigns with `:=`, or if the call asks for a world of another size.
 
 ## Limits
 
@@ -55,7 +55,6 @@ from functools import partial
 
 import libcst as cst
 
-from raylint.analysis.queries.effects import only_reads
 from raylint.analysis.queries.guards import is_unavoidable
 from raylint.analysis.queries.order import calls_before
 from raylint.analysis.queries.unseen import may_hide
@@ -72,7 +71,6 @@ from raylint.knowledge.libraries.torch import (
     IS_INITIALIZED,
 )
 from raylint.rules.base import Rule
-from raylint.source.tree import walk
 
 
 class SecondProcessGroup(Rule):
@@ -101,15 +99,14 @@ class SecondProcessGroup(Rule):
 
     def _guard(self, call: Call, editor: Editor) -> Fix:
         node, size = call.site.node, fixed(call.args.get("world_size", 3), -1)
-        statement, parts = editor.file.parent(node), set(walk(node))
-        if not isinstance(statement, cst.Expr) or cst.NamedExpr in map(type, parts):
-            raise CannotFix
+        statement = editor.file.parent(node)
+        if not isinstance(statement, cst.Expr) or not isinstance(node, cst.Call):
+            raise CannotFix("the call is not a statement of its own")
         if size not in (-1, self.job.worker_count or size):
             raise CannotFix("it asks for a world of another size")
         editor.put_under(statement, f"if not {name_for(editor, IS_INITIALIZED, node)}():")
-        inside = (each for each in self.run.calls() if each.site.node in parts - {node})
-        graded = editor.safe if all(map(only_reads, inside)) else editor.unsafe
-        return graded("skip it if the group exists")
+        editor.means_to_drop(node)
+        return editor.safe("skip it if the group exists")
 
 
 def _ends_the_group(call: Call) -> bool:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 import libcst as cst
 
 from raylint.analysis.syntax.scopes import parameters_of
 from raylint.analysis.trace.runs import Job, Program
-from raylint.analysis.trace.values import Obj, made_by, options_of
+from raylint.analysis.trace.values import Dict, Obj, Value, made_by, options_of
 from raylint.findings import Fix
 from raylint.fixing.editor import Editor
 from raylint.fixing.imports import name_for
+from raylint.fixing.members import is_handed_on, member_uses
 from raylint.fixing.plan import CannotFix
 from raylint.fixing.readers import readers_of
 from raylint.knowledge.libraries.ray import SCALING_CONFIGS
@@ -19,9 +21,8 @@ from raylint.rules.resources.gpus import GpuEntry, Misspelling, misspelled_resou
 from raylint.source.syntax import without_prose
 
 _READ_ELSEWHERE = "other code may read the same resources"
-_ABOUT_RESOURCES = (
-    r"\.\s*(?:\w*(?:resources|gpus)\w*_worker|total_resources|as_placement_group_factory)\b"
-)
+_RESOURCE_MEMBERS = r"\w*(?:resources|[cg]pus)\w*_worker|total_resources|as_placement_group_factory"
+_ABOUT_RESOURCES = rf"(?<!\bargs)\.\s*(?:{_RESOURCE_MEMBERS})\b"
 
 
 def reserve_one_gpu(editor: Editor, program: Program, job: Job, entry: GpuEntry) -> Fix:
@@ -32,25 +33,49 @@ def reserve_one_gpu(editor: Editor, program: Program, job: Job, entry: GpuEntry)
     display = editor.file.parent(node)
     if display is None or not _only_reserves(editor, display):
         raise CannotFix(_READ_ELSEWHERE)
-    _doubt_readers(editor, program, job)
+    _doubt_readers(editor, program, options_of(job.resources))
+    editor.only_if_unread(_ABOUT_RESOURCES)
+    for file in {editor.file, program.file}:
+        if re.search(_ABOUT_RESOURCES, without_prose(file.text)):
+            editor.doubt("the count is read back from the config, so other numbers would change")
     editor.replace(literal, "1")
     return editor.safe("reserve one GPU for each worker")
 
 
-def _doubt_readers(editor: Editor, program: Program, job: Job) -> None:
-    """The count can be read back from the config, to scale a learning rate, say."""
-    configs = options_of(job.scaling)
-    for file in {editor.file, program.file}:
-        if re.search(_ABOUT_RESOURCES, without_prose(file.text)):
-            editor.doubt("the count is read back from the config, so other numbers would change")
-    editor.only_if_unread(_ABOUT_RESOURCES)
-    for reader in readers_of(editor, program, configs.__contains__, _ABOUT_RESOURCES):
-        is_handed_on = reader.callees and not reader.goes_to("ray.", "builtins.dict")
-        if (is_handed_on and not reader.only_shows_it) or reader.attribute == "__dict__":
+def _doubt_readers(editor: Editor, program: Program, resources: Sequence[Value]) -> None:
+    """They can be read back from the config, or from a dict of its arguments."""
+
+    sites = {each.site for each in resources if each.site is not None}
+
+    def holds_them(value: Value | None) -> bool:
+        return any(type(each) is Dict and each.site in sites for each in options_of(value))
+
+    def is_arguments(value: Value) -> bool:
+        return type(value) is Dict and holds_them(value.slots.get("resources_per_worker"))
+
+    configs = [
+        call
+        for run in program.all_runs()
+        for call in run.calls(*SCALING_CONFIGS)
+        if holds_them(call.args.get("resources_per_worker"))
+    ]
+    for reason in member_uses(editor, program, configs, _RESOURCE_MEMBERS):
+        editor.doubt(reason)
+    for reader in readers_of(editor, program, holds_them, _ABOUT_RESOURCES):
+        is_set = reader.parent is not None and isinstance(
+            reader.site.file.parent(reader.parent), cst.AssignTarget
+        )
+        is_looked_into = isinstance(
+            reader.parent, cst.Subscript | cst.Attribute | cst.For | cst.CompFor
+        )
+        if is_handed_on(reader) or (is_looked_into and not is_set):
+            editor.doubt(reader.reason)
+    for reader in readers_of(editor, program, is_arguments):
+        if is_handed_on(reader):
             editor.doubt(reader.reason)
 
 
-def respell_resource(editor: Editor, misspelling: Misspelling) -> Fix:
+def respell_resource(editor: Editor, program: Program, misspelling: Misspelling) -> Fix:
     resources, key = misspelling.resources, misspelling.key.node
     rivals = [each for each in misspelled_resources(resources) if each.meant == misspelling.meant]
     if misspelling.meant in resources.slots or len(rivals) > 1:
@@ -62,6 +87,7 @@ def respell_resource(editor: Editor, misspelling: Misspelling) -> Fix:
         display = resources.site.node if is_usable else None
     if display is None or not _only_reserves(editor, display):
         raise CannotFix(_READ_ELSEWHERE)
+    _doubt_readers(editor, program, [resources])
     if isinstance(misspelling.entry.node, cst.Arg):
         editor.replace(key, misspelling.meant)
     elif isinstance(key, cst.SimpleString):

@@ -37,7 +37,8 @@ TorchTrainer(train_func, scaling_config=scaling).fit()
 ## Fix
 
 Safe: writes Ray's name. There is none if the dict has that name already, or if anything else reads
-the dict.
+the dict. It is unsafe if the resources may be read back from the config, or from a dict of its
+arguments.
 
 ## Limits
 
@@ -77,7 +78,7 @@ class MisspelledResource(Rule):
                     f'"{misspelling.written}"{" in the default config" if is_loaded else ""} names '
                     "a custom resource that no node has, so the job waits for ever; "
                     f'write "{misspelling.meant}"',
-                    fix=partial(respell_resource, misspelling=misspelling),
+                    fix=partial(respell_resource, program=self.program, misspelling=misspelling),
                     rests_on=[
                         misspelling.resources.slots[misspelling.written] if is_loaded else None
                     ],

@@ -82,15 +82,14 @@ def call_set_epoch(editor: Editor, loop: Loop, repeats: Sequence[RepeatedOrder])
             and maker.path == loop.entered
         )
         line = f"{loader}.sampler.set_epoch({epoch})"
-        lines.append(
-            line if is_certain else _if_it_can_set_epoch(editor, f"{loader}.sampler", line)
-        )
+        guard = _can_set_epoch(editor, f"{loader}.sampler")
+        lines.append(line if is_certain else f"{guard}\n\t{line}")
     editor.insert_at_top(node.body, "\n".join(dict.fromkeys(lines)))
     return editor.unsafe("call set_epoch() at the top of the loop")
 
 
-def _if_it_can_set_epoch(editor: Editor, sampler: str, line: str) -> str:
-    return f"if hasattr({sampler}, {editor.quoted('set_epoch')}):\n\t{line}"
+def _can_set_epoch(editor: Editor, sampler: str) -> str:
+    return f"if hasattr({sampler}, {editor.quoted('set_epoch')}):"
 
 
 def _epoch_number(editor: Editor, loop: Loop, node: cst.For) -> str:
@@ -154,11 +153,10 @@ def work_at_any_count(editor: Editor, node: cst.Attribute) -> Fix:
         return editor.safe("unwrap the model only if it is wrapped")
     call = editor.file.parent(node)
     statement = editor.file.parent(call) if isinstance(call, cst.Call) else None
-    if call is None or not isinstance(statement, cst.Expr) or "\n" in editor.source(statement):
-        raise CannotFix
-    line = editor.whole_line(statement)
-    guarded = editor.laid_out(_if_it_can_set_epoch(editor, owner, editor.source(statement)), line)
-    editor.replace(statement, editor.newline.join(guarded).lstrip())
+    if not isinstance(call, cst.Call) or not isinstance(statement, cst.Expr):
+        raise CannotFix("the call of set_epoch() is not a statement of its own")
+    editor.means_to_drop(call)
+    editor.put_under(statement, _can_set_epoch(editor, owner))
     return editor.safe("call set_epoch() only if the sampler has it")
 
 

@@ -40,8 +40,9 @@ TorchTrainer(train_func, scaling_config=ScalingConfig(num_workers=1)).fit()
 ## Fix
 
 Safe, with one worker: `getattr(model, "module", model)`, `next(model.parameters()).device`, or a
-`hasattr` test around `set_epoch`. These work at any count. A hidden method has no fix, because a
-training step that goes around the wrapper is not synchronized.
+`hasattr` test around `set_epoch`. These work at any count. The test is unsafe if an argument makes
+a call that may have an effect, and is not made if one assigns with `:=`. A hidden method has no
+fix, because a training step that goes around the wrapper is not synchronized.
 
 ## Limits
 
