@@ -13,6 +13,7 @@ from typing import NamedTuple
 from raylint.errors import UnreadableFile
 from raylint.findings import Span
 from raylint.knowledge.versions import Version
+from raylint.project.clusters import Cluster, anyscale_cluster, kuberay_cluster
 from raylint.project.discovery import Discovery
 from raylint.project.files import FileStore, Listing
 from raylint.project.pins.sources import holds_pins
@@ -47,6 +48,8 @@ class Command(NamedTuple):
     """That of the cluster's image."""
     problem: str = ""
     """Why the file could not be read. Nothing else is known then."""
+    clusters: tuple[Cluster | None, ...] = (None,)
+    """That of each manifest that runs it in this way; None where it is not described."""
 
 
 class _Setting(NamedTuple):
@@ -55,6 +58,7 @@ class _Setting(NamedTuple):
     environment: Mapping[str, str]
     folder: str = ""
     ray: Version | None = None
+    cluster: Cluster | None = None
 
 
 def may_configure(path: str) -> bool:
@@ -112,11 +116,14 @@ class Manifests:
         }
 
     def commands(self, script: str, is_file: IsFile) -> list[Command]:
-        """Those that differ."""
+        """Those that differ in more than their cluster."""
         found: dict[str, Command] = {}
         for path in self.naming(script):
             for command in self._commands_in(path, script, is_file):
-                found.setdefault(repr(command[1:]), command)
+                key = repr(command[1:-1])
+                if first := found.get(key):
+                    command = first._replace(clusters=first.clusters + command.clusters)
+                found[key] = command
         return list(found.values())
 
     def _commands_in(self, path: str, script: str, is_file: IsFile) -> Iterator[Command]:
@@ -136,7 +143,8 @@ class Manifests:
             for each in found:
                 if (folder := self._folder_for(path, setting, each, script, is_file)) is not None:
                     environment = {**setting.environment, **each.environment}
-                    yield Command(span, each.arguments, environment, folder, setting.ray)
+                    command = Command(span, each.arguments, environment, folder, setting.ray)
+                    yield command._replace(clusters=(setting.cluster,))
 
     def _declared(self, path: str, text: str) -> Iterator[tuple[Span, str, _Setting]]:
         if not path.endswith(_YAML) or not _ENTRYPOINT.search(text):
@@ -206,13 +214,15 @@ def _of_ray_job(spec: Datum) -> _Setting:
         for each in (listed.items if listed else ())
     }
     variables |= _runtime_variables(_text(spec.get("runtimeEnvYAML")))
-    return _Setting(variables, ray=_ray_in(head.get("image")))
+    cluster = kuberay_cluster(spec.get("rayClusterSpec"))
+    return _Setting(variables, ray=_ray_in(head.get("image")), cluster=cluster)
 
 
 def _of_anyscale_job(job: Datum) -> _Setting:
     variables = _variables(job.get("runtime_env", "env_vars")) | _variables(job.get("env_vars"))
     folder = _text(job.get("working_dir") or job.get("runtime_env", "working_dir"))
-    return _Setting(variables, "" if "://" in folder else folder, _ray_in(job.get("image_uri")))
+    ray, cluster = _ray_in(job.get("image_uri")), anyscale_cluster(job.get("compute_config"))
+    return _Setting(variables, "" if "://" in folder else folder, ray, cluster)
 
 
 def _submitted(places: Places) -> Iterator[tuple[Span, str, _Setting]]:

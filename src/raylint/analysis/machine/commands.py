@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 
 from raylint.analysis.syntax.scopes import parameters_of
@@ -46,6 +46,11 @@ class Commands:
         has_next = self._index + 1 < min(len(self.asked_for), MAX_COMMANDS)
         self._index += has_next
         return has_next
+
+    def for_a_job(self) -> Callable[[], list[Command]]:
+        """Gives, once the analysis is over, the commands for which its present pass stands."""
+        index = self._index
+        return lambda: [self.all[index]] if self._index else self.all
 
     def gaps(self, site: Site) -> Iterator[Gap]:
         for command in self.asked_for:

@@ -27,6 +27,8 @@ from raylint.analysis.trace.values import (
 from raylint.knowledge.known import KNOWN
 from raylint.knowledge.libraries.ray import TUNER
 from raylint.knowledge.versions import Target
+from raylint.project.clusters import Cluster
+from raylint.project.manifests import Command
 from raylint.source.parsing import ParsedFile, Site
 
 Answer = TypeVar("Answer")
@@ -87,8 +89,15 @@ class Job:
     """True if Tune may give it datasets that its arguments do not show."""
     calls_on_import: list[Call] = field(default_factory=list)
     """Those of the worker API that the driver cannot avoid as it imports the project's modules."""
+    commands: Callable[[], list[Command]] = list
+    """Gives the manifests' commands that run it. They are looked for only when a rule asks."""
     time: int = field(default_factory=next_serial)
     """When it is launched."""
+
+    @property
+    def clusters(self) -> list[Cluster | None]:
+        """That of each manifest that runs it; None for one that does not describe its cluster."""
+        return [cluster for command in self.commands() for cluster in command.clusters]
 
     @property
     def site(self) -> Site | None:
