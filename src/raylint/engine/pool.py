@@ -67,7 +67,9 @@ def _in_processes(
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(processes, context, _start_worker, setup)
     try:
-        futures = [pool.submit(_check_task, task, wanted) for task in tasks]
+        submitted = (pool.submit(_check_task, task, wanted) for task in tasks)
+        # A lone process gets each task when the last is done, so that a death has one suspect.
+        futures = submitted if processes == 1 else list(submitted)
         for task, future in zip(tasks, futures, strict=True):
             yield from zip(task, future.result(), strict=True)
     except BrokenProcessPool:

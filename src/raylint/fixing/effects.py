@@ -31,8 +31,9 @@ def review_effects(editor: Editor, program: Program) -> None:
         is_excused = site.node in plan.accounted_for
         return not is_excused and may_have_effect(program, editor.of(site.file).names, site.node)
 
+    deferred = {site.node for site in plan.deferred}
     for site in _in_replaced_text(plan):
-        if surplus(site) < 0 and effect_of(site):
+        if site.node not in deferred and surplus(site) < 0 and effect_of(site):
             raise CannotFix(f"it would drop {quoted_code(site)}, which may have an effect")
     for site in filter(effect_of, _acting_in(plan.guarded)):
         if not isinstance(site.node, cst.Call):

@@ -113,7 +113,9 @@ def without_prose(text: str) -> str:
 
 
 def comments_in(text: str) -> Counter[str]:
-    return Counter(m[0].rstrip() for m in strings_and_comments(text) if m[0][0] == "#")
+    """`# noqa  # why` counts as two, since a fix may bring comments together on one line."""
+    comments = (m[0].rstrip() for m in strings_and_comments(text) if m[0][0] == "#")
+    return Counter(part for each in comments for part in re.split(r"(?<=\S)\s+(?=#)", each))
 
 
 def excess(text: str) -> tuple[str, int] | None:

@@ -32,6 +32,7 @@ _BUILDING = (
     | words("types.SimpleNamespace functools.partial pathlib.Path builtins.dict.fromkeys")
 )
 """These make a new object and touch nothing else, as do the classes of `collections` and Ray."""
+_INITIALISERS = ("__init__", "model_post_init")
 
 
 def only_reads(call: Call) -> bool:
@@ -70,7 +71,7 @@ def _only_builds(name: str) -> bool:
 
 def _has_effect(run: Run, call: Call) -> bool:
     if not all(map(_is_followed, options_of(call.callee))):
-        is_inherited = call.method == "__init__" or call.name.endswith(".__init__")
+        is_inherited = (call.method or call.name.rpartition(".")[2]) in _INITIALISERS
         return not (only_reads(call) or _only_builds(call.name) or is_inherited)
     frames = [frame for frame in run.frames if frame.call is call]
     if not frames and type(call.callee) is not Class:
