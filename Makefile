@@ -40,7 +40,7 @@ bench: $(VENV)/.dev
 timeline: $(VENV)/.dev
 	$(BIN)/python scripts/generate_timeline.py
 
-proofs: $(VENV)/.proofs
+proofs: $(VENV)/.framework-proofs
 	$(BIN)/python tests/prove.py $(RULE)
 	$(MAKE) proof-docs
 
@@ -74,4 +74,8 @@ $(VENV)/.proofs: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet '$(TORCH)'
 	$(BIN)/pip install --quiet --editable '.[proofs]'
 	$(BIN)/pip install --quiet --no-deps $(TORCHDATA)
+	touch $@
+
+$(VENV)/.framework-proofs: $(VENV)/.proofs
+	$(BIN)/pip install --quiet --editable '.[proofs,framework-proofs]'
 	touch $@
