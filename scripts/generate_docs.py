@@ -33,6 +33,8 @@ _FAMILIES = {
     "RAY5": "Checkpoints and results",
     "RAY6": "Ray's API, by target version",
     "RAY7": "Python and pins",
+    "RAY8": "Frameworks",
+    "RAY9": "Ray Data",
 }
 
 _NOTICE = "<!-- Written by scripts/generate_docs.py from {}. -->\n\n"
