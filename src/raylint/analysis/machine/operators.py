@@ -10,7 +10,7 @@ from typing import Any
 
 from raylint.analysis.machine.containers import concatenate, merge_into
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.trace.logic import RANK_TRACE, WORLD_SIZE
+from raylint.analysis.trace.logic import RANK_TRACE, WITHIN_NODE, WORLD_SIZE
 from raylint.analysis.trace.paths import leading_text
 from raylint.analysis.trace.provenance import inputs_of
 from raylint.analysis.trace.steps import Operation
@@ -88,7 +88,8 @@ def _apply(function: Callable[..., Any], inputs: Sequence[Const]) -> Const | Non
         is_modest = isinstance(result, float) or (
             isinstance(result, int) and abs(result) < _LARGEST_NUMBER
         )
-    variance = 0
+    # A conversion leaves a local rank what it is. Arithmetic may make a world rank of it.
+    variance = inputs[0].variance & WITHIN_NODE if len(inputs) == 1 else 0
     for each in inputs:
         variance |= each.variance & (RANK_TRACE | WORLD_SIZE)
     return Const(result, variance=variance) if is_modest else None

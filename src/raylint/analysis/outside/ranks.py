@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from itertools import filterfalse
+
 from raylint.analysis.machine.conditions import compare
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import ATTRIBUTES, models
-from raylint.analysis.trace.logic import LANES, RANK_TRACE, WORLD_SIZE
+from raylint.analysis.trace.logic import LANES, RANK_TRACE, WITHIN_NODE, WORLD_SIZE
 from raylint.analysis.trace.runs import Job, Side
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import Const, Kind, Unknown, Value, is_none
@@ -16,14 +18,15 @@ def worker_job(m: Machine) -> Job | None:
     return m.run.job if m.run.side is Side.WORKER else None
 
 
-def rank(m: Machine) -> Value:
+def rank(m: Machine, is_local: bool = False) -> Value:
     """Local and node ranks are taken to equal it, as they do on one node or one worker a node."""
     job = worker_job(m)
     if job is None:
         return Unknown(kind=Kind.NUMBER)
     last = job.sampled_world_size - 1
     numbers = [*(min(lane, last) for lane in range(LANES - 1)), last]
-    options = (Const(number, variance=RANK_TRACE) for number in numbers)
+    variance = RANK_TRACE | WITHIN_NODE if is_local else RANK_TRACE
+    options = (Const(number, variance=variance) for number in numbers)
     return m.narrow(m.choose(zip(m.logic.lanes, options, strict=True)))
 
 
@@ -37,9 +40,19 @@ def world_size(m: Machine) -> Value:
     return Unknown(kind=Kind.NUMBER, default=size, term=job.workers.term, variance=WORLD_SIZE)
 
 
-@ATTRIBUTES.register(KNOWN.rank_attributes)
+def is_local_rank(source: str) -> bool:
+    """For the name of a call, an attribute or a variable that gives a rank."""
+    return "local" in source.rpartition(".")[2].lower()
+
+
+@ATTRIBUTES.register(filterfalse(is_local_rank, KNOWN.rank_attributes))
 def _rank_attribute(m: Machine, owner: Value) -> Value:
     return rank(m)
+
+
+@ATTRIBUTES.register(filter(is_local_rank, KNOWN.rank_attributes))
+def _local_rank_attribute(m: Machine, owner: Value) -> Value:
+    return rank(m, is_local=True)
 
 
 @ATTRIBUTES.register(KNOWN.world_size_attributes)
@@ -83,7 +96,7 @@ def is_whole_world(group: Value | None) -> bool:
 @models(KNOWN.rank_calls)
 def _rank(m: Machine, call: Call) -> Value:
     return (
-        rank(m)
+        rank(m, is_local_rank(call.name))
         if _is_about_whole_world(m, call)
         else Unknown(kind=Kind.NUMBER, variance=RANK_TRACE)
     )

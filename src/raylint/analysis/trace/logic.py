@@ -35,6 +35,8 @@ RECEIVED = 256
 """Read from outside where rank 0 does not come, so it may be what rank 0 sent."""
 IN_TURN = 512
 """Holds for each rank in its own passes of a loop, as `step % world_size == rank` does."""
+WITHIN_NODE = 1024
+"""On a constant: it is the local rank itself, so workers on different nodes may share it."""
 DIVERGENT = RANK | DATA
 MAY_DIFFER = RANK | DATA | RANK_TRACE | RANDOM | LOCAL
 

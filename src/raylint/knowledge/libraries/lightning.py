@@ -7,6 +7,9 @@ from raylint.knowledge.library import Hooks, Library, OwnLoop, Role, in_order, m
 TRAINER = "lightning.Trainer()"
 FABRIC = "lightning.Fabric()"
 LIGHTNING_MODULE = "lightning.LightningModule()"
+PACKAGE, OLD_PACKAGE = "lightning", "pytorch_lightning"
+DISTRIBUTIONS = ("lightning", "pytorch-lightning")
+"""What installs each. It matters whether a project asks for them, in whatever version."""
 _BRIDGE = "ray.train.lightning"
 _STATES = (TRAINER, f"{TRAINER}.strategy", FABRIC, LIGHTNING_MODULE)
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from raylint.knowledge.versions import PINNED_PACKAGES
 from raylint.project.pins.requirements import (
     ARCHIVE,
+    READ_PACKAGES,
     Mention,
     Wanted,
     conda_requirement,
@@ -20,7 +20,7 @@ from raylint.project.pins.requirements import (
 from raylint.project.toml import parse_toml
 
 # Most runs need few of these patterns, so each is compiled only when it is first used.
-_PACKAGES = "|".join(PINNED_PACKAGES)
+_PACKAGES = "|".join(READ_PACKAGES)
 _COMMENT = r"(?<!\S)#.*"
 _REQUIREMENT_LINE = r"(?m)^[ \t]*([A-Za-z].*)"
 _LOCKED = rf'name = "({_PACKAGES})"\s+version = "([^"\n]+)"'

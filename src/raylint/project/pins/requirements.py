@@ -6,8 +6,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
+from raylint.knowledge.libraries.lightning import DISTRIBUTIONS
 from raylint.knowledge.versions import PINNED_PACKAGES, Pin
 
+READ_PACKAGES = (*PINNED_PACKAGES, *DISTRIBUTIONS)
+ANY_VERSION = ">=0"
 _NAME = re.compile(r"[A-Za-z][\w.-]*")
 _CONDA_RAY = re.compile(r"ray-(?:air|all|core|data|default|rllib|serve|train|tune)")
 _CONDA = re.compile(r"(?:[\w./-]+::)?([A-Za-z][\w.-]*)\s*(.*)")
@@ -68,16 +71,16 @@ def constraint(name: str, versions: str, is_prefix: bool = False) -> Wanted | No
     if versions != "*" and _CLAUSE.sub("", versions).strip(", \t"):
         return None
     clauses = (_clause(match, is_prefix) for match in _CLAUSE.finditer(versions))
-    specifier = ",".join(clauses)
+    specifier = ",".join(clauses) or (ANY_VERSION if package in DISTRIBUTIONS else "")
     return Wanted(package, specifier) if specifier or package == "ray" else None
 
 
 def _package(name: str) -> str | None:
-    name = name.lower()
+    name = name.lower().replace("_", "-")
     if _CONDA_RAY.fullmatch(name):
         return "ray"
     name = "torch" if name == "pytorch" else name
-    return name if name in PINNED_PACKAGES else None
+    return name if name in READ_PACKAGES else None
 
 
 def _clause(match: re.Match[str], is_prefix: bool) -> str:
@@ -101,7 +104,7 @@ def pip_requirement(text: str) -> Wanted | None:
     if archive := ARCHIVE.search(text):
         return constraint(archive[1], archive[2])
     name = _NAME.match(text)
-    if name is None or name[0].lower() not in PINNED_PACKAGES:
+    if name is None or name[0].lower().replace("_", "-") not in READ_PACKAGES:
         return None
     from packaging.requirements import Requirement
 

@@ -1,31 +1,23 @@
-"""What the driver does with the result of `fit()`, and which metrics its configs ask for."""
+"""What the driver does with the result of `fit()`."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import libcst as cst
 
-from raylint.analysis.queries.cases import cases_of, evaluations
+from raylint.analysis.queries.cases import evaluations
 from raylint.analysis.queries.guards import is_tested
-from raylint.analysis.trace.defaults import is_stated
 from raylint.analysis.trace.runs import Job, Run
-from raylint.analysis.trace.steps import Call, Read
+from raylint.analysis.trace.steps import Read
 from raylint.analysis.trace.values import (
     How,
-    Obj,
     Unknown,
     Value,
-    default_of,
-    exact_items,
-    fixed,
     options_of,
 )
 from raylint.knowledge.libraries.ray import RESULT
 from raylint.source.parsing import Site
-
-_SCORE = "checkpoint_score_attribute"
 
 
 def is_result_of(value: Value, job: Job) -> bool:
@@ -74,41 +66,3 @@ def _tested_attributes(run: Run, job: Job) -> Iterator[str]:
                 continue
             if is_result_of(option.inputs[0], job) and is_tested(Site(frame.scope.file, node)):
                 yield option.name
-
-
-class WantedMetric(NamedTuple):
-    config: Call
-    keyword: str
-    key: str
-    value: Value
-
-    @property
-    def written(self) -> str:
-        return f'{self.keyword} "{self.key}"{"" if fixed(self.value) else " (the default)"}'
-
-
-def wanted_metrics(run: Run, job: Job) -> Iterator[WantedMetric]:
-    """The keys by which the job's checkpoints are ranked, and its trials compared."""
-
-    def setting(config: Call, name: str) -> list[Value]:
-        changed = config.result.slots.get(name) if type(config.result) is Obj else None
-        given = changed or config.args.get(name, 1 if name == _SCORE else None)
-        return [each for _, each in cases_of(run, given, job.path)]
-
-    def configs(outer: list[Call], *names: str) -> list[Call]:
-        values = (value for config in outer for name in names for value in setting(config, name))
-        return [v.made_by for v in values if v.made_by and v.made_by.name.startswith("ray.")]
-
-    def keys(among: list[Call], keyword: str) -> Iterator[WantedMetric]:
-        for config in among:
-            for value in setting(config, keyword):
-                for item in exact_items(value) or [value]:
-                    if type(key := fixed(default_of(item))) is str and is_stated(item):
-                        yield WantedMetric(config, keyword, key, item)
-
-    launch = [job.call] if job.call is not None else []
-    keeping = configs([*launch, *configs(launch, "run_config")], "checkpoint_config")
-    yield from keys(keeping, _SCORE)
-    if job.is_tuning:
-        tuning = [*launch, *configs(launch, "tune_config")]
-        yield from keys([*tuning, *configs(tuning, "scheduler", "search_alg")], "metric")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from raylint.analysis.machine.commands import CommandLine, given
 from raylint.analysis.machine.operators import fold
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.outside.ranks import rank, world_size
+from raylint.analysis.outside.ranks import is_local_rank, rank, world_size
 from raylint.analysis.outside.registry import models
 from raylint.analysis.outside.results import new_object, stamped
 from raylint.analysis.trace.defaults import is_stated, setting
@@ -164,7 +164,7 @@ def _environment(m: Machine, call: Call) -> Value:
     key = call.args.first or Unknown()
     name = fixed(key)
     if m.run.side is Side.WORKER and (name in RANK_VARIABLES or name == WORLD_SIZE_VARIABLE):
-        number = rank(m) if name in RANK_VARIABLES else world_size(m)
+        number = rank(m, is_local_rank(name)) if name in RANK_VARIABLES else world_size(m)
         text = fold(m, "as text", str, [number])
         if type(text) is Unknown:
             # Nearly always converted straight back, which must give the world size itself.
