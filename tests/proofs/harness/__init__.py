@@ -10,7 +10,7 @@ from proofs.harness.environments import (
     RAY_2_44_V2,
     RAY_2_50_V1,
 )
-from proofs.harness.model import FAKE_CUDA, Baseline, Fix, Proof, StandIn
+from proofs.harness.model import FAKE_CUDA, Baseline, Fix, Node, Proof, StandIn
 from proofs.harness.symptoms import Error, Hang, Observed, Outcome
 
 __all__ = [
@@ -27,6 +27,7 @@ __all__ = [
     "Error",
     "Fix",
     "Hang",
+    "Node",
     "Observed",
     "Outcome",
     "Proof",

@@ -52,5 +52,6 @@ def in_running_order(rules: Iterable[str]) -> list[Case]:
             ENVIRONMENTS.index(case.environment),
             sorted(case.proof.variables.items()),
             case.proof.gpus,
+            tuple(case.proof.nodes),
         ),
     )

@@ -43,6 +43,15 @@ class Baseline:
     same: Sequence[str]
 
 
+@dataclass(frozen=True, order=True)
+class Node:
+    """One machine of a cluster."""
+
+    cpus: int
+    gpus: int = 0
+    """Logical ones, of which a node has at most four."""
+
+
 @dataclass(frozen=True)
 class Proof:
     script: str
@@ -58,6 +67,8 @@ class Proof:
     """Real GPUs needed. Any number above 0 puts the proof in the GPU tier."""
     variables: Mapping[str, str] = field(default_factory=dict)
     """Environment variables for the cluster and the driver."""
+    nodes: Sequence[Node] = ()
+    """The head, where the driver runs, and the other machines. By default there is one."""
     needs_cluster: bool = True
     fresh_imports: bool = False
     """Start the driver with nothing imported, as it always is when no cluster is needed."""

@@ -15,7 +15,7 @@ def runner_for(case: Case, sandboxes: Sandboxes) -> Runner:
     proof = case.proof
 
     def run(program: Program, environment: Environment) -> Outcome:
-        setup = Setup(environment, proof.variables, has_real_gpus=proof.gpus > 0)
+        setup = Setup(environment, proof.variables, proof.gpus > 0, tuple(proof.nodes))
         return sandboxes.get(setup).run(
             program,
             patch=patch_of(case),

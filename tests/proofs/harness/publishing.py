@@ -78,7 +78,8 @@ def _how(case: Case) -> str:
         return f"Ran on {gpus}:" if recorded(case) else f"Not yet run on a GPU (needs {gpus}):"
     if not recorded(case):
         return "Not yet run:"
-    return "Ran as a CPU stand-in:" if proof.stand_in else "Ran for real on the CPU:"
+    how = "Ran as a CPU stand-in" if proof.stand_in else "Ran for real on the CPU"
+    return f"{how}, on {len(proof.nodes)} nodes:" if len(proof.nodes) > 1 else f"{how}:"
 
 
 def _repair(case: Case) -> str:

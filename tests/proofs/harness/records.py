@@ -17,6 +17,7 @@ def entry_for(case: Case, linted: Linted) -> dict[str, Any]:
         "repaired": _digest(linted.repaired),
         "patch": patch_of(case) and _digest(patch_of(case)),
         "variables": dict(proof.variables),
+        "nodes": [[node.cpus, node.gpus] for node in proof.nodes],
         "repaired_on": proof.repaired_on and proof.repaired_on.name,
         "baseline": proof.baseline and [proof.baseline.on.name, *proof.baseline.same],
     }

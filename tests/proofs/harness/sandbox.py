@@ -14,12 +14,14 @@ import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 
+from proofs.harness.disks import keep_ray_from_asking_for_its_cloud, wipe_disks
 from proofs.harness.environments import Environment
 from proofs.harness.linting import ENTRY, Program, write_program
+from proofs.harness.model import Node
 from proofs.harness.symptoms import Outcome
 
 INSIDE = Path(__file__).with_name("inside")
@@ -61,13 +63,15 @@ class Setup:
     environment: Environment
     variables: Mapping[str, str]
     has_real_gpus: bool
+    nodes: tuple[Node, ...] = ()
 
 
 class Sandbox:
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
-        python = setup.environment.installation.python()
+        python = self._python = setup.environment.installation.python()
         self._forks = not setup.has_real_gpus and not os.environ.get("RAYLINT_PROOF_NO_FORK")
+        nodes = json.dumps([asdict(node) for node in setup.nodes])
         with ExitStack() as stack:
             stack.enter_context(_only_ray_on_this_machine())
             # Not under TMPDIR, which may be too long for the paths of Ray's sockets.
@@ -75,7 +79,7 @@ class Sandbox:
             self._empty_folders()
             self._host = stack.enter_context(
                 subprocess.Popen(
-                    [*isolation_command(), python, INSIDE / "host.py"],
+                    [*isolation_command(), python, INSIDE / "host.py", nodes],
                     env=self._variables(),
                     cwd=self._root,
                     stdin=subprocess.PIPE,
@@ -122,11 +126,15 @@ class Sandbox:
         return outcome
 
     def _empty_folders(self) -> None:
+        if self.setup.nodes:
+            needed = [self._root, INSIDE, self._python, Path(sys.prefix), Path(sys.base_prefix)]
+            wipe_disks(self._root, len(self.setup.nodes), needed)
         for name in ("project", "home", "tmp"):
-            shutil.rmtree(self._root / name, ignore_errors=True)
+            # Nodes have their own folders mounted on the last two.
+            if name == "project" or not self.setup.nodes:
+                shutil.rmtree(self._root / name, ignore_errors=True)
             (self._root / name).mkdir(exist_ok=True)
-        # Where this file exists, Ray does not ask which cloud it is on.
-        (self._root / "home" / "ray_bootstrap_config.yaml").write_text("{}")
+        keep_ray_from_asking_for_its_cloud(self._root / "home")
 
     def _worker_logs(self) -> set[Path]:
         return set(self._root.glob("ray/session_latest/logs/worker-*"))

@@ -11,8 +11,8 @@ import ray
 warnings.simplefilter("ignore")
 context = ray.init(
     address="local",
-    num_cpus=8,
-    num_gpus=json.loads(sys.argv[1]),
+    num_cpus=json.loads(sys.argv[1]),
+    num_gpus=json.loads(sys.argv[2]),
     object_store_memory=256 * 2**20,
     include_dashboard=False,
     log_to_driver=False,

@@ -18,6 +18,7 @@ import sys
 import warnings
 from importlib.metadata import version
 
+from mounts import share_disk_of
 from packaging.version import Version
 from startup import SERVER_SOCKET, apply_patch, role_of
 
@@ -43,7 +44,7 @@ def serve():
                 os.kill(key.data, signal.SIGKILL)
                 continue
             proxy, _ = listener.accept()
-            message, streams, _, _ = socket.recv_fds(proxy, 2**20, 3)
+            message, streams, _, _ = socket.recv_fds(proxy, 2**20, 4)
             if not message:
                 proxy.close()
                 continue
@@ -69,6 +70,7 @@ def report_exits(proxies, watched):
 
 def become(command, variables, folder, streams):
     os.setsid()
+    share_disk_of(streams.pop())
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
         os.close(stream)

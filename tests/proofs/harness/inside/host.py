@@ -12,7 +12,10 @@ import threading
 from importlib.metadata import version
 from pathlib import Path
 
+from mounts import mount_own_disk, mount_shared_volume
+
 HERE = Path(__file__).parent
+NODES = json.loads(sys.argv[1])
 SIOCSIFFLAGS, IFF_UP = 0x8914, 0x1
 
 
@@ -37,12 +40,18 @@ def start(script, *arguments):
 
 def start_cluster(request):
     """Returns its address."""
-    helpers = [start("cluster.py", json.dumps(request["logical_gpus"]))]
+    head = NODES[0] if NODES else {"cpus": 8, "gpus": request["logical_gpus"]}
+    helpers = [start("cluster.py", json.dumps(head["cpus"]), json.dumps(head["gpus"]))]
     if request["fork_workers"]:
         helpers.append(start("fork_server.py"))
     greetings = [helper.stdout.readline().strip() for helper in helpers]
     if not all(greetings):
         sys.exit("the cluster did not start")
+    # One at a time, since each takes the first free names for its sockets.
+    for number, node in enumerate(NODES[1:], 1):
+        joining = start("node.py", greetings[0], str(number), json.dumps(node))
+        if not joining.stdout.readline():
+            sys.exit(f"node {number} did not start")
     return greetings[0]
 
 
@@ -69,6 +78,10 @@ def run(request, address):
 
 
 def main():
+    if NODES:
+        assert os.getpid() == 1, "not in a sandbox"
+        mount_shared_volume()
+        mount_own_disk(0)
     threading.Thread(target=exit_when_abandoned, daemon=True).start()
     bring_loopback_up()
     address = None

@@ -28,8 +28,7 @@ def hand_over(command):
     """Has the fork server run the command in this process's place, and exits as that does."""
     with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as server:
         server.connect(SERVER_SOCKET)
-        socket.send_fds(
-            server, [marshal.dumps((command, dict(os.environ), os.getcwd()))], [0, 1, 2]
-        )
+        request = marshal.dumps((command, dict(os.environ), os.getcwd()))
+        socket.send_fds(server, [request], [0, 1, 2, os.open("/proc/self/ns/mnt", os.O_RDONLY)])
         status = server.recv(1)
     os._exit(status[0] if status else 1)
