@@ -174,6 +174,7 @@ class _Roots:
                 Side.WORKER,
                 self._aliased({*(KNOWN.report_words if uses_ray else ()), *entry.reporters}),
             ),
+            (Side.DRIVER, self._aliased(set(entry.feeders))),
             (Side.DRIVER, self._aliased(set(KNOWN.local_words))),
         ]
 
@@ -193,7 +194,7 @@ class _Roots:
             self._pending[function.node] = function
             if function.node not in self._words:
                 self._words[function.node] = words_in(function.node.body)
-        for _, leads in self._leads[:2]:
+        for _, leads in self._leads[:-1]:
             while more := {
                 name
                 for function in self._pending.values()

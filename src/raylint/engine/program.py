@@ -125,7 +125,7 @@ class ProgramCheck:
 
     def _has_something_to_lose(self, start: Run) -> bool:
         """Code that is only searched for a job or a report does not: each gets a run of its own."""
-        if start.jobs:
+        if start.jobs or start.transforms:
             return True
         if start.job is None:
             return self._is_whole_file(start) and not self._entry.only_leads_to_ray

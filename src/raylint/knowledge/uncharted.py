@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from raylint.knowledge import timeline
+from raylint.knowledge import ray_data, timeline
 from raylint.knowledge.library import members, under
 from raylint.knowledge.timeline import Absence, Fact, Release
 
@@ -50,11 +50,6 @@ _TAKEN = {
     **{(name, "prefetch_batches"): "2.10-2.39" for name in _ROWS},
 }
 
-_A_DATASET = re.compile(
-    r"ray\.data\.(?:read_\w+|from_\w+|range|range_tensor)\(\)(?:\.(?:map|map_batches|flat_map"
-    r"|filter|random_shuffle|randomize_block_order|repartition|sort|limit|union|zip|materialize"
-    r"|add_column|drop_columns|select_columns|rename_columns|random_sample)\(\))*"
-)
 _A_TRIAL_RESULT = re.compile(r"ray\.tune\.Tuner\(\)\.fit\(\)\.get_best_result\(\)")
 
 
@@ -64,11 +59,11 @@ def _within(releases: str, release: Release) -> bool:
 
 def class_of(type_name: str) -> str | None:
     """The class in these tables of a value with this type name."""
-    if type_name in (f"{RESULT}()", f"{ITERATOR}()"):
+    if type_name in (f"{RESULT}()", f"{DATASET}()", f"{ITERATOR}()"):
         return type_name.removesuffix("()")
-    if _A_TRIAL_RESULT.fullmatch(type_name):
-        return TRIAL_RESULT
-    return DATASET if _A_DATASET.fullmatch(type_name) else None
+    if type_name == ray_data.ITERATOR:
+        return ITERATOR
+    return TRIAL_RESULT if _A_TRIAL_RESULT.fullmatch(type_name) else None
 
 
 def absence(dotted: str, release: Release) -> Absence | None:

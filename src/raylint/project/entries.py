@@ -10,6 +10,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from raylint.knowledge import ray_data
 from raylint.knowledge.known import KNOWN, LAUNCH_WORDS
 from raylint.project.files import FileStore
 from raylint.project.graph import ImportGraph
@@ -21,6 +22,7 @@ _TOP_LEVEL_STATEMENT = re.compile(r"\n(?=[^\s#)\]}])")
 _DEFINITION = re.compile(r"(?:class|def|async def)[ \t]+(\w+)|(\w+)[ \t]*(?::[^=\n]*)?=")
 _NESTED_DEFINITION = re.compile(r"^[ \t]+(?:class|def)[ \t]+(\w+)", re.MULTILINE)
 _ALIAS = re.compile(r"\b(\w+)[ \t]+as[ \t]+(\w+)")
+_DATA_ALIAS = re.compile(r"\bdata[ \t]+as[ \t]+(\w+)")
 
 
 class Entry(NamedTuple):
@@ -32,11 +34,14 @@ class Entry(NamedTuple):
     only_dataclasses: bool = False
     only_leads_to_ray: bool = False
     """True if it does not use Ray itself."""
+    feeders: tuple[str, ...] = ()
+    """The names, of Ray's or imported from the project, that lead to a Dataset."""
 
     @staticmethod
     def from_json(data: list[Any]) -> Entry:
-        path, launchers, reporters, *flags = data
-        return Entry(path, tuple(launchers), tuple(reporters), *flags)
+        path, launchers, reporters, only_dataclasses, only_leads, feeders = data
+        flags = only_dataclasses, only_leads
+        return Entry(path, tuple(launchers), tuple(reporters), *flags, tuple(feeders))
 
 
 def find_entries(
@@ -44,16 +49,42 @@ def find_entries(
 ) -> list[Entry]:
     ray_files = [path for path, summary in summaries.items() if summary.uses_ray]
     outlines = _Outlines(store)
-    launchers = _leads(LAUNCH_WORDS, ray_files, graph, outlines)
-    reporters = _leads(KNOWN.report_words, ray_files, graph, outlines)
+    launchers = _leads(dict.fromkeys(ray_files, LAUNCH_WORDS), graph, outlines)
+    reporters = _leads(dict.fromkeys(ray_files, KNOWN.report_words), graph, outlines)
+    feeders = _feeders(store, summaries, graph, outlines)
     entries = []
     for path, summary in sorted(summaries.items()):
-        if summary.uses_ray or path in launchers or path in reporters:
-            leads = (tuple(sorted(each.get(path, ()))) for each in (launchers, reporters))
-            entries.append(Entry(path, next(leads), next(leads), False, not summary.uses_ray))
+        uses_ray = summary.uses_ray or summary.uses_data
+        if uses_ray or path in launchers or path in reporters or path in feeders:
+            to_job, to_report, to_data = (
+                tuple(sorted(each.get(path, ()))) for each in (launchers, reporters, feeders)
+            )
+            entries.append(Entry(path, to_job, to_report, False, not uses_ray, to_data))
         elif summary.has_dataclass:
             entries.append(Entry(path, only_dataclasses=True))
     return entries
+
+
+def _feeders(
+    store: FileStore, summaries: Mapping[str, Summary], graph: ImportGraph, outlines: _Outlines
+) -> dict[str, set[str]]:
+    """For each file that can make a Dataset, or that gets one and works on it, its ways to one."""
+    data_files = [path for path, summary in summaries.items() if summary.uses_data]
+    sources = {path: _sources_in(code_of(store, path)) for path in data_files}
+    imported = _leads(sources, graph, outlines)
+    return {
+        path: imported.get(path, set()) | sources.get(path, frozenset())
+        for path in {*sources, *imported}
+        if path in sources or not ray_data.USES.isdisjoint(outlines[path].words)
+    }
+
+
+def _sources_in(text: str) -> frozenset[str]:
+    """Their names are common ones, so they count only as members of Ray Data."""
+    modules = "|".join(["data", *_DATA_ALIAS.findall(text)])
+    member = rf"\b(?:{modules})[\s\\]*\.[\s\\]*\w+"
+    named = re.findall(rf"{member}|ray\.data[\w.]* +import +(?:\([^)]*|.*)", text)
+    return frozenset(filter(ray_data.SOURCE_WORD.fullmatch, _WORD.findall(" ".join(named))))
 
 
 class _Outline(NamedTuple):
@@ -91,18 +122,17 @@ class _Outlines(dict[str, _Outline]):
 
 
 def _leads(
-    seeds: frozenset[str], ray_files: list[str], graph: ImportGraph, outlines: _Outlines
+    seeds: Mapping[str, frozenset[str]], graph: ImportGraph, outlines: _Outlines
 ) -> dict[str, set[str]]:
-    """For each file that has any, the names from other files that lead to one of the seeds."""
+    """For each file that has any, the names from other files that lead to those files' seeds."""
     imported: dict[str, set[str]] = {}
-    direct = set(ray_files)
-    pending = list(ray_files)
+    pending = list(seeds)
     while pending:
         path = pending.pop()
         importers = [each for each in graph.importers(path) if each != path]
         if not importers:
             continue
-        known = imported.get(path, set()) | (seeds if path in direct else frozenset())
+        known = imported.get(path, set()) | seeds.get(path, frozenset())
         exported = outlines[path].leading_to(known)
         for importer in importers if exported else ():
             outline = outlines[importer]

@@ -15,8 +15,7 @@ from raylint.source.syntax import without_prose
 
 CHANGES_PATH = "+"
 """Among the imported names of a file that may add folders to `sys.path`."""
-_LIBRARIES = "|".join(RAY_LIBRARIES)
-_RAY_LIBRARY = re.compile(rf"ray\.(?:{_LIBRARIES})\b")
+_DATA = "data"
 _LISTED = re.compile(r"(\w[\w.]*)(?:\s+as\s+(\w+))?")
 # This starts with a literal, so that the search can skip ahead to it.
 _IMPORT = re.compile(r"import(?<![\w.]import)\b[ \t]*(\([^()]*\)|(?:[^\n;#\\]+|\\\n)*)")
@@ -29,6 +28,8 @@ class Summary(NamedTuple):
     has_dataclass: bool = False
     imported: str = ""
     """The dotted names that it may import from the project, joined by spaces."""
+    uses_data: bool = False
+    """Whether it uses Ray Data, which alone makes no job."""
 
 
 def code_of(store: FileStore, path: str) -> str:
@@ -50,7 +51,7 @@ def summarise(store: FileStore, path: str) -> Summary:
         # Nothing says that it can be passed over, so the attempt to analyse it reports the cause.
         return Summary(uses_ray=True)
     imported = {CHANGES_PATH} if "sys.path" in text else set()
-    uses_ray, ray_names = False, []
+    libraries, ray_names = set[str](), set[str]()
     for match in _IMPORT.finditer(text):
         listed = _LISTED.findall(re.sub(r"#.*", "", match[1]) if "#" in match[1] else match[1])
         package = _from_clause(text, match.start())
@@ -58,24 +59,29 @@ def summarise(store: FileStore, path: str) -> Summary:
             for name, alias in listed:
                 parts = name.split(".")
                 if parts[0] == "ray":
-                    uses_ray = uses_ray or bool(_RAY_LIBRARY.match(name))
-                    ray_names.append(alias or "ray")
+                    libraries.update(parts[1:2])
+                    ray_names.add(alias or "ray")
                 elif parts[0] not in ALWAYS_OUTSIDE:
                     imported.update(".".join(parts[:end]) for end in range(1, len(parts) + 1))
         elif package == "ray":
-            uses_ray = uses_ray or "*" in match[1] or any(n in RAY_LIBRARIES for n, _ in listed)
+            libraries.update(RAY_LIBRARIES if "*" in match[1] else (name for name, _ in listed))
         elif package.partition(".")[0] in ALWAYS_OUTSIDE:
-            uses_ray = uses_ray or bool(_RAY_LIBRARY.match(package))
+            libraries.update(package.split(".")[1:2] if package.startswith("ray.") else ())
         elif package:
             prefix = package if package.endswith(".") else f"{package}."
             imported.update([package, *(prefix + name for name, _ in listed)])
-    uses_ray = uses_ray or any(_reads_library(text, name) for name in set(ray_names))
-    return Summary(uses_ray, "dataclass" in text, " ".join(sorted(imported)))
+
+    def uses(*wanted: str) -> bool:
+        is_imported = not libraries.isdisjoint(wanted)
+        return is_imported or any(_reads_library(text, name, wanted) for name in ray_names)
+
+    names = " ".join(sorted(imported))
+    return Summary(uses(*RAY_LIBRARIES), "dataclass" in text, names, uses(_DATA))
 
 
-def _reads_library(text: str, ray: str) -> bool:
+def _reads_library(text: str, ray: str, libraries: tuple[str, ...]) -> bool:
     """Whether `ray.train` or the like is used as an attribute, and not only in a docstring."""
-    attribute = re.compile(rf"{re.escape(ray)}[\s\\]*\.[\s\\]*(?:{_LIBRARIES})\b")
+    attribute = re.compile(rf"{re.escape(ray)}[\s\\]*\.[\s\\]*(?:{'|'.join(libraries)})\b")
     return bool(attribute.search(text) and attribute.search(without_prose(text)))
 
 

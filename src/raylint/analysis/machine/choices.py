@@ -43,6 +43,7 @@ from raylint.analysis.trace.values import (
     next_serial,
     options_of,
 )
+from raylint.knowledge.ray_data import DATASET
 from raylint.source.parsing import Site
 
 MAX_OPTIONS = LANES + 4
@@ -238,6 +239,8 @@ class Choices(Control, ABC):
         blurred = Unknown(How.MERGED, (value,), term=hash(("either", value.term)))
         blurred.variance = self.variance(value)
         blurred.kind = kinds.pop() if len(kinds) == 1 else Kind.ANY
+        if all(option.type_name == DATASET for option in options):
+            blurred.type_name = DATASET
         unknowns = [option for option in options if type(option) is Unknown]
         arrays = [each for each in unknowns if each.kind is not Kind.NUMBER]
         if len({each.device and each.device.place for each in arrays}) == 1:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from raylint.analysis.trace.gaps import Gap, Unseen, Why
 from raylint.analysis.trace.logic import FALSE, LANES, TRUE, Formula, Logic, TooComplex
-from raylint.analysis.trace.steps import Call, Execution, Frame, Step
+from raylint.analysis.trace.steps import Arguments, Call, Execution, Frame, Step
 from raylint.analysis.trace.timeline import END_OF_TIME, Timeline
 from raylint.analysis.trace.values import (
     MISSING,
@@ -141,6 +141,20 @@ class Job:
         return value.value if type(value) is Const and type(value.value) is int else None
 
 
+@dataclass(eq=False, slots=True, repr=False)
+class Transform(Step):
+    """Ray Data is given a function or class of the project's, to call on each row or batch."""
+
+    call: Call
+    function: Value
+    item: Unknown
+    """The row or batch, which is the first of `args`."""
+    args: Arguments
+    constructor_args: Arguments
+    run: Run | None = None
+    """It is no rank of a job, so it is on the driver's side, though on copies of its objects."""
+
+
 @dataclass(eq=False, repr=False)
 class Run:
     """One side's execution from one starting point."""
@@ -157,6 +171,10 @@ class Run:
     """In the order in which they end."""
     jobs: list[Job] = field(default_factory=list)
     """The jobs that it builds."""
+    transforms: list[Transform] = field(default_factory=list)
+    """Those among its steps. They are run once it has ended, so that its jobs come first."""
+    transform: Transform | None = None
+    """The step whose function this is a run of."""
     frames: list[Frame] = field(default_factory=list)
     result: Value = MISSING
     escaped: set[Value] = field(default_factory=set)
@@ -252,8 +270,8 @@ class Program:
 
 
 def with_jobs(run: Run) -> Iterator[Run]:
-    """The run, and the runs of the jobs that it launches."""
+    """The run, and the runs of the jobs that it launches and of what it gives to Ray Data."""
     yield run
-    for job in run.jobs:
-        if job.run is not None:
-            yield from with_jobs(job.run)
+    for inner in (*(job.run for job in run.jobs), *(each.run for each in run.transforms)):
+        if inner is not None:
+            yield from with_jobs(inner)

@@ -8,6 +8,7 @@ from functools import partial
 
 from raylint.analysis.libraries.python.objects import partial_call
 from raylint.analysis.libraries.ray.captures import captures_of
+from raylint.analysis.libraries.ray.datasets import apply_transform
 from raylint.analysis.libraries.ray.imported import calls_on_import
 from raylint.analysis.libraries.ray.reservations import reserved_for
 from raylint.analysis.libraries.ray.search_space import (
@@ -28,7 +29,7 @@ from raylint.analysis.trace.gaps import Gap, Why
 from raylint.analysis.trace.logic import FALSE, TRUE, Formula
 from raylint.analysis.trace.members import own_method
 from raylint.analysis.trace.provenance import merged_into
-from raylint.analysis.trace.runs import Job, Side
+from raylint.analysis.trace.runs import Job, Side, Transform
 from raylint.analysis.trace.signatures import function_behind, required_parameters
 from raylint.analysis.trace.steps import Arguments, Call
 from raylint.analysis.trace.values import (
@@ -193,6 +194,20 @@ def follow(m: Machine, start: Callable[[], object]) -> None:
         m.is_recording = m.run.unseen.is_open = True
         m.note_gap(Gap(m.statement, Why.TOO_DEEP, "the code from here on is nested too deeply"))
     _launch_remaining(m)
+    _run_transforms(m)
+
+
+def _run_transforms(m: Machine) -> None:
+    m.run.transforms = [step for step in m.run.steps if type(step) is Transform]
+    for step in m.run.transforms:
+        if m.run.depth > _MOST_NESTED_JOBS:
+            m.note_gap(Gap(step.site, Why.TOO_DEEP, "Datasets are nested too deeply"))
+            continue
+        run = step.run = m.new_run(Side.DRIVER, None, step.path)
+        run.transform, run.depth = step, m.run.depth + 1
+        with m.running(run, step.path, step.frame.scope, is_copy=True):
+            m.statement = step.site
+            follow(m, partial(apply_transform, m, step))
 
 
 def _settle_arguments(m: Machine, job: Job) -> None:

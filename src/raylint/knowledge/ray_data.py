@@ -1,0 +1,63 @@
+"""Ray Data: what makes a Dataset, what can be done with one, and what its functions are given."""
+
+from __future__ import annotations
+
+import re
+
+from raylint.knowledge.libraries.ray import SHARD
+from raylint.knowledge.library import members, under, words
+
+DATASET = "ray.data.Dataset()"
+GROUPS = f"{DATASET}.groupby()"
+ITERATOR = f"{DATASET}.iterator()"
+"""As `SHARD`, but taken from a Dataset by the user."""
+
+SOURCE_WORD = re.compile(r"(?:read|from)_\w+|range(?:_tensor)?")
+SOURCE = re.compile(rf"ray\.data\.(?:read_api\.)?(?:{SOURCE_WORD.pattern})")
+PREPROCESSING = re.compile(r"ray\.data\.[\w.]*[pP]reprocessor[\w.]*\(\)\.(?:fit_)?transform")
+
+LAZY_METHODS = words(
+    "map map_batches flat_map filter add_column drop_columns select_columns rename_columns "
+    "with_column with_columns repartition random_shuffle randomize_block_order random_sample "
+    "shuffle_batches sort limit union zip join mix"
+)
+"""Each gives a new Dataset, runs nothing, and leaves the old one as it is."""
+LAZY_CALLS = under(DATASET, " ".join(LAZY_METHODS)) | {f"{GROUPS}.map_groups"}
+SPLITS = under(DATASET, "split split_at_indices split_proportionately")
+PAIRS = under(DATASET, "train_test_split streaming_train_test_split")
+MATERIALIZING = members((DATASET, SHARD, ITERATOR), "materialize")
+
+ROW_MAPS = under(DATASET, "map flat_map filter")
+BATCH_MAPS = frozenset({f"{DATASET}.map_batches", f"{GROUPS}.map_groups"})
+"""These and `ROW_MAPS` take a function or class of the user's."""
+
+ITERATING_METHODS = words("iter_batches iter_torch_batches iter_tf_batches iter_rows")
+ITERATING_CALLS = members((DATASET, SHARD, ITERATOR), " ".join(ITERATING_METHODS))
+TAKE_BATCH = f"{DATASET}.take_batch"
+USES = LAZY_METHODS | ITERATING_METHODS | words("map_groups take_batch")
+"""Code that gets a Dataset from another file is worth analysing if it holds one of these."""
+
+DATASET_ONLY = LAZY_METHODS | words(
+    "count columns num_blocks size_bytes input_files take take_all take_batch show summary "
+    "split split_at_indices split_proportionately train_test_split streaming_split "
+    "streaming_train_test_split groupby unique aggregate sum min max mean std iterator "
+    "to_pandas to_pandas_refs to_numpy_refs to_arrow_refs to_dask to_modin to_spark to_daft "
+    "write_parquet write_csv write_json write_numpy write_images write_tfrecords repeat window"
+)
+"""What a Dataset has, or had, and an iterator lacks."""
+
+SHARDS_ARE_ITERATORS_FROM = (2, 3)
+DICT_BATCHES_FROM = (2, 5)
+"""Before, a batch's type followed from the data, and a row could be any object."""
+DICT_FORMATS = words("default numpy")
+
+SERIES_ONLY = words(
+    "abs apply between cat diff drop_duplicates dropna dt ffill bfill fillna iloc index isin isna "
+    "isnull loc map mask median mode notna notnull nunique quantile rank replace rolling shift "
+    "sort_values str to_frame to_list to_numpy unique value_counts values where"
+)
+"""What a pandas column has and a numpy array lacks."""
+ARRAY_ONLY = words("reshape flatten ravel tobytes swapaxes nonzero")
+MASK_MAKERS = under("numpy", "isnan isfinite isin logical_and logical_or logical_not") | under(
+    "pandas", "isna isnull notna notnull"
+)
