@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 import libcst as cst
 
+from raylint.analysis.queries.reports import ReportedFolder
 from raylint.analysis.trace.paths import start_of
 from raylint.analysis.trace.runs import Program, Run
 from raylint.analysis.trace.steps import Call
@@ -17,7 +18,6 @@ from raylint.fixing.imports import name_for
 from raylint.fixing.plan import CannotFix
 from raylint.knowledge.checkpoints import CHECKPOINT_MAKERS, GET_TEMP_DIR, TEMP
 from raylint.rules.checkpoints.folders import file_writes, name_within, readable, spelling
-from raylint.rules.checkpoints.reports import ReportedFolder
 from raylint.source.tree import walk
 
 _SAVES = re.compile(r"save|dump|export|write")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from raylint.analysis.queries.cases import cases_of
 from raylint.analysis.queries.ranks import takes_turns
+from raylint.analysis.queries.reports import reports_of
 from raylint.analysis.trace.logic import LOCAL, MAY_DIFFER, RANDOM, RANK_TRACE, Formula
 from raylint.analysis.trace.managers import open_managers
 from raylint.analysis.trace.paths import is_absolute_folder, start_of
@@ -35,7 +36,6 @@ from raylint.knowledge.checkpoints import (
     WORKING,
 )
 from raylint.knowledge.libraries.python import RANGE
-from raylint.rules.checkpoints.reports import reports_of
 
 _UNKNOWN_PIECE = re.compile("\0[^\0]*\0")
 _NOT_RELATIVE = re.compile(r"[/\\~\0]|[^/]*:|.*://|$")

@@ -66,6 +66,7 @@ Tune trial's working directory is its own, and is not reported.
 
 from functools import partial
 
+from raylint.analysis.queries.reports import ReportedFolder, reported_folders
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Report
 from raylint.knowledge.checkpoints import WHOLE_FOLDERS
@@ -77,7 +78,6 @@ from raylint.rules.checkpoints.folders import (
     spelling,
     writes_by_every_rank,
 )
-from raylint.rules.checkpoints.reports import ReportedFolder, reported_folders
 
 
 class CheckpointFromSharedDir(Rule):

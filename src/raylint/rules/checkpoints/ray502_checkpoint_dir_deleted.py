@@ -67,6 +67,7 @@ from functools import partial
 
 import libcst as cst
 
+from raylint.analysis.queries.reports import uploads_as
 from raylint.analysis.trace.logic import Formula
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Call, Report
@@ -74,7 +75,6 @@ from raylint.analysis.trace.values import Value
 from raylint.knowledge.checkpoints import CHECKPOINT_OPENERS
 from raylint.rules.base import FileRule, Rule
 from raylint.rules.checkpoints.fix_report_in_block import move_into_block
-from raylint.rules.checkpoints.reports import uploads_as
 from raylint.rules.checkpoints.stale_folders import closed_download, emptied, reports_after_block
 from raylint.rules.checkpoints.temporary import deleted_before, deleted_during_upload
 from raylint.source.parsing import Site

@@ -54,6 +54,7 @@ libraries do not. A model's outputs are taken to be `float32`.
 
 from functools import partial
 
+from raylint.analysis.queries.reports import reported_folders, reports_of
 from raylint.analysis.trace.logic import FALSE, LANES, Formula
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Report
@@ -73,7 +74,6 @@ from raylint.rules.checkpoints.metrics import (
     refused_in,
     returned_by_train_function,
 )
-from raylint.rules.checkpoints.reports import reported_folders, reports_of
 
 
 class TensorInMetrics(Rule):

@@ -50,18 +50,18 @@ import libcst as cst
 
 from raylint.analysis.queries.cases import cases_of
 from raylint.analysis.queries.guards import values_tested_around
-from raylint.analysis.trace.runs import Job, Run, Side
-from raylint.analysis.trace.steps import Report
-from raylint.analysis.trace.values import How, Unknown, fixed, is_none
-from raylint.knowledge.checkpoints import AUTOMATIC_METRICS
-from raylint.rules.base import Rule
-from raylint.rules.checkpoints.reports import (
+from raylint.analysis.queries.reports import (
     kept_reports,
     may_hold,
     reported_keys,
     reports_of,
     shows_every_report,
 )
+from raylint.analysis.trace.runs import Job, Run, Side
+from raylint.analysis.trace.steps import Report
+from raylint.analysis.trace.values import How, Unknown, fixed, is_none
+from raylint.knowledge.checkpoints import AUTOMATIC_METRICS
+from raylint.rules.base import Rule
 from raylint.rules.checkpoints.results import job_whose_metrics, unguarded_metrics_reads
 from raylint.source.tree import dotted_name
 

@@ -50,10 +50,10 @@ such as `training_iteration`.
 """
 
 from raylint.analysis.queries.ranking import WantedMetric, wanted_metrics
+from raylint.analysis.queries.reports import kept_reports, may_hold, reported_keys, reports_of
 from raylint.analysis.trace.runs import Job, Run, Side
 from raylint.knowledge.checkpoints import AUTOMATIC_METRICS
 from raylint.rules.base import Rule
-from raylint.rules.checkpoints.reports import kept_reports, may_hold, reported_keys, reports_of
 from raylint.rules.wording import or_did_you_mean
 
 _MOST_KEYS_SHOWN = 5

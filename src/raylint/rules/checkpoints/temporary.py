@@ -7,12 +7,12 @@ from collections.abc import Iterator
 import libcst as cst
 
 from raylint.analysis.queries.order import steps_after
+from raylint.analysis.queries.reports import reported_folders
 from raylint.analysis.trace.paths import closer_of, temporary_directories
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call, Frame, Report
 from raylint.analysis.trace.values import Obj, Slot
 from raylint.knowledge.checkpoints import WAITS_FOR_UPLOADS
-from raylint.rules.checkpoints.reports import reported_folders
 from raylint.source.tree import walk
 
 

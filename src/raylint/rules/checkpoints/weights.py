@@ -9,6 +9,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from raylint.analysis.queries.cases import alternatives, cases_of, evaluations
+from raylint.analysis.queries.reports import reported_folders, reports_of
 from raylint.analysis.trace.logic import Formula
 from raylint.analysis.trace.paths import start_of
 from raylint.analysis.trace.provenance import history
@@ -31,7 +32,6 @@ from raylint.analysis.trace.values import (
 from raylint.knowledge.checkpoints import GET_CHECKPOINT, WEIGHT_LOADERS, WEIGHT_SAVERS
 from raylint.knowledge.libraries.torch import DDP
 from raylint.rules.checkpoints.folders import name_within, opened_path, spelling
-from raylint.rules.checkpoints.reports import reported_folders, reports_of
 from raylint.rules.checkpoints.results import is_result_of
 
 Keys = tuple[Hashable, ...]
