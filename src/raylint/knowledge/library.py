@@ -54,6 +54,14 @@ class OwnLoop(NamedTuple):
     config: str
 
 
+class Booster(NamedTuple):
+    name: str
+    keys: tuple[str, ...]
+    """The parameters that can ask for a GPU. The first is the one to advise."""
+    gpu: str
+    """What to set that to."""
+
+
 class Hooks(NamedTuple):
     """The methods that a framework's loop calls on the objects that it is handed, in order."""
 
@@ -152,6 +160,16 @@ class Library(NamedTuple):
     """Calls that demand a GPU when the keyword is "gpu" or "cuda"."""
     file_writers: Mapping[str, Parameter] = _NO_ENTRIES
     """Calls that write a file on whichever rank makes them, with the parameter that names it."""
+    file_readers: Mapping[str, Parameter] = _NO_ENTRIES
+    """Calls that need a file or folder to be there, with the parameter that names it."""
+    hub_readers: Mapping[str, Parameter] = _NO_ENTRIES
+    """By last name: calls that take a local folder, or else a hub's name such as `org/model`."""
+    variable_readers: Mapping[str, str] = _NO_ENTRIES
+    """Environment variables that it reads, each with a pattern for the calls that do."""
+    command_line_parsers: Names = _NO_NAMES
+    """Calls that parse `sys.argv` unless they are given `args`."""
+    cpu_defaults: Mapping[str, Booster] = _NO_ENTRIES
+    """Calls that train on the CPU unless their `params` ask for a GPU."""
     legacy_trainers: Names = _NO_NAMES
     """Glob patterns for the trainers that Ray once had for it."""
     own_loop_trainers: Mapping[str, OwnLoop] = _NO_ENTRIES

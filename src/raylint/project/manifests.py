@@ -68,6 +68,10 @@ def may_configure(path: str) -> bool:
     return is_data or (holds_pins(name) and not name.endswith(".py"))
 
 
+def _may_launch(name: str) -> bool:
+    return name.endswith((*_YAML, *_SHELL, ".env", ".envrc")) or "Dockerfile" in name
+
+
 class Manifests:
     def __init__(self, store: FileStore, settings: SettingsFinder) -> None:
         self._store = store
@@ -94,6 +98,12 @@ class Manifests:
         ]
         return found[0] if len(found) == 1 else None
 
+    def may_set(self, script: str, variable: str) -> bool:
+        """Whether a file that may prepare the script's environment, or its nodes', names it."""
+        word = re.compile(rf"^[^#\n]*\b{re.escape(variable)}\b", re.MULTILINE)
+        texts = map(self._store.text, self._files(*self._home(os.path.dirname(script))))
+        return any(text and variable in text and word.search(text) for text in texts)
+
     def _home(self, folder: str) -> tuple[str, bool]:
         return repository_root(self._store, folder), not project_root(self._store, folder).is_marked
 
@@ -105,13 +115,14 @@ class Manifests:
         def enters(listing: Listing) -> bool:
             return not is_loose or id(listing) in near
 
-        return sorted(self._discovery.find(top, lambda n: n.endswith((*_YAML, *_SHELL)), enters))
+        return sorted(self._discovery.find(top, _may_launch, enters))
 
     def _read_all(self, top: str, is_loose: bool) -> dict[str, str]:
         texts = {path: self._store.text(path) or "" for path in self._files(top, is_loose)}
         return {
             path: text
             for path, text in texts.items()
+            if path.endswith((*_YAML, *_SHELL))
             if "job submit" in text or ("entrypoint:" in text and path.endswith(_YAML))
         }
 

@@ -53,6 +53,8 @@ class Workspace:
                 answer = str(self.store.is_file(path))
             elif kind == "manifests":
                 answer = " ".join(self.manifests.naming(path))
+            elif kind.startswith("sets="):
+                answer = str(self.manifests.may_set(path, kind.removeprefix("sets=")))
             elif kind == "yaml":
                 answer = str(self.manifests.only_yaml(path))
             elif kind == "folder":
@@ -103,6 +105,12 @@ class TrackedWorkspace:
     def only_yaml(self, script: str) -> str | None:
         self._ask("yaml", script)
         return self._workspace.manifests.only_yaml(script)
+
+    def is_set_at_launch(self, script: str, variable: str) -> bool:
+        if not variable.isidentifier():
+            return False
+        self._ask(f"sets={variable}", script)
+        return self._workspace.manifests.may_set(script, variable)
 
     def commands(self, script: str) -> list[Command]:
         self._ask("manifests", script)

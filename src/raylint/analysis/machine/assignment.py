@@ -31,7 +31,7 @@ def assign(m: Machine, target: cst.BaseExpression, value: Value) -> None:
     elif type(target) is cst.Attribute:
         owner = m.evaluate(target.value)
         if (owner.type_name, target.attr.value) == ("sys", "path"):
-            extend_import_path(m, value)
+            extend_import_path(m, value, site)
         set_attribute(m, owner, target.attr.value, value, site)
     elif type(target) is cst.Subscript:
         store_item(m, m.evaluate(target.value), subscript_key(m, target), value, site)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 
 from raylint.analysis.machine.containers import dict_item, key_of, sequence_item, set_item
+from raylint.analysis.machine.modules import api
 from raylint.analysis.machine.names import globals_of, module_attribute
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.trace.logic import DIVERGENT, MAY_DIFFER
@@ -179,6 +180,8 @@ def store_item(m: Machine, container: Value, key: Value, value: Value, site: Sit
             set_item(m, option, key, value, site)
         elif method := own_method(option, "__setitem__"):
             m.call(method, Arguments([key, value]), site)
+        elif option.type_name == "os.environ":
+            m.call(api("os.environ.__setitem__"), Arguments([key, value]), site)
         elif type(option) is Unknown:
             change_in_place(m, option, value)
             if type(fixed(key)) is str:

@@ -59,8 +59,12 @@ class Heap(Choices):
             return
         old = holder.slots.get(key, MISSING)
         value = self.store_where(self.path, holder, key, value)
-        if site and self.run.side is not Side.DRIVER and holder.serial < self.run.serial:
+        if site is None or not self.is_recording:
+            return
+        if self.run.side is not Side.DRIVER and holder.serial < self.run.serial:
             self.record(Write(site, self.path, self.context, holder, key, old, value))
+        elif self.run.side is Side.DRIVER and holder is not self.frame.scope:
+            self.run.changes.append(Write(site, self.path, self.context, holder, key, old, value))
 
     def store_where(self, path: Formula, holder: Holder, key: Hashable, value: Value) -> Value:
         """Sets a slot under a condition, and gives what it then holds."""

@@ -7,17 +7,25 @@ from collections.abc import Iterator
 
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.trace.paths import known_text
+from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.values import Seq, Text, Unknown, Value, fixed, options_of
+from raylint.source.parsing import Site
 
 _WORKING_DIRECTORY = ("os.getcwd", "pathlib.Path.cwd", "os.path.abspath", "os.path.realpath")
 
 
-def extend_import_path(m: Machine, added: Value) -> None:
+def extend_import_path(m: Machine, added: Value, site: Site) -> None:
     """The working directory is not known, so a relative path is tried from each import root."""
     script = m.modules.main.file.path
     for folder in _folders(added):
         bases = m.modules.workspace.import_roots(script)
-        m.modules.added_roots += (os.path.normpath(os.path.join(base, folder)) for base in bases)
+        roots = [os.path.normpath(os.path.join(base, folder)) for base in bases]
+        m.modules.added_roots += roots
+        is_by_driver = m.run.side is Side.DRIVER and m.run.importer is None
+        if is_by_driver:
+            m.modules.drivers_roots.update(dict.fromkeys(roots, site))
+        else:
+            m.modules.note_common_roots(roots)
 
 
 def _folders(added: Value) -> Iterator[str]:

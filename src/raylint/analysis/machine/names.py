@@ -15,6 +15,7 @@ from raylint.analysis.trace.logic import TRUE
 from raylint.analysis.trace.members import home_of
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Load
+from raylint.analysis.trace.surroundings import TopLevel
 from raylint.analysis.trace.values import (
     MISSING,
     Api,
@@ -96,6 +97,7 @@ def _run_imported(m: Machine, scope: Scope) -> None:
     # What is given up here is lost to the importer, and is paid for from its budget.
     run.gaps, run.unseen, run.importer = m.run.gaps, m.run.unseen, m.run
     with m.running(run, TRUE, scope, is_copy=False, records=False):
+        m.modules.surroundings.top_levels[scope.file.path] = TopLevel(m.frame)
         m.execute(scope.file.module)
 
 

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from raylint.analysis.trace.gaps import Gap, Unseen, Why
 from raylint.analysis.trace.logic import FALSE, LANES, TRUE, Formula, Logic, TooComplex
-from raylint.analysis.trace.steps import Arguments, Call, Execution, Frame, Step
+from raylint.analysis.trace.steps import Arguments, Call, Execution, Frame, Step, Write
+from raylint.analysis.trace.surroundings import Surroundings
 from raylint.analysis.trace.timeline import END_OF_TIME, Timeline
 from raylint.analysis.trace.values import (
     MISSING,
@@ -91,6 +92,7 @@ class Job:
     """Those of the worker API that the driver cannot avoid as it imports the project's modules."""
     commands: Callable[[], list[Command]] = list
     """Gives the manifests' commands that run it. They are looked for only when a rule asks."""
+    surroundings: Surroundings = field(default_factory=Surroundings)
     time: int = field(default_factory=next_serial)
     """When it is launched."""
 
@@ -169,6 +171,8 @@ class Run:
     steps: list[Step] = field(default_factory=list)
     executions: list[Execution] = field(default_factory=list)
     """In the order in which they end."""
+    changes: list[Write] = field(default_factory=list)
+    """For a driver: what it changes, apart from the variables of the function that it is in."""
     jobs: list[Job] = field(default_factory=list)
     """The jobs that it builds."""
     transforms: list[Transform] = field(default_factory=list)

@@ -217,7 +217,7 @@ class MissingKey(Step):
 
 @dataclass(eq=False, slots=True, repr=False)
 class Write(Step):
-    """A worker changes something that the driver made."""
+    """A worker changes something that the driver made. See also `Run.changes`."""
 
     holder: Holder
     key: Hashable

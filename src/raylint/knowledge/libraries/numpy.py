@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from raylint.knowledge.library import Library, Role, under, words
+from raylint.knowledge.library import Library, Parameter, Role, under, words
 
 LIBRARY = Library(
     packages={"numpy": Role.READER},
@@ -10,4 +10,8 @@ LIBRARY = Library(
     random_prefixes=words("numpy.random."),
     pure_prefixes=words("numpy."),
     impure_prefixes=under("numpy", "load memmap fromfile"),
+    file_readers={
+        **dict.fromkeys(under("numpy", "load fromfile"), Parameter("file", 0)),
+        **dict.fromkeys(under("numpy", "loadtxt genfromtxt"), Parameter("fname", 0)),
+    },
 )

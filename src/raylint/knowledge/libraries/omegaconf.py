@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
-from raylint.knowledge.library import Library, Role
+from raylint.knowledge.library import Library, Parameter, Role
 
-LIBRARY = Library(packages={"omegaconf": Role.HELPER}, aliases={"omegaconf": "omegaconf"})
+LIBRARY = Library(
+    packages={"omegaconf": Role.HELPER},
+    aliases={"omegaconf": "omegaconf"},
+    file_readers={"omegaconf.OmegaConf.load": Parameter("file_", 0)},
+)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from raylint.knowledge.library import Library, Role, under, words
+from raylint.knowledge.library import Library, Parameter, Role, under, words
 
 STANDARD_LIBRARY = frozenset({*sys.stdlib_module_names, "builtins"})
 INERT_BASES = words("builtins.object abc.ABC typing.Generic typing.Protocol")
@@ -32,4 +32,15 @@ LIBRARY = Library(
         "contextlib.closing functools.update_wrapper functools.cache builtins.staticmethod"
     ),
     plainly_pickled_prefixes=words("builtins. typing."),
+    file_readers={
+        **dict.fromkeys(under("os", "listdir scandir"), Parameter("path", 0)),
+        **dict.fromkeys(under("glob", "glob iglob"), Parameter("pathname", 0)),
+        **dict.fromkeys(under("shutil", "copy copy2 copyfile copytree"), Parameter("src", 0)),
+        "os.walk": Parameter("top", 0),
+        "configparser.ConfigParser().read": Parameter("filenames", 0),
+    },
+    command_line_parsers=under(
+        "argparse.ArgumentParser()", "parse_args parse_known_args parse_intermixed_args"
+    )
+    | {"optparse.OptionParser().parse_args"},
 )

@@ -2,7 +2,15 @@
 
 from __future__ import annotations
 
-from raylint.knowledge.library import EVERY_GENERATOR, Library, Role, members, under, words
+from raylint.knowledge.library import (
+    EVERY_GENERATOR,
+    Library,
+    Parameter,
+    Role,
+    members,
+    under,
+    words,
+)
 
 RAY_LIBRARIES = ("train", "tune", "air", "ml")
 REPORT_CALL = "ray.train.report"
@@ -66,5 +74,12 @@ LIBRARY = Library(
     seeders={"ray.train.torch.enable_reproducibility": EVERY_GENERATOR},
     multi_gpu_calls=under(
         "ray", "get_gpu_ids train.torch.get_devices get_runtime_context().get_accelerator_ids"
+    ),
+    file_readers=dict.fromkeys(
+        under(
+            "ray.data",
+            "read_csv read_parquet read_json read_text read_images read_numpy read_binary_files",
+        ),
+        Parameter("paths", 0),
     ),
 )

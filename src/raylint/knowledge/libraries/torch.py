@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from raylint.knowledge.library import Library, Role, members, under, words
+from raylint.knowledge.library import Library, Parameter, Role, members, under, words
 
 MODULE = "torch.nn.Module()"
 DDP_CLASS = "torch.nn.DistributedDataParallel"
@@ -132,4 +132,18 @@ LIBRARY = Library(
     plainly_pickled_prefixes=words("torch."),
     multi_gpu_calls=under("torch.nn", "DataParallel data_parallel replicate parallel_apply")
     | {"torch.distributed.pipeline.sync.Pipe"},
+    file_readers={
+        **dict.fromkeys(under("torch", "load jit.load"), Parameter("f", 0)),
+        **dict.fromkeys(
+            under(
+                "torchvision.datasets",
+                "ImageFolder DatasetFolder MNIST FashionMNIST KMNIST EMNIST CIFAR10 CIFAR100 "
+                "SVHN STL10 ImageNet CelebA Food101 Flowers102 OxfordIIITPet CocoDetection "
+                "VOCDetection VOCSegmentation",
+            ),
+            Parameter("root", 0),
+        ),
+        "torchvision.io.read_image": Parameter("path", 0),
+        "torchaudio.load": Parameter("uri", 0),
+    },
 )

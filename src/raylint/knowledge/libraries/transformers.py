@@ -7,6 +7,7 @@ from raylint.knowledge.library import (
     Hooks,
     Library,
     OwnLoop,
+    Parameter,
     Role,
     in_order,
     members,
@@ -92,4 +93,11 @@ LIBRARY = Library(
         OwnLoop("trainer_init_per_worker", "trainer_init_config"),
     ),
     legacy_trainers=under("*", "TransformersTrainer HuggingFaceTrainer"),
+    hub_readers={"from_pretrained": Parameter("pretrained_model_name_or_path", 0)},
+    variable_readers=dict.fromkeys(
+        words("HF_TOKEN HUGGING_FACE_HUB_TOKEN HF_HOME"), r"transformers\..*\.from_pretrained"
+    ),
+    command_line_parsers=under(
+        "transformers.HfArgumentParser()", "parse_args parse_args_into_dataclasses"
+    ),
 )

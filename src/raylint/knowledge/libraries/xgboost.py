@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from raylint.knowledge.library import Library, Parameter, Role, under, words
+from raylint.knowledge.library import Booster, Library, Parameter, Role, under, words
 
 LIBRARY = Library(
     packages={"xgboost": Role.FRAMEWORK},
@@ -12,4 +12,9 @@ LIBRARY = Library(
     callback_hooks=words("after_iteration after_training"),
     single_gpu_calls=words("xgboost.train ray.train.XGBoostTrainer"),
     file_writers={"xgboost.train().save_model": Parameter("fname", 0)},
+    file_readers={"xgboost.DMatrix": Parameter("data", 0)},
+    cpu_defaults=dict.fromkeys(
+        words("xgboost.train ray.train.XGBoostTrainer"),
+        Booster("XGBoost", ("device", "tree_method", "gpu_id", "updater"), "cuda"),
+    ),
 )

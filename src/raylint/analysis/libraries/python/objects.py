@@ -76,7 +76,7 @@ def _cast(m: Machine, call: Call) -> Value | None:
 @models(under("sys.path", "append insert extend"), "site.addsitedir")
 def _extend_import_path(m: Machine, call: Call) -> Value:
     for added in call.args.positional[-1:]:
-        extend_import_path(m, added)
+        extend_import_path(m, added, call.site)
     return NONE
 
 

@@ -1,4 +1,4 @@
-"""Calls of the worker API at the top level of a module, which run wherever it is imported."""
+"""The calls at the top level of a module, which run wherever it is imported."""
 
 from __future__ import annotations
 
@@ -10,8 +10,12 @@ from raylint.knowledge.worker_api import WORKER_API
 
 
 def note_call_on_import(m: Machine, call: Call) -> None:
-    if m.run.importer is not None and call.name in WORKER_API and m.path == TRUE:
-        *_, outermost = call.stack()
+    if m.run.importer is None:
+        return
+    *_, outermost = call.stack()
+    if top_level := m.modules.surroundings.top_levels.get(outermost.site.file.path):
+        top_level.calls.append(call)
+    if call.name in WORKER_API and m.path == TRUE:
         m.modules.worker_calls.setdefault(outermost.frame.scope, []).append(call)
 
 

@@ -86,6 +86,7 @@ def _new_job(m: Machine, call: Call, trainer: Value, function: Value | None, pat
     target = m.modules.workspace.target(builder).launched_by(m.modules.workspace.target(script))
     job = Job(call, m.modules.commands.target(target), function, trainer, path=path)
     job.commands = m.modules.commands.for_a_job()
+    job.surroundings = m.modules.surroundings
     m.budget.grant_for_a_job()
     if m.is_recording:
         m.run.jobs.append(job)
