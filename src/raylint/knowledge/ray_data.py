@@ -14,7 +14,7 @@ ITERATOR = f"{DATASET}.iterator()"
 
 SOURCE_WORD = re.compile(r"(?:read|from)_\w+|range(?:_tensor)?")
 SOURCE = re.compile(rf"ray\.data\.(?:read_api\.)?(?:{SOURCE_WORD.pattern})")
-PREPROCESSING = re.compile(r"ray\.data\.[\w.]*[pP]reprocessor[\w.]*\(\)\.(?:fit_)?transform")
+PREPROCESSING = re.compile(r"ray\.data\.preprocessor[\w.]*\(\)\.(?:fit\(\)\.|fit_)?transform")
 
 LAZY_METHODS = words(
     "map map_batches flat_map filter add_column drop_columns select_columns rename_columns "
@@ -47,6 +47,7 @@ DATASET_ONLY = LAZY_METHODS | words(
 """What a Dataset has, or had, and an iterator lacks."""
 
 SHARDS_ARE_ITERATORS_FROM = (2, 3)
+SHARDS_MATERIALIZE_FROM = (2, 10)
 DICT_BATCHES_FROM = (2, 5)
 """Before, a batch's type followed from the data, and a row could be any object."""
 DICT_FORMATS = words("default numpy")

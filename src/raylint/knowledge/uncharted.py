@@ -27,6 +27,7 @@ _PRESENT = {
         "-2.7",
     ),
     **dict.fromkeys(under(DATASET, "repeat window") | {f"{ITERATOR}.iter_epochs"}, "-2.9"),
+    f"{ITERATOR}.materialize": "2.10-",
     f"{DATASET}.to_torch": "-2.49",
     "ray.data.range_table": "-2.7",
     "ray.data.DatasetPipeline": "-2.9",

@@ -12,7 +12,7 @@ import libcst as cst
 from raylint.analysis.queries.visits import calls_at, value_at
 from raylint.analysis.syntax.lexical import FileNames
 from raylint.analysis.trace.defaults import origins
-from raylint.analysis.trace.runs import Job, Program, Run, Side
+from raylint.analysis.trace.runs import Job, Program, Run, Side, Transform
 from raylint.analysis.trace.steps import Call, Field, Iteration, Read, Report, Step, Sync
 from raylint.analysis.trace.values import Unknown, Value
 from raylint.findings import Fix, Span
@@ -33,6 +33,7 @@ STEP_HOOKS: dict[type[Step], str] = {
     Read: "on_read",
     Iteration: "on_iteration",
     Field: "on_field",
+    Transform: "on_transform",
 }
 _RUNNING_NODES = (cst.BaseStatement, cst.BaseSmallStatement, cst.BaseExpression)
 
@@ -181,6 +182,9 @@ class Rule(BaseRule):
 
     def on_field(self, field: Field) -> None:
         """A dataclass gets a field with a default."""
+
+    def on_transform(self, transform: Transform) -> None:
+        """Ray Data is given a function. That has a run of its own, which can be looked into."""
 
     def check_job(self) -> None:
         """A worker's or trial's run has ended."""

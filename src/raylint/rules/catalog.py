@@ -29,6 +29,7 @@ OUTRANKS = {
 RUNS_TO_THE_END = frozenset(
     {"RAY002", "RAY107", "RAY201", "RAY401", "RAY402", "RAY403", "RAY405", "RAY406", "RAY407"}
     | {"RAY111", "RAY207"}
+    | {"RAY805", "RAY903"}
     | {"RAY501", "RAY506", "RAY603", "RAY607", NOT_CHECKED}
 )
 """The rules whose hazard is neither a crash nor a hang. A fix may uncover one of these."""

@@ -2,7 +2,17 @@
 
 from __future__ import annotations
 
-from raylint.knowledge.library import Hooks, Library, OwnLoop, Role, in_order, members, under, words
+from raylint.knowledge.library import (
+    Hooks,
+    Library,
+    OwnLoop,
+    Parameter,
+    Role,
+    in_order,
+    members,
+    under,
+    words,
+)
 
 TRAINER = "lightning.Trainer()"
 FABRIC = "lightning.Fabric()"
@@ -50,6 +60,15 @@ _LOOPS = {
     f"{TRAINER}.test": _hooks("test_dataloader", _evaluation("test")),
     f"{TRAINER}.predict": _hooks("predict_dataloader", _evaluation("predict")),
 }
+LOADER_OF_STEP = {
+    ("fit", "training_step"): (Parameter("train_dataloaders", 1), "train_dataloader"),
+    ("fit", "validation_step"): (Parameter("val_dataloaders", 2), "val_dataloader"),
+    ("validate", "validation_step"): (Parameter("dataloaders", 1), "val_dataloader"),
+    ("test", "test_step"): (Parameter("dataloaders", 1), "test_dataloader"),
+    ("predict", "predict_step"): (Parameter("dataloaders", 1), "predict_dataloader"),
+}
+"""For a loop and a step: the loop's parameter, or else the hook, that supplies the batches."""
+BATCH_CHANGERS = in_order(f"{_TRANSFER} transfer_batch_to_device")
 OWN_METRICS = ("epoch", "step")
 """What Ray's callback reports besides what was logged."""
 SILENT_CALLBACKS = ("Checkpoint()", "EarlyStopping()", "ProgressBar()", "ModelSummary()")

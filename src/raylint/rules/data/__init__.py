@@ -1,0 +1,1 @@
+"""RAY9xx: Ray Data's Datasets, shards and batches."""

@@ -1,0 +1,158 @@
+"""A worker's dataset shard is used as if it were a Dataset or a list.
+
+`get_dataset_shard` returns a `DataIterator`, a stream of this worker's rows. It has no length and
+no index, cannot be looped over, and lacks the methods of a `Dataset`, such as `count`,
+`map_batches` and `to_pandas`. What its `iter_torch_batches()` returns can be looped over, and no
+more: it has no length either. Each raises `TypeError` or `AttributeError` in every worker.
+
+## Bad
+
+```python
+import ray.data
+import ray.train
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    shard = ray.train.get_dataset_shard("train")
+    print("steps in an epoch:", shard.count() // 32)
+
+
+TorchTrainer(train_func, datasets={"train": ray.data.range(1000)}).fit()
+```
+
+## Good
+
+```python
+import ray.data
+import ray.train
+from ray.train.torch import TorchTrainer
+
+
+def train_func(config):
+    workers = ray.train.get_context().get_world_size()
+    print("steps in an epoch:", config["rows"] // workers // 32)
+
+
+rows = ray.data.range(1000)
+TorchTrainer(train_func, train_loop_config={"rows": rows.count()}, datasets={"train": rows}).fit()
+```
+
+## Limits
+
+`shard.materialize()` gives a real Dataset. The rule is silent behind `hasattr` or `isinstance`,
+where the error is handled, under a `DataConfig` class of your own, and before Ray 2.3, when a shard
+was a Dataset.
+"""
+
+import libcst as cst
+
+from raylint.analysis.queries.cases import alternatives
+from raylint.analysis.trace.steps import Call, Iteration
+from raylint.analysis.trace.values import Obj, Value, is_none, is_own_code, options_of
+from raylint.knowledge import ray_data as known
+from raylint.knowledge.libraries.ray import BATCHES, SHARD
+from raylint.knowledge.libraries.torch import LOADER
+from raylint.knowledge.library import under, words
+from raylint.knowledge.versions import Target
+from raylint.rules.base import Rule
+from raylint.rules.data.probing import depends_on_its_type, is_attempt
+from raylint.source.parsing import Site
+
+_ITERATING = under("builtins", "iter next list enumerate zip")
+_OF_A_LOADER = words("dataset sampler batch_size")
+_SIZES = words("count num_blocks size_bytes dataset")
+_COUNT = "count the rows on the driver and pass the number in train_loop_config"
+_ITERATE = "loop over its iter_torch_batches(), iter_batches() or iter_rows()"
+
+
+class ShardUsedAsDataset(Rule):
+    code = "RAY901"
+    covers_unknown_jobs = True
+
+    def applies(self) -> bool:
+        is_custom = any(map(is_own_code, options_of(self.job.argument("dataset_config"))))
+        has_shard = any(call.name.endswith(".get_dataset_shard") for call in self.run.calls())
+        return has_shard and not is_custom and self.target.since(*known.SHARDS_ARE_ITERATORS_FROM)
+
+    def on_call(self, call: Call) -> None:
+        given = call.args.positional[0] if call.args.positional else None
+        if call.name == "builtins.len":
+            self._check(call.site, given, (SHARD, BATCHES), "has no length", _COUNT)
+        elif call.name in _ITERATING:
+            self._check(call.site, given, (SHARD,), "cannot be looped over", _ITERATE)
+
+    def on_iteration(self, iteration: Iteration) -> None:
+        loader = iteration.source
+        if type(loader) is Obj and loader.type_name == LOADER:
+            dataset = loader.slots.get("dataset")
+            making = (c for c in self.run.calls() if c.name == LOADER.removesuffix("()"))
+            built = next((c for c in making if c.args.get("dataset", 0) is dataset), None)
+            # With a sampler, it is a mistake about sharding.
+            if built is not None and is_none(built.args.get("sampler", 3)):
+                lack = "has neither the length nor the index that a DataLoader needs"
+                remedy = "loop over the shard's iter_torch_batches(), with no DataLoader"
+                self._check(built.site, dataset, (SHARD, BATCHES), lack, remedy)
+
+    def visit_For(self, node: cst.For) -> None:
+        site = self.step.site.at(node.iter)
+        self._check(site, self.value(node.iter), (SHARD,), "cannot be looped over", _ITERATE)
+
+    def visit_Subscript(self, node: cst.Subscript) -> None:
+        remedy = "loop over the shard's batches, and take the columns from those"
+        value = self.value(node.value)
+        self._check(self.step.site, value, (SHARD, BATCHES), "cannot be indexed", remedy)
+
+    def visit_Attribute(self, node: cst.Attribute) -> None:
+        name, site = node.attr.value, self.step.site
+        is_assigned = isinstance(site.file.parent(node), cst.AssignTarget)
+        if is_assigned or (name not in known.DATASET_ONLY and name not in _OF_A_LOADER):
+            return
+        lack = f"has no {name}{'()' if name in known.DATASET_ONLY else ''}"
+        value, remedy = self.value(node.value), _instead_of(name, self.target)
+        self._check(site, value, (SHARD, BATCHES), lack, remedy, name)
+
+    def _check(
+        self,
+        site: Site,
+        value: Value | None,
+        kinds: tuple[str, ...],
+        lack: str,
+        remedy: str,
+        attribute: str = "",
+    ) -> None:
+        error = "AttributeError" if attribute else "TypeError"
+        # Under V1 a shard may also be None.
+        options = [e for e in alternatives(self.run, value, self.step.path) if not is_none(e)]
+        if not options or not all(_is_stream(each, kinds, attribute) for each in options):
+            return
+        stream = options[0]
+        if is_attempt(self.step, error) or depends_on_its_type(self.run, self.step, stream):
+            return
+        method = stream.made_by.method if stream.made_by is not None else ""
+        subject = f"what {method}() returns" if stream.type_name == BATCHES else "a dataset shard"
+        self.report(
+            site,
+            f"{subject} is a stream that {lack}, so this raises {error}; {remedy}",
+            causes=[(stream.site, "the stream comes from here")],
+        )
+
+
+def _is_stream(value: Value, kinds: tuple[str, ...], attribute: str) -> bool:
+    if type(value) is not Obj or value.type_name not in kinds or attribute in value.slots:
+        return False
+    return value.type_name == SHARD or (
+        value.made_by is not None and value.made_by.method in known.ITERATING_METHODS
+    )
+
+
+def _instead_of(name: str, target: Target) -> str:
+    if name in _SIZES:
+        return _COUNT
+    if name in _OF_A_LOADER:
+        return "do without it, since Ray Data shards and batches the rows itself"
+    if name in known.LAZY_METHODS or "split" in name:
+        return f"call {name}() on the driver, before the Dataset goes into datasets="
+    if not target.since(*known.SHARDS_MATERIALIZE_FROM):
+        return _ITERATE
+    return f"use the shard's materialize().{name}(), which holds all of its rows in memory"
