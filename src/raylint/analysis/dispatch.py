@@ -27,6 +27,7 @@ from raylint.analysis.trace.values import (
     Api,
     Class,
     Const,
+    Dict,
     Function,
     How,
     Kind,
@@ -86,7 +87,8 @@ def _without_model(m: Machine, call: Call) -> Value:
     name, package = call.name, call.name.partition(".")[0]
     is_inherited = type(call.receiver) is Obj and call.receiver.cls is not None
     for value in call.args.values:
-        if package not in READERS or (is_inherited and call.method != "__init__"):
+        is_read = package in READERS or (name in KNOWN.leaving_dicts_alone and type(value) is Dict)
+        if not is_read or (is_inherited and call.method != "__init__"):
             m.escape(value)
         if m.run.side is not Side.DRIVER:
             _note_callback(m, call, value)

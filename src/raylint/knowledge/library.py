@@ -147,6 +147,8 @@ class Library(NamedTuple):
     gives_first_argument: Names = _NO_NAMES
     """Calls whose result behaves like their first argument, as far as the rules care."""
     dicts_of_tensors: Names = _NO_NAMES
+    leaving_dicts_alone: Names = _NO_NAMES
+    """A framework's calls that only read the dicts of parameters that they are given."""
 
     holding_prefixes: Names = _NO_NAMES
     """How the names begin of the classes whose instances are pickled with their arguments."""

@@ -30,6 +30,15 @@ _LOOPS = members(TRAINERS, "train evaluate predict")
 _IS_FIRST = "is_world_process_zero is_local_process_zero"
 _PACKAGES = ("transformers", "trl", "peft")
 _BRIDGE = "ray.train.huggingface.transformers"
+PREPARE_TRAINER = f"{_BRIDGE}.prepare_trainer"
+PREPARE_TRAINER_FROM = (2, 7)
+TRAINER_CONSTRUCTORS = {name.removesuffix("()") for name in TRAINERS} | members(
+    TRAINERS, "__init__"
+)
+ARGUMENT_CLASSES = frozenset(name.removesuffix("()") for name in _ARGUMENTS)
+TRAINER_PARAMETERS = in_order("model args data_collator train_dataset eval_dataset")
+"""In order, for the trainers of Transformers itself. Some of TRL's have more in between."""
+EVALUATION_SWITCHES = ("eval_strategy", "evaluation_strategy")
 
 _CALLBACK_PARAMETERS = ("args", "state", "control")
 _EVALUATION = in_order("get_eval_dataloader prediction_step on_prediction_step")
@@ -68,10 +77,7 @@ LIBRARY = Library(
     | under(TRAINER_STATE, _IS_FIRST),
     sync_calls=_LOOPS | members(_ARGUMENTS, "main_process_first"),
     # A trainer seeds every generator as it is built.
-    seeders=dict.fromkeys(
-        {name.removesuffix("()") for name in TRAINERS} | members(TRAINERS, "__init__"),
-        EVERY_GENERATOR,
-    ),
+    seeders=dict.fromkeys(TRAINER_CONSTRUCTORS, EVERY_GENERATOR),
     loops={
         f"{trainer}.{loop}": hooks._replace(callback_parameters=_CALLBACK_PARAMETERS)
         for trainer in TRAINERS

@@ -1,0 +1,18 @@
+import lightgbm
+import ray.data
+import ray.train
+from ray.train.lightgbm import LightGBMTrainer, get_network_params
+
+
+def train_func():
+    frame = ray.train.get_dataset_shard("train").materialize().to_pandas()
+    rows = lightgbm.Dataset(frame[["id"]] % 10, label=frame["id"] % 10)
+    model = lightgbm.train({"num_threads": 1, "verbose": -1, **get_network_params()}, rows, 1)
+    print("rows:", model.dump_model()["tree_info"][0]["tree_structure"]["internal_count"])
+
+
+LightGBMTrainer(
+    train_func,
+    datasets={"train": ray.data.range(400)},
+    scaling_config=ray.train.ScalingConfig(num_workers=2),
+).fit()
