@@ -169,8 +169,9 @@ class Editor:
         else:
             self.replace_text(start, after, "")
 
-    def add_keyword(self, call: cst.Call, keyword: str) -> None:
-        """Adds `name=value` as the last argument, on its own line if the others are."""
+    def add_keyword(self, call: cst.Call, *keywords: str) -> None:
+        """Adds each `name=value` as the last argument, on its own line if the others are."""
+        keyword = ", ".join(keywords)
         if not call.args:
             closing = self.file.extent(call)[1] - 1
             self.replace_text(closing, closing, keyword)
@@ -181,7 +182,8 @@ class Editor:
         tail = self.file.text[end : self.line_end(end)]
         if not indent.strip() and re.fullmatch(r"\s*,\s*(#.*)?", tail):
             offset = self.line_end(end)
-            self.replace_text(offset, offset, f"{self.newline}{indent}{keyword},")
+            lines = (f"{self.newline}{indent}{each}," for each in keywords)
+            self.replace_text(offset, offset, "".join(lines))
         else:
             self.replace_text(end, end, f", {keyword}")
 

@@ -45,6 +45,22 @@ def name_for(editor: Editor, dotted: str, at: cst.CSTNode) -> str:
     return name
 
 
+def names_for(editor: Editor, wanted: list[str], at: cst.CSTNode) -> dict[str, str]:
+    """As `name_for`, for several members of one module. The new ones share an import."""
+    visible = list(visible_imports(editor, at))
+    new = {each: each.rpartition(".")[2] for each in wanted if not _name_among(visible, each)}
+    if len(new) < 2:
+        return {each: name_for(editor, each, at) for each in wanted}
+    module, members = wanted[0].rpartition(".")[0], sorted(new.values(), key=isort_order)
+    if not all(_is_free(editor, member) for member in members):
+        raise CannotFix("a name that it must import is in use")
+    if sibling := next((each for each in visible if _source_module(each) == module), None):
+        add_to(editor, sibling.statement, members)
+    else:
+        add_import(editor, f"from {module} import {', '.join(members)}", module, at)
+    return {each: new.get(each) or name_for(editor, each, at) for each in wanted}
+
+
 def qualified_name_for(editor: Editor, dotted: str, at: cst.CSTNode) -> str:
     """As `name_for`, but a new import is of the module: `train.RunConfig` beside `tune`'s."""
     module, _, member = dotted.rpartition(".")

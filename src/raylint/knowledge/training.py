@@ -70,3 +70,20 @@ SEEDING_WORDS = ("seed", "determinis")
 TAKES_LOCK = frozenset({"acquire", "flock", "lockf", "enter_context"})
 PRIVATE_FOLDERS = under("tempfile", "mkdtemp TemporaryDirectory") | {"os.getpid"}
 """A folder whose name comes from one of these is one worker's own."""
+
+PLATEAU_SCHEDULER = "torch.optim.lr_scheduler.ReduceLROnPlateau"
+OPTIMIZER_STATE = words("param_groups state_dict get_last_lr _last_lr")
+"""The members of an optimizer or scheduler through which a learning rate is read."""
+PARAMETER_GETTERS = ("parameters", "named_parameters")
+SELECTIVE_SAMPLERS = under(
+    "torch.utils.data", "WeightedRandomSampler() SubsetRandomSampler() BatchSampler()"
+)
+ROW_GETTERS = words("take take_all to_dict to_list tolist to_numpy")
+"""The methods of a dataset or frame that give its rows as something that can be indexed."""
+SUMMARIES = words(
+    "count schema columns unique nunique value_counts bincount aggregate groupby fit stats "
+    "mean std var sum min max median quantile percentile describe next take_batch"
+)
+"""The last names of the calls that give figures about rows, or a sample, and not the rows."""
+BATCH_SAMPLER_REFUSED_FROM = (2, 61)
+REDUCE = "torch.distributed.reduce"

@@ -13,7 +13,7 @@ NOT_CHECKED = "RAY003"
 UNPINNED = "RAY703"
 REFUSED_BY_RAY = frozenset({"RAY601", "RAY602", "RAY603", "RAY604", "RAY605", "RAY606"})
 """A release accepts a script if these rules find nothing in it there."""
-OFF_BY_DEFAULT = frozenset({"RAY002", NOT_CHECKED, "RAY407"})
+OFF_BY_DEFAULT = frozenset({"RAY002", NOT_CHECKED, "RAY407", "RAY413"})
 
 OUTRANKS = {
     "RAY104": ("RAY103",),
@@ -30,6 +30,7 @@ RUNS_TO_THE_END = frozenset(
     {"RAY002", "RAY107", "RAY201", "RAY401", "RAY402", "RAY403", "RAY405", "RAY406", "RAY407"}
     | {"RAY111", "RAY207"}
     | {"RAY805", "RAY903"}
+    | {"RAY408", "RAY409", "RAY411", "RAY412", "RAY413"}
     | {"RAY501", "RAY506", "RAY603", "RAY607", NOT_CHECKED}
 )
 """The rules whose hazard is neither a crash nor a hang. A fix may uncover one of these."""

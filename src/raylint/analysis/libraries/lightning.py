@@ -33,14 +33,13 @@ from raylint.analysis.trace.values import (
 from raylint.knowledge.libraries.lightning import (
     FABRIC,
     LIBRARY,
-    LIGHTNING_MODULE,
+    LOGS,
     OWN_METRICS,
     SILENT_CALLBACKS,
     TRAINER,
 )
 from raylint.knowledge.library import under
 
-_LOGS = under(LIGHTNING_MODULE, "log log_dict")
 _PLAIN_BASES = under("lightning", "LightningModule Callback")
 _WRITES_METRICS = re.compile(
     r"callback_metrics\s*(?:\.update|\[[^]]*\]\s*=[^=])|\.callbacks\s*(?:\+?=|\.append|\.extend)"
@@ -56,7 +55,7 @@ def _loop(m: Machine, call: Call) -> Value:
     return run_loop(m, call, given, partial(_callback_metrics, m, trainer, model))
 
 
-@models(_LOGS)
+@models(LOGS)
 def _log(m: Machine, call: Call) -> Value:
     logged, given = _logged(m), call.args.first or Unknown()
     names = [given] if call.method == "log" else map(key_value, _keys_of(m, given))
@@ -133,7 +132,7 @@ def _waits_for_others(call: Call) -> bool | None:
     running = (loop.iterable for loop in call.context.loops)
     if any(map(_is_alone, (call.receiver, *running))):
         return False
-    if call.name in _LOGS:
+    if call.name in LOGS:
         return fixed(call.args.get("sync_dist")) is True and not call.args.get("rank_zero_only")
     return False if call.method == "backward" and is_held_back(call.context) else None
 

@@ -92,7 +92,7 @@ def _gives_every_row(run: Run, loader: Value) -> bool:
     if has_escaped(run, [loader]) or is_own_data(run, [dataset, *samplers]):
         return False
     # torch refuses to shuffle an iterable dataset.
-    return all(map(shuffles, samplers)) or all(map(_is_map_style, options_of(dataset)))
+    return all(map(shuffles, samplers)) or all(map(is_map_style, options_of(dataset)))
 
 
 def _samples_every_row(sampler: Value) -> bool:
@@ -101,14 +101,14 @@ def _samples_every_row(sampler: Value) -> bool:
     return sampler.type_name in known.WHOLE_DATASET_SAMPLERS and all(map(is_none, asked))
 
 
-def _is_map_style(dataset: Value) -> bool:
+def is_map_style(dataset: Value) -> bool:
     if is_iterable_dataset(dataset):
         return False
     if type(dataset) is Obj and dataset.cls is not None:
         if any("__getitem__" in cls.slots for cls in dataset.cls.lineage):
             return True
     elif type(dataset) is Unknown and dataset.how is How.SUBSCRIPT:
-        return _is_map_style(dataset.inputs[0])
+        return is_map_style(dataset.inputs[0])
     call = made_by(dataset, "datasets.load_dataset")
     return (
         type(dataset) is Seq
