@@ -1,0 +1,12 @@
+import os
+from pathlib import Path
+
+from ray import tune
+
+
+def objective(config):
+    print("labels:", Path("labels.txt").read_text())
+
+
+Path("labels.txt").write_text("3")
+tune.run(objective)

@@ -1,0 +1,10 @@
+import settings
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    print("width:", settings.WIDTH)
+
+
+settings.WIDTH = 64
+TorchTrainer(train_func).fit()
