@@ -38,6 +38,24 @@ NEEDS_CUDA = under(
 """These raise in a process that sees no GPU."""
 ONLY_NAMES_A_DEVICE = ("torch.amp.", "torch.cuda.amp.", "torch.autocast", "torch.device")
 """These take `device="cuda"` without using a GPU."""
+CHOOSES_A_DEVICE = under("torch", "cuda.set_device cuda.device set_default_device")
+ONLY_ASKS_ABOUT_A_DEVICE = (
+    *ONLY_NAMES_A_DEVICE,
+    *under("torch.cuda", "get_ memory max_memory mem_get reset_ utilization"),
+)
+SPREADING_MAPS = ("auto", "balanced", "balanced_low_0")
+"""The values of `device_map` that put a part of the model on each visible GPU."""
+HIDES_OTHER_GPUS = ("TRAIN_ENABLE_SHARE_CUDA_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES")
+LIKELY_WHOLE_NODE = 4
+"""A worker with this many GPUs is taken to have its node to itself."""
+NEEDS_NO_GPU = (
+    *under("torch.cuda", "is_available device_count manual_seed empty_cache get_device_name"),
+    "ray.get_gpu_ids",
+)
+CPU_PACKAGES = words("pyarrow polars PIL boto3 s3fs fsspec h5py datasets joblib")
+"""Those of which raylint knows only that they use no GPU."""
+CPU_SETTINGS = ("cpu", "hist", "approx", "exact", "auto")
+"""What a booster's device or method may be without asking for a GPU."""
 GPU_NAMES = ("gpu", "cuda")
 """The values of a framework's keyword that demand a GPU."""
 

@@ -170,6 +170,8 @@ class Library(NamedTuple):
     """Environment variables that it reads, each with a pattern for the calls that do."""
     command_line_parsers: Names = _NO_NAMES
     """Calls that parse `sys.argv` unless they are given `args`."""
+    gpu_sharing_trainers: Names = _NO_NAMES
+    """Ray's trainers whose workers on one node all see each other's GPUs."""
     cpu_defaults: Mapping[str, Booster] = _NO_ENTRIES
     """Calls that train on the CPU unless their `params` ask for a GPU."""
     legacy_trainers: Names = _NO_NAMES

@@ -37,6 +37,11 @@ TAKE_BATCH = f"{DATASET}.take_batch"
 USES = LAZY_METHODS | ITERATING_METHODS | words("map_groups take_batch")
 """Code that gets a Dataset from another file is worth analysing if it holds one of these."""
 
+READ_BY_TASKS = ("ray.data.read_", "ray.data.range")
+"""How the names begin of the sources whose rows are not in memory yet."""
+CONSUMING = ("iter_", "take", "to_pandas", "materialize", "sum", "mean", "show", "write_")
+"""How the names begin of the methods that wait for a Dataset's rows."""
+
 DATASET_ONLY = LAZY_METHODS | words(
     "count columns num_blocks size_bytes input_files take take_all take_batch show summary "
     "split split_at_indices split_proportionately train_test_split streaming_split "

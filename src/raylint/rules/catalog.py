@@ -18,6 +18,7 @@ OFF_BY_DEFAULT = frozenset({"RAY002", NOT_CHECKED, "RAY407", "RAY413"})
 OUTRANKS = {
     "RAY104": ("RAY103",),
     "RAY203": ("RAY201", "RAY202", "RAY205"),
+    "RAY207": ("RAY201",),
     "RAY301": ("RAY302", "RAY303"),
     "RAY302": ("RAY303",),
     "RAY601": ("RAY602", "RAY604", "RAY605"),

@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import ray
 from ray import tune
 
 
@@ -9,4 +10,5 @@ def objective(config):
 
 
 Path("labels.txt").write_text("3")
+ray.init(runtime_env={"working_dir": "."})
 tune.run(objective)

@@ -10,6 +10,6 @@ def train_func(config):
         print("labels:", file.read())
 
 
-ray.init(runtime_env={"env_vars": {"RAY_CHDIR_TO_TRIAL_DIR": "0"}})
 Path("labels.txt").write_text("3")
+ray.init(runtime_env={"working_dir": ".", "env_vars": {"RAY_CHDIR_TO_TRIAL_DIR": "0"}})
 TorchTrainer(train_func, train_loop_config={"labels": "labels.txt"}).fit()

@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import ray
 from ray import tune
 
 
@@ -9,5 +10,6 @@ def objective(config):
 
 
 Path("labels.txt").write_text("3")
+ray.init(runtime_env={"working_dir": "."})
 os.environ["RAY_CHDIR_TO_TRIAL_DIR"] = "0"
 tune.run(objective)

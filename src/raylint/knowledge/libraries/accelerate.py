@@ -17,6 +17,7 @@ _STATES = (
 LIBRARY = Library(
     packages={"accelerate": Role.FRAMEWORK},
     aliases={"accelerate": "accelerate"},
+    gpu_sharing_trainers=under("ray.train", "AccelerateTrainer"),
     trainers=words("AccelerateTrainer"),
     rank_attributes=members(_STATES, "process_index local_process_index"),
     world_size_attributes=members(_STATES, "num_processes"),

@@ -10,6 +10,7 @@ _IN_PLACE = under("horovod.torch", "allreduce_ grouped_allreduce_ broadcast_")
 
 LIBRARY = Library(
     packages={"horovod": Role.FRAMEWORK},
+    gpu_sharing_trainers=under("ray.train", "HorovodTrainer"),
     trainers=words("HorovodTrainer"),
     rank_calls=members(_FLAVOURS, "rank local_rank"),
     world_size_calls=members(_FLAVOURS, "size"),

@@ -140,6 +140,7 @@ LIBRARY = Library(
     plainly_pickled_prefixes=under("lightning", "LightningModule LightningDataModule Callback"),
     single_gpu_calls=under(_BRIDGE, "RayDDPStrategy RayFSDPStrategy"),
     gpu_keywords=dict.fromkeys(under("lightning", "Trainer Fabric"), "accelerator"),
+    gpu_sharing_trainers=under("ray.train", "LightningTrainer"),
     trainers=words("LightningTrainer"),
     own_loop_trainers={"ray.train.LightningTrainer": OwnLoop(None, "lightning_config")},
     needing_a_worker=under(_BRIDGE, "RayTrainReportCallback RayTrainReportCallback().__init__"),

@@ -62,6 +62,7 @@ LIBRARY = Library(
         "Tuner TuneConfig RunConfig report get_context get_checkpoint with_parameters "
         "with_resources choice grid_search uniform loguniform randint",
     ),
+    gpu_sharing_trainers=under("ray.train", "TorchTrainer"),
     trainers=words("DataParallelTrainer TorchTrainer"),
     launch_words=words("Tuner tune"),
     report_words=words("report"),

@@ -93,6 +93,7 @@ LIBRARY = Library(
         **dict.fromkeys(members(TRAINERS, "args"), TRAINING_ARGUMENTS),
     },
     gives_first_argument=under(_BRIDGE, "prepare_trainer"),
+    gpu_sharing_trainers=under("ray.train", "TransformersTrainer HuggingFaceTrainer"),
     trainers=words("TransformersTrainer HuggingFaceTrainer"),
     own_loop_trainers=dict.fromkeys(
         under("ray.train", "TransformersTrainer HuggingFaceTrainer"),

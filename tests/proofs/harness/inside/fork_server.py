@@ -79,6 +79,9 @@ def become(command, variables, folder, streams):
     os.chdir(folder)
     sys.argv = command[1:]
     sys.path[0] = os.path.dirname(sys.argv[0])
+    # A `runtime_env` adds its folders to this variable, which only a new interpreter reads.
+    folders = variables.get("PYTHONPATH", "").split(os.pathsep)
+    sys.path[1:1] = [each for each in folders if each and each not in sys.path]
     # A new process would have seeds of its own. Python's `random` sees to that by itself.
     sys.modules["torch"].default_generator.seed()
     sys.modules["numpy"].random.seed()

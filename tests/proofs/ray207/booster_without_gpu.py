@@ -1,0 +1,16 @@
+import json
+
+import numpy as np
+import ray
+import xgboost
+from ray.train import ScalingConfig
+from ray.train.xgboost import XGBoostTrainer
+
+
+def train_func():
+    booster = xgboost.train({"tree_method": "hist"}, xgboost.DMatrix(np.eye(4), label=range(4)))
+    print("reserved:", len(ray.get_gpu_ids()))
+    print("used:", json.loads(booster.save_config())["learner"]["generic_param"]["device"])
+
+
+XGBoostTrainer(train_func, scaling_config=ScalingConfig(use_gpu=False)).fit()
