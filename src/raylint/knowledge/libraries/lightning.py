@@ -28,26 +28,18 @@ SAMPLER_FLAGS = ("use_distributed_sampler", "replace_sampler_ddp")
 PREPARE_TRAINER = f"{_BRIDGE}.prepare_trainer"
 RAY_ENVIRONMENT = f"{_BRIDGE}.RayLightningEnvironment"
 DEFAULT_ENVIRONMENT = "lightning.LightningEnvironment"
-RAY_STRATEGIES = {
-    f"lightning.{name}Strategy": f"{_BRIDGE}.Ray{name}Strategy"
-    for name in ("DDP", "FSDP", "DeepSpeed")
+STRATEGIES = {
+    name.lower(): (f"lightning.{name}Strategy", f"{_BRIDGE}.Ray{name}Strategy")
+    for name in ("DDP", "FSDP")
 }
-"""Ray's subclass of each of Lightning's strategies that runs one process on each device."""
-STRATEGY_NAMES = {
-    "ddp": "lightning.DDPStrategy",
-    "fsdp": "lightning.FSDPStrategy",
-    "deepspeed": "lightning.DeepSpeedStrategy",
-}
-"""By the first word of the name under which it is registered."""
+"""Those with a process on each device, by their names' first word, each with Ray's subclass."""
 SINGLE_DEVICE = "lightning.SingleDeviceStrategy"
 LAUNCHING_WORDS = ("spawn", "fork", "notebook")
 """With one of these in its name or its `start_method`, a strategy always starts processes."""
 PREFERS_NEW_PACKAGE_FROM = {f"{_BRIDGE}.": (2, 8), "ray.tune.": (2, 10)}
 """The Ray from which the classes below each module derive from `PACKAGE`, if that is installed."""
-BRIDGE_CLASSES = (
-    frozenset({*RAY_STRATEGIES.values(), RAY_ENVIRONMENT})
-    | under(_BRIDGE, "RayTrainReportCallback")
-    | under("ray.tune", "TuneReportCallback TuneReportCheckpointCallback TuneCallback")
+RAY_CALLBACKS = under(_BRIDGE, "RayTrainReportCallback") | under(
+    "ray.tune", "TuneReportCallback TuneReportCheckpointCallback TuneCallback"
 )
 _STATES = (TRAINER, f"{TRAINER}.strategy", FABRIC, LIGHTNING_MODULE)
 

@@ -14,6 +14,8 @@ from raylint.fixing.plan import CannotFix
 from raylint.knowledge.libraries import lightning
 from raylint.rules.frameworks.lightning_trainers import (
     AUTOMATIC,
+    RAY_STRATEGIES,
+    STRATEGY_NAMES,
     Environment,
     Strategy,
     Trainer,
@@ -59,17 +61,17 @@ def _rays_strategy(trainer: Trainer) -> tuple[str, str | None]:
         return "", None
     is_built_here = written and given.made_by and given.made_by.site.node is written.value
     if is_built_here and kind is Strategy.PLAIN and type(given) is Obj:
-        return lightning.RAY_STRATEGIES[classes_of(given)[0]], None
+        return RAY_STRATEGIES[classes_of(given)[0]], None
     is_spelt_here = written is not None and isinstance(written.value, cst.SimpleString)
     if "strategy" in call.args.keywords and not is_spelt_here:
         raise CannotFix(_ELSEWHERE.format("strategy"))
     name, _, finds_unused = str(fixed(given) or AUTOMATIC).partition(_UNUSED)
     is_ddp = name in (AUTOMATIC, *(f"ddp_{word}" for word in lightning.LAUNCHING_WORDS))
-    plain = lightning.STRATEGY_NAMES.get("ddp" if is_ddp else name)
+    plain = STRATEGY_NAMES.get("ddp" if is_ddp else name)
     if plain is None:
         raise CannotFix(f'"{name}" stands for settings that the new strategy would need too')
     options = f"find_unused_parameters={finds_unused.title()}" if finds_unused else ""
-    return lightning.RAY_STRATEGIES[plain], options
+    return RAY_STRATEGIES[plain], options
 
 
 def _needs_environment(trainer: Trainer) -> bool:

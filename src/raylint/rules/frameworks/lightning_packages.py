@@ -12,10 +12,17 @@ from raylint.analysis.trace.values import Api, Obj, Value
 from raylint.findings import Span
 from raylint.knowledge.libraries import lightning
 from raylint.knowledge.versions import Target
-from raylint.rules.frameworks.lightning_trainers import CONSTRUCTORS, Trainer, classes_of, listed
+from raylint.rules.frameworks.lightning_trainers import (
+    CONSTRUCTORS,
+    RAY_STRATEGIES,
+    Trainer,
+    classes_of,
+    listed,
+)
 from raylint.source.parsing import ParsedFile, Site
 from raylint.source.tree import dotted_name, walk
 
+_BRIDGE_CLASSES = {*RAY_STRATEGIES.values(), lightning.RAY_ENVIRONMENT, *lightning.RAY_CALLBACKS}
 _PACKAGES = (lightning.PACKAGE, lightning.OLD_PACKAGE)
 
 
@@ -58,7 +65,7 @@ def rays_parts(trainer: Trainer) -> Iterator[tuple[Value, str]]:
     for name in ("strategy", "plugins", "callbacks"):
         for given in trainer.given(name, trainer.construction.path):
             for part in listed(given):
-                classes = (each for each in classes_of(part) if each in lightning.BRIDGE_CLASSES)
+                classes = (each for each in classes_of(part) if each in _BRIDGE_CLASSES)
                 yield from ((part, each) for each in classes)
 
 

@@ -26,10 +26,13 @@ from raylint.analysis.trace.values import (
     is_none,
     options_of,
 )
-from raylint.knowledge.libraries import lightning
+from raylint.knowledge.libraries import deepspeed, lightning
 
 CONSTRUCTORS = (lightning.TRAINER.removesuffix("()"), f"{lightning.TRAINER}.__init__")
 AUTOMATIC = "auto"
+_STRATEGIES = lightning.STRATEGIES | deepspeed.STRATEGIES
+STRATEGY_NAMES = {word: plain for word, (plain, _) in _STRATEGIES.items()}
+RAY_STRATEGIES = dict(_STRATEGIES.values())
 
 
 class Strategy(enum.Enum):
@@ -133,14 +136,14 @@ def _strategy(run: Run, value: Value) -> Strategy:
         name = str(constant.value or AUTOMATIC)
         if any(word in name for word in lightning.LAUNCHING_WORDS):
             return Strategy.LAUNCHING
-        if name.partition("_")[0] in lightning.STRATEGY_NAMES:
+        if name.partition("_")[0] in STRATEGY_NAMES:
             return Strategy.PLAIN
         return Strategy.AUTOMATIC if name == AUTOMATIC else Strategy.UNKNOWN
     classes, args = set(classes_of(value)), _arguments_of(run, value)
     if args is None or "" in classes:
         return Strategy.UNKNOWN
-    is_rays = not classes.isdisjoint(lightning.RAY_STRATEGIES.values())
-    if not is_rays and not classes <= {*lightning.RAY_STRATEGIES, lightning.SINGLE_DEVICE}:
+    is_rays = not classes.isdisjoint(RAY_STRATEGIES.values())
+    if not is_rays and not classes <= {*RAY_STRATEGIES, lightning.SINGLE_DEVICE}:
         return Strategy.UNKNOWN
     if str(fixed(args.get("start_method"))).startswith(lightning.LAUNCHING_WORDS):
         return Strategy.LAUNCHING
