@@ -9,6 +9,7 @@ from itertools import filterfalse
 import libcst as cst
 
 from raylint.analysis.interpreter import Interpreter
+from raylint.analysis.libraries.ray.datasets import dataset_parameters
 from raylint.analysis.libraries.ray.launching import follow
 from raylint.analysis.machine.budget import WorthMore
 from raylint.analysis.machine.calls import invoke, unknown_arguments
@@ -18,8 +19,9 @@ from raylint.analysis.machine.names import module_scope
 from raylint.analysis.syntax.scopes import words_in
 from raylint.analysis.trace.logic import FALSE, TRUE
 from raylint.analysis.trace.runs import Job, Program, Run, Side
-from raylint.analysis.trace.values import Binding, Function, Value
+from raylint.analysis.trace.values import Binding, Function, Unknown, Value
 from raylint.knowledge.known import KNOWN, LAUNCH_WORDS
+from raylint.knowledge.ray_data import DATASET, USES
 from raylint.project.entries import Entry
 from raylint.project.workspace import TrackedWorkspace
 from raylint.source.document import is_notebook
@@ -154,7 +156,9 @@ def _call_root(m: Interpreter, function: Function) -> None:
             return
     m.path = m.logic.both(m.path, function.scope.birth)
     m.run.base = m.path
-    invoke(m, function, unknown_arguments(*first), None)
+    args = unknown_arguments(*first)
+    args.keywords = {name: Unknown(type_name=DATASET) for name in dataset_parameters(function)}
+    invoke(m, function, args, None)
 
 
 class _Roots:
@@ -168,13 +172,16 @@ class _Roots:
         self._seen = 0
         self._settled: dict[Side, set[cst.CSTNode]] = {Side.DRIVER: set(), Side.WORKER: set()}
         uses_ray = not entry.only_dataclasses
+        self._feeders = self._aliased(set(entry.feeders))
+        if self._feeders or (uses_ray and "Dataset" in file.text):
+            self._feeders.add(DATASET)
         self._leads = [
             (Side.DRIVER, self._aliased({*(LAUNCH_WORDS if uses_ray else ()), *entry.launchers})),
             (
                 Side.WORKER,
                 self._aliased({*(KNOWN.report_words if uses_ray else ()), *entry.reporters}),
             ),
-            (Side.DRIVER, self._aliased(set(entry.feeders))),
+            (Side.DRIVER, self._feeders),
             (Side.DRIVER, self._aliased(set(KNOWN.local_words))),
         ]
 
@@ -193,7 +200,7 @@ class _Roots:
         for function in filterfalse(_is_redefined, new):
             self._pending[function.node] = function
             if function.node not in self._words:
-                self._words[function.node] = words_in(function.node.body)
+                self._words[function.node] = self._words_of(function)
         for _, leads in self._leads[:-1]:
             while more := {
                 name
@@ -203,6 +210,15 @@ class _Roots:
                 if name not in leads
             }:
                 leads |= more
+
+    def _words_of(self, function: Function) -> set[str]:
+        """A Dataset can also come to it as an argument, or from its own class's `__init__`."""
+        words = words_in(function.node.body)
+        if not self._feeders or words.isdisjoint(USES):
+            return words
+        builder = function.owner.slots.get("__init__") if function.owner is not None else None
+        is_fed = type(builder) is Function and words_in(builder.node.body) & self._feeders
+        return words | {DATASET} if is_fed or dataset_parameters(function) else words
 
     def note(self, run: Run) -> None:
         for side, settled in self._settled.items():

@@ -12,6 +12,8 @@ GROUPS = f"{DATASET}.groupby()"
 ITERATOR = f"{DATASET}.iterator()"
 """As `SHARD`, but taken from a Dataset by the user."""
 
+DATASET_CLASSES = members(("ray.data", "ray.data.dataset"), "Dataset MaterializedDataset")
+
 SOURCE_WORD = re.compile(r"(?:read|from)_\w+|range(?:_tensor)?")
 SOURCE = re.compile(rf"ray\.data\.(?:read_api\.)?(?:{SOURCE_WORD.pattern})")
 PREPROCESSING = re.compile(r"ray\.data\.preprocessor[\w.]*\(\)\.(?:fit\(\)\.|fit_)?transform")
@@ -23,6 +25,7 @@ LAZY_METHODS = words(
 )
 """Each gives a new Dataset, runs nothing, and leaves the old one as it is."""
 LAZY_CALLS = under(DATASET, " ".join(LAZY_METHODS)) | {f"{GROUPS}.map_groups"}
+AGGREGATES = under(GROUPS, "aggregate count sum min max mean std")
 SPLITS = under(DATASET, "split split_at_indices split_proportionately")
 PAIRS = under(DATASET, "train_test_split streaming_train_test_split")
 MATERIALIZING = members((DATASET, SHARD, ITERATOR), "materialize")
@@ -50,6 +53,11 @@ DATASET_ONLY = LAZY_METHODS | words(
     "write_parquet write_csv write_json write_numpy write_images write_tfrecords repeat window"
 )
 """What a Dataset has, or had, and an iterator lacks."""
+ITERATOR_MEMBERS = ITERATING_METHODS | words(
+    "iter_jax_batches iter_epochs to_tf to_torch materialize stats schema get_context state_dict "
+    "world_size"
+)
+"""All that an iterator has had in any release."""
 
 SHARDS_ARE_ITERATORS_FROM = (2, 3)
 SHARDS_MATERIALIZE_FROM = (2, 10)

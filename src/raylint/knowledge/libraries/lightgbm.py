@@ -27,6 +27,7 @@ WHOLE_DATA_LEARNERS = words("serial feature feature_parallel")
 LIBRARY = Library(
     packages={"lightgbm": Role.FRAMEWORK},
     star_exports=under("ray.train.lightgbm", "LightGBMTrainer RayTrainReportCallback"),
+    aliases=dict.fromkeys(under("lightgbm", "engine basic"), "lightgbm"),
     trainers=words("LightGBMTrainer"),
     leaving_dicts_alone=under("lightgbm", "train cv Dataset"),
     file_writers={"lightgbm.train().save_model": Parameter("filename", 0)},

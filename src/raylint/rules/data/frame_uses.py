@@ -43,7 +43,9 @@ def is_dicts_own(site: Site, name: str) -> bool:
 
 
 def holder_of_column(value: Value) -> Value | None:
-    """The `batch` of `batch[name]`."""
+    """The `batch` of `batch[name]`, also behind a conversion that keeps an array an array."""
+    while (call := value.made_by) and call.method in ("astype", "copy") and call.receiver:
+        value = call.receiver
     if type(value) is not Unknown or value.how is not How.SUBSCRIPT or len(value.inputs) != 2:
         return None
     holder, key = value.inputs

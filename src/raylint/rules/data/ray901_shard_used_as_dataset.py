@@ -51,6 +51,7 @@ from raylint.analysis.queries.cases import alternatives
 from raylint.analysis.trace.steps import Call, Iteration
 from raylint.analysis.trace.values import Obj, Value, is_none, is_own_code, options_of
 from raylint.knowledge import ray_data as known
+from raylint.knowledge import timeline
 from raylint.knowledge.libraries.ray import BATCHES, SHARD
 from raylint.knowledge.libraries.torch import LOADER
 from raylint.knowledge.library import under, words
@@ -61,7 +62,7 @@ from raylint.source.parsing import Site
 
 _ITERATING = under("builtins", "iter next list enumerate zip")
 _OF_A_LOADER = words("dataset sampler batch_size")
-_SIZES = words("count num_blocks size_bytes dataset")
+_SIZES = words("count num_rows num_blocks size_bytes dataset")
 _COUNT = "count the rows on the driver and pass the number in train_loop_config"
 _ITERATE = "loop over its iter_torch_batches(), iter_batches() or iter_rows()"
 
@@ -79,7 +80,7 @@ class ShardUsedAsDataset(Rule):
         given = call.args.positional[0] if call.args.positional else None
         if call.name == "builtins.len":
             self._check(call.site, given, (SHARD, BATCHES), "has no length", _COUNT)
-        elif call.name in _ITERATING:
+        elif call.name in _ITERATING or call.name.startswith("tqdm."):
             self._check(call.site, given, (SHARD,), "cannot be looped over", _ITERATE)
 
     def on_iteration(self, iteration: Iteration) -> None:
@@ -94,9 +95,14 @@ class ShardUsedAsDataset(Rule):
                 remedy = "loop over the shard's iter_torch_batches(), with no DataLoader"
                 self._check(built.site, dataset, (SHARD, BATCHES), lack, remedy)
 
-    def visit_For(self, node: cst.For) -> None:
+    def visit_For(self, node: cst.For | cst.CompFor) -> None:
         site = self.step.site.at(node.iter)
         self._check(site, self.value(node.iter), (SHARD,), "cannot be looped over", _ITERATE)
+
+    def visit_ListComp(self, node: cst.BaseSimpleComp | cst.DictComp) -> None:
+        self.visit_For(node.for_in)
+
+    visit_SetComp = visit_DictComp = visit_GeneratorExp = visit_ListComp
 
     def visit_Subscript(self, node: cst.Subscript) -> None:
         remedy = "loop over the shard's batches, and take the columns from those"
@@ -106,11 +112,14 @@ class ShardUsedAsDataset(Rule):
     def visit_Attribute(self, node: cst.Attribute) -> None:
         name, site = node.attr.value, self.step.site
         is_assigned = isinstance(site.file.parent(node), cst.AssignTarget)
-        if is_assigned or (name not in known.DATASET_ONLY and name not in _OF_A_LOADER):
+        if is_assigned or name.startswith("_") or name in known.ITERATOR_MEMBERS:
+            return
+        is_listed = name in known.DATASET_ONLY or name in _OF_A_LOADER
+        if not is_listed and timeline.is_beyond_the_data(self.target):
             return
         lack = f"has no {name}{'()' if name in known.DATASET_ONLY else ''}"
         value, remedy = self.value(node.value), _instead_of(name, self.target)
-        self._check(site, value, (SHARD, BATCHES), lack, remedy, name)
+        self._check(site, value, (SHARD, BATCHES) if is_listed else (SHARD,), lack, remedy, name)
 
     def _check(
         self,
@@ -153,6 +162,6 @@ def _instead_of(name: str, target: Target) -> str:
         return "do without it, since Ray Data shards and batches the rows itself"
     if name in known.LAZY_METHODS or "split" in name:
         return f"call {name}() on the driver, before the Dataset goes into datasets="
-    if not target.since(*known.SHARDS_MATERIALIZE_FROM):
+    if name not in known.DATASET_ONLY or not target.since(*known.SHARDS_MATERIALIZE_FROM):
         return _ITERATE
     return f"use the shard's materialize().{name}(), which holds all of its rows in memory"

@@ -50,7 +50,7 @@ import libcst as cst
 
 from raylint.analysis.queries.cases import alternatives
 from raylint.analysis.trace.runs import Side
-from raylint.analysis.trace.values import Const, How, Unknown, Value
+from raylint.analysis.trace.values import Const, How, Unknown, Value, fixed
 from raylint.fixing.effects import quoted_code
 from raylint.knowledge import ray_data as known
 from raylint.rules.base import Rule
@@ -75,8 +75,8 @@ class BatchIsADict(Rule):
 
     def visit_Tuple(self, node: cst.Tuple | cst.List) -> None:
         # A target's value is what is unpacked into it.
-        is_plain = all(type(each) is cst.Element for each in node.elements)
-        if is_plain and len(node.elements) > 1 and (batch := self._batch(node, "ValueError")):
+        plain = [each for each in node.elements if type(each) is cst.Element]
+        if len(plain) > 1 and (batch := self._batch(node, "ValueError")):
             self._by_name(batch, "unpacking it gives the columns' names, not their values")
 
     visit_List = visit_Tuple
@@ -89,17 +89,19 @@ class BatchIsADict(Rule):
                     self._by_name(batch, "`*` passes the columns' names, not their values")
 
     def visit_Subscript(self, node: cst.Subscript) -> None:
-        batch = self._batch(node.value, "KeyError", "TypeError")
-        if batch is None or isinstance(self.step.site.file.parent(node), cst.AssignTarget):
-            return
-        index = node.slice[0].slice
-        is_single = isinstance(index, cst.Index) and len(node.slice) == 1
-        key = self.value(index.value) if isinstance(index, cst.Index) and is_single else None
+        index = node.slice[0].slice if len(node.slice) == 1 else None
+        key = self.value(index.value) if isinstance(index, cst.Index) else None
         keys = alternatives(self.run, key, self.step.path)
-        if key is None or (keys and all(map(frame_uses.is_position, keys))):
-            self._by_name(batch, "indexing it by position raises an error")
+        is_stored = isinstance(self.step.site.file.parent(node), cst.AssignTarget)
+        if (batch := self._batch(node.value, "KeyError", "TypeError")) is None:
+            if type(fixed(key)) is str:
+                self._check_name(node.value, "TypeError")
         elif keys and all(frame_uses.selects_like_a_frame(each, batch.value) for each in keys):
             self._as_frame(batch, "TypeError")
+        elif isinstance(index, cst.Slice) and _takes_a_format(batch):
+            self._as_frame(batch, "an error")
+        elif not is_stored and (key is None or (keys and all(map(frame_uses.is_position, keys)))):
+            self._by_name(batch, "indexing it by position raises an error")
 
     def visit_Attribute(self, node: cst.Attribute) -> None:
         name = node.attr.value
@@ -108,6 +110,20 @@ class BatchIsADict(Rule):
                 self._as_frame(batch, "an error" if name == "values" else "AttributeError")
         elif name in known.SERIES_ONLY and (batch := self._owner_of_array(node.value)):
             self._as_frame(batch, "AttributeError")
+        elif not hasattr(str, name):
+            self._check_name(node.value, "AttributeError")
+
+    def _check_name(self, node: cst.CSTNode, error: str) -> None:
+        """For a use that no string allows, of what a loop over a batch may have given."""
+        item = self.value(node)
+        if type(item) is not Unknown or item.how is not How.ITEM:
+            return
+        batch = self._certain(list(item.inputs), (error,))
+        if batch is not None and not depends_on_its_type(self.run, self.step, item):
+            use = quoted_code(self.step.site)
+            self._by_name(
+                batch, f"a loop over it gives the columns' names, and {use} raises {error}"
+            )
 
     def _batch(self, node: cst.CSTNode, *errors: str) -> Batch | None:
         return self._certain(alternatives(self.run, self.value(node), self.step.path), errors)

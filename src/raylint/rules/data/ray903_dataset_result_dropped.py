@@ -27,8 +27,8 @@ rows.write_parquet("s3://bucket/adults")
 ## Limits
 
 It also reports a preprocessor's `transform`, a helper whose transformed Dataset the caller drops,
-and a helper that only rebinds its own parameter. It is silent on the last expression of a
-notebook's cell, inside `pytest.raises`, and on a call that is all that a `try` holds.
+and code that only rebinds a parameter or a loop's variable. It is silent on the last expression of
+a notebook's cell, inside `pytest.raises`, and on a call that is all that a `try` holds.
 """
 
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ from collections.abc import Iterator
 import libcst as cst
 
 from raylint.analysis.queries.cases import alternatives, evaluations
-from raylint.analysis.syntax.scopes import parameters_of
+from raylint.analysis.syntax.scopes import parameters_of, words_in
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import Function, Value, options_of
@@ -59,11 +59,11 @@ class DatasetResultDropped(Rule):
                 f"{call.method}() returns a new Dataset, which is thrown away, so it never runs; "
                 "assign the result and use that",
             )
-        elif _is_lazy(call) and (name := _rebound_parameter(call)):
+        elif _is_lazy(call) and (name := _rebound_name(call)):
             self._report(
                 call,
-                f"this changes only the function's own `{name}`, which is not used again, so "
-                f"{call.method}() never runs; return the new Dataset, and use that in the caller",
+                f"this changes only the variable `{name}`, which is not used again, so "
+                f"{call.method}() never runs; return or collect the new Dataset, and use that",
             )
         elif call.is_dropped and type(call.callee) is Function and (lazy := self._returned(call)):
             self._report(
@@ -121,28 +121,37 @@ def _only_hands_on(site: Site, may_set_a_global: bool) -> bool:
     return isinstance(parent, cst.Return | cst.Expr)
 
 
-def _rebound_parameter(call: Call) -> str | None:
-    """The `rows` of `rows = rows.map(...)`, if that is a parameter which nothing reads again."""
-    (file, node), function = call.site, call.frame.function
-    statement = file.parent(node)
-    if function is None or not isinstance(statement, cst.Assign) or len(statement.targets) > 1:
+def _rebound_name(call: Call) -> str | None:
+    """The `rows` of `rows = rows.map(...)`: a parameter or a loop's item that is not read again."""
+    file, node = call.site
+    statement, function = file.parent(node), call.frame.function
+    if not isinstance(statement, cst.Assign) or len(statement.targets) > 1:
         return None
     name = dotted_name(statement.targets[0].target)
-    if name not in [each.name.value for each in parameters_of(function.node)]:
+    scope = function.node if function is not None else file.module
+    loops = _loops_around(call.site)
+    owner = next((e for e in loops if type(e) is cst.For and name in words_in(e.target)), None)
+    parameters = parameters_of(function.node) if function is not None else []
+    if owner is None and name not in [each.name.value for each in parameters]:
         return None
+    # A loop comes round to what stands earlier in it, unless it binds the name anew.
+    repeating = set(loops[: loops.index(owner)] if owner is not None else loops)
     end = file.extent(statement)[1]
-    for use in walk(function.node.body):
+    for use in walk(scope):
         if type(use) is cst.Name and use.value in (name, "locals"):
-            inner = file.enclosing(use, cst.FunctionDef), file.enclosing(use, cst.Lambda)
-            is_elsewhere = file.statement_of(use) is not file.statement_of(node)
-            is_nested = inner != (function.node, None) or _in_a_loop(Site(file, use))
-            if file.extent(use)[0] >= end or (is_elsewhere and is_nested):
+            around = list(file.ancestors(use))
+            home = next(
+                e for e in around if isinstance(e, cst.FunctionDef | cst.Lambda | cst.Module)
+            )
+            may_be_later = home is not scope or not repeating.isdisjoint(around)
+            if file.extent(use)[0] >= end or (statement not in around and may_be_later):
                 return None
     return name
 
 
-def _in_a_loop(site: Site) -> bool:
-    return any(isinstance(each, cst.For | cst.While) for each in site.file.ancestors(site.node))
+def _loops_around(site: Site) -> list[cst.CSTNode]:
+    """Innermost first."""
+    return [e for e in site.file.ancestors(site.node) if isinstance(e, cst.For | cst.While)]
 
 
 def _is_shown(site: Site) -> bool:

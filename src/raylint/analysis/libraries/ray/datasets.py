@@ -8,12 +8,16 @@ from raylint.analysis.machine.containers import merge_into
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import PACKAGES, models
 from raylint.analysis.outside.results import opaque_result
+from raylint.analysis.syntax.scopes import parameters_of
 from raylint.analysis.trace.logic import DATA, LOCAL
+from raylint.analysis.trace.members import home_of
 from raylint.analysis.trace.runs import Transform
 from raylint.analysis.trace.steps import Arguments, Call
 from raylint.analysis.trace.values import (
     REST,
+    Api,
     Class,
+    Function,
     Partial,
     Unknown,
     Value,
@@ -22,6 +26,7 @@ from raylint.analysis.trace.values import (
     is_own_code,
 )
 from raylint.knowledge import ray_data as known
+from raylint.source.tree import dotted_name
 
 
 def _typed(m: Machine, call: Call, type_name: str = known.DATASET) -> Unknown:
@@ -36,7 +41,7 @@ def _source(m: Machine, call: Call) -> Value | None:
     return _typed(m, call) if is_source else None
 
 
-@models(known.LAZY_CALLS, known.MATERIALIZING)
+@models(known.LAZY_CALLS, known.AGGREGATES, known.MATERIALIZING)
 def _derived(m: Machine, call: Call) -> Value:
     function = call.args.get("fn", 0) if call.name in known.ROW_MAPS | known.BATCH_MAPS else None
     if function is not None and m.is_recording:
@@ -83,6 +88,27 @@ def _arguments(m: Machine, call: Call, prefix: str) -> Arguments:
         args.more_keywords = unpacked.slots.pop(REST, None) and Unknown()
         args.keywords = {str(key): m.narrow(item) for key, item in unpacked.slots.items()}
     return args
+
+
+def dataset_parameters(function: Function) -> list[str]:
+    """Those that are annotated as Datasets."""
+    annotated = {
+        each.name.value: each.annotation.annotation
+        for each in parameters_of(function.node)
+        if each.annotation and (dotted_name(each.annotation.annotation) or "").endswith("Dataset")
+    }
+    return [
+        name
+        for name, annotation in annotated.items()
+        if _imported_name(function, dotted_name(annotation) or "") in known.DATASET_CLASSES
+    ]
+
+
+def _imported_name(function: Function, dotted: str) -> str:
+    first, dot, rest = dotted.partition(".")
+    home = home_of(function.scope, first)
+    imported = home.slots[first] if home is not None else None
+    return f"{imported.written}{dot}{rest}" if type(imported) is Api else ""
 
 
 def apply_transform(m: Machine, transform: Transform) -> None:
