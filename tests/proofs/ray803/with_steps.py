@@ -7,7 +7,9 @@ from transformers import BertConfig, BertForSequenceClassification, Trainer, Tra
 
 
 def train_func():
-    config = BertConfig(8, 4, num_hidden_layers=1, num_attention_heads=1, intermediate_size=4)
+    config = BertConfig(
+        vocab_size=8, hidden_size=4, num_hidden_layers=1, num_attention_heads=1, intermediate_size=4
+    )
     model = BertForSequenceClassification(config)
     args = TrainingArguments("out", max_steps=2, use_cpu=True, report_to="none", save_strategy="no")
     batches = ray.train.get_dataset_shard("train").iter_torch_batches(batch_size=2)

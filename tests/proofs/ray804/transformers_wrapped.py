@@ -4,7 +4,9 @@ from transformers import BertConfig, BertForSequenceClassification, Trainer, Tra
 
 
 def train_func():
-    config = BertConfig(8, 4, num_hidden_layers=1, num_attention_heads=1, intermediate_size=4)
+    config = BertConfig(
+        vocab_size=8, hidden_size=4, num_hidden_layers=1, num_attention_heads=1, intermediate_size=4
+    )
     model = BertForSequenceClassification(config)
     args = TrainingArguments("out", max_steps=2, use_cpu=True, report_to="none", save_strategy="no")
     rows = [{"input_ids": [1, 2, 3], "labels": 0}] * 8

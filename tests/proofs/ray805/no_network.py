@@ -6,7 +6,8 @@ from ray.train.lightgbm import LightGBMTrainer
 
 def train_func():
     frame = ray.train.get_dataset_shard("train").materialize().to_pandas()
-    rows = lightgbm.Dataset(frame[["id"]] % 10, label=frame["id"] % 10)
+    digits = frame["id"].to_numpy(dtype=float) % 10
+    rows = lightgbm.Dataset(digits.reshape(-1, 1), label=digits)
     model = lightgbm.train({"num_threads": 1, "verbose": -1, "tree_learner": "data"}, rows, 1)
     print("rows:", model.dump_model()["tree_info"][0]["tree_structure"]["internal_count"])
 
