@@ -168,8 +168,8 @@ class Library(NamedTuple):
     """By last name: calls that take a local folder, or else a hub's name such as `org/model`."""
     variable_readers: Mapping[str, str] = _NO_ENTRIES
     """Environment variables that it reads, each with a pattern for the calls that do."""
-    command_line_parsers: Names = _NO_NAMES
-    """Calls that parse `sys.argv` unless they are given `args`."""
+    command_line_parsers: Mapping[str, Parameter] = _NO_ENTRIES
+    """Calls that parse `sys.argv`, unless the parameter gives them a list."""
     gpu_sharing_trainers: Names = _NO_NAMES
     """Ray's trainers whose workers on one node all see each other's GPUs."""
     cpu_defaults: Mapping[str, Booster] = _NO_ENTRIES

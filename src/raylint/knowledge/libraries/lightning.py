@@ -132,6 +132,7 @@ LIBRARY = Library(
     plainly_pickled_prefixes=under("lightning", "LightningModule LightningDataModule Callback"),
     single_gpu_calls=under(_BRIDGE, "RayDDPStrategy RayFSDPStrategy"),
     gpu_keywords=dict.fromkeys(under("lightning", "Trainer Fabric"), "accelerator"),
+    command_line_parsers={"lightning.LightningCLI": Parameter("args", 10)},
     gpu_sharing_trainers=under("ray.train", "LightningTrainer"),
     trainers=words("LightningTrainer"),
     own_loop_trainers={"ray.train.LightningTrainer": OwnLoop(None, "lightning_config")},

@@ -18,6 +18,7 @@ LIBRARY = Library(
     aliases={"filelock": "filelock"},
     model_makers=words(r"timm\.create_model"),
     multi_gpu_calls=words("vllm.LLM"),
+    command_line_parsers={"fire.Fire": Parameter("command", 1), "tyro.cli": Parameter("args", 1)},
     file_readers={
         **dict.fromkeys(
             under("pandas", "read_csv read_table read_pickle read_fwf"),

@@ -39,8 +39,9 @@ LIBRARY = Library(
         "os.walk": Parameter("top", 0),
         "configparser.ConfigParser().read": Parameter("filenames", 0),
     },
-    command_line_parsers=under(
-        "argparse.ArgumentParser()", "parse_args parse_known_args parse_intermixed_args"
-    )
-    | {"optparse.OptionParser().parse_args"},
+    command_line_parsers=dict.fromkeys(
+        under("argparse.ArgumentParser()", "parse_args parse_known_args parse_intermixed_args")
+        | {"optparse.OptionParser().parse_args"},
+        Parameter("args", 0),
+    ),
 )

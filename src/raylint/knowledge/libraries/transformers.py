@@ -104,7 +104,8 @@ LIBRARY = Library(
     variable_readers=dict.fromkeys(
         words("HF_TOKEN HUGGING_FACE_HUB_TOKEN HF_HOME"), r"transformers\..*\.from_pretrained"
     ),
-    command_line_parsers=under(
-        "transformers.HfArgumentParser()", "parse_args parse_args_into_dataclasses"
+    command_line_parsers=dict.fromkeys(
+        under("transformers.HfArgumentParser()", "parse_args parse_args_into_dataclasses"),
+        Parameter("args", 0),
     ),
 )

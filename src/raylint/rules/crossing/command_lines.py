@@ -6,11 +6,14 @@ from collections.abc import Iterable, Iterator
 
 import libcst as cst
 
+from raylint.analysis.syntax.lexical import FileNames
+from raylint.analysis.trace.members import home_of
 from raylint.analysis.trace.steps import Call, Frame
-from raylint.analysis.trace.values import Value, fixed, is_none
+from raylint.analysis.trace.values import NONE, Function, Value, fixed, is_none
 from raylint.knowledge.known import KNOWN
 from raylint.knowledge.library import under, words
-from raylint.source.parsing import Site
+from raylint.knowledge.processes import PARSING_DECORATORS
+from raylint.source.parsing import ParsedFile, Site
 from raylint.source.tree import dotted_name
 
 ARGV = "sys.argv"
@@ -18,21 +21,50 @@ _SHOWING = words("print debug info warning write join str repr")
 
 
 def parses_own_line(call: Call) -> bool:
-    is_parser = call.name in KNOWN.command_line_parsers
-    return (
-        is_parser
-        and is_none(call.args.get("args", 0))
-        and not call.context.caught & {"SystemExit", "BaseException"}
-    )
+    if call.context.caught & {"SystemExit", "BaseException"}:
+        return False
+    if parameter := KNOWN.command_line_parsers.get(call.name):
+        return is_none(call.args.get(*parameter))
+    return _is_a_command(call.callee) and not call.args.values
 
 
-def argv_reads(frames: Iterable[Frame]) -> Iterator[Site]:
+def _is_a_command(callee: Value) -> bool:
+    if type(callee) is not Function or not callee.is_command:
+        return False
+    names = FileNames(callee.scope.file)
+    decorators = (each.decorator for each in getattr(callee.node, "decorators", ()))
+    written = (names.written_name(getattr(each, "func", each)) for each in decorators)
+    return any(each in PARSING_DECORATORS for each in written)
+
+
+def parser_name(call: Call) -> str:
+    return call.callee.name if type(call.callee) is Function else call.name.rpartition(".")[2]
+
+
+def is_lenient(call: Call) -> bool:
+    """Whether the parser lets Ray's own flags pass."""
+    keeps_the_rest = fixed(call.args.keywords.get("return_remaining_strings"))
+    return bool(keeps_the_rest) or parser_name(call) in ("parse_known_args", "from_cli")
+
+
+def argv_reads(frames: Iterable[Frame], script: ParsedFile) -> Iterator[Site]:
+    """A list that the script has bound to a name is pickled, with the driver's arguments."""
     for frame in frames:
         for node, value in frame.values.items():
-            if value.type_name == ARGV and isinstance(node, cst.Name | cst.Attribute):
-                site = Site(frame.scope.file, node)
-                if _takes_options_from(site, frame.values):
-                    yield site
+            site = Site(frame.scope.file, node)
+            if (
+                value.type_name == ARGV
+                and _is_looked_up(frame, node, script)
+                and _takes_options_from(site, frame.values)
+            ):
+                yield site
+
+
+def _is_looked_up(frame: Frame, node: cst.CSTNode, script: ParsedFile) -> bool:
+    if isinstance(node, cst.Attribute):
+        return frame.values.get(node.value, NONE).type_name == "sys"
+    home = home_of(frame.scope, node.value) if isinstance(node, cst.Name) else None
+    return home is not None and home.parent is None and home.file is not script
 
 
 def sets_argv(frames: Iterable[Frame], calls: Iterable[Call]) -> bool:

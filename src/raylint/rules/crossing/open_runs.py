@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import libcst as cst
+
 from raylint.analysis.queries.guards import values_tested_around
 from raylint.analysis.queries.order import steps_before
 from raylint.analysis.queries.unseen import may_hide
@@ -30,13 +32,23 @@ def stray_logs(run: Run, job: Job) -> Iterator[StrayLog]:
     for tracker in TRACKERS:
         starts = (call for call in reversed(earlier) if call.name == tracker.start)
         start = next((call for call in starts if run.logic.possible(call.path, worker.base)), None)
-        if start is None or _may_open_its_own(worker, tracker) or _names_the_run(earlier, tracker):
+        if start is None or _has_ended(start, earlier, tracker):
+            continue
+        if _may_open_its_own(worker, tracker) or _names_the_run(earlier, tracker):
             continue
         logs = (
             call for call in worker.calls(*tracker.loggers) if _needs_an_open_run(call, tracker)
         )
         if log := next((call for call in logs if run.logic.possible(call.path, start.path)), None):
             yield StrayLog(tracker, start, log)
+
+
+def _has_ended(start: Call, calls: list[Call], tracker: Tracker) -> bool:
+    """By the last of the calls."""
+    is_a_block = isinstance(start.site.file.parent(start.site.node), cst.WithItem)
+    is_left = is_a_block and start.result not in calls[-1].context.managers
+    ends = (call for call in calls if call.name == tracker.end and call.time > start.time)
+    return is_left or any(ends)
 
 
 def _may_open_its_own(worker: Run, tracker: Tracker) -> bool:

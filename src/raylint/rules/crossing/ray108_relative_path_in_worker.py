@@ -63,7 +63,7 @@ class RelativePathInWorker(Rule):
     def check_job(self) -> None:
         paths, receiver = RelativePaths(self.run), receiver_of(self.job)
         reads = list(paths.unwritten_reads())
-        saves = list(paths.only_copies()) if self._loses_its_files() else []
+        saves = paths.only_copies() if self._loses_its_files() else []
         if not (reads or saves) or self._may_stay_in_place():
             return
         moved = f"Ray moves each {receiver} to a folder of its own"

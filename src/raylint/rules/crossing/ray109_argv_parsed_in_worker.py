@@ -2,7 +2,8 @@
 
 Its process is `default_worker.py --node-ip-address=...`. So `parse_args()` exits with `unrecognized
 arguments`, while `parse_known_args()` and `sys.argv` silently miss the flags that you gave the
-script. The same happens at the top level of a module that the worker imports.
+script. Click, Hydra and their like fare no better. The same happens at the top level of a module
+that the worker imports.
 
 ## Bad
 
@@ -51,9 +52,14 @@ from raylint.analysis.queries.unseen import may_hide
 from raylint.analysis.trace.logic import FALSE
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Call, Frame
-from raylint.analysis.trace.values import fixed
 from raylint.rules.base import Rule
-from raylint.rules.crossing.command_lines import argv_reads, parses_own_line, sets_argv
+from raylint.rules.crossing.command_lines import (
+    argv_reads,
+    is_lenient,
+    parser_name,
+    parses_own_line,
+    sets_argv,
+)
 from raylint.rules.crossing.worker_imports import imported_by, imports_for_itself, receiver_of
 
 
@@ -80,22 +86,19 @@ class ArgvParsedInWorker(Rule):
         problem = f"{where}, where the command line is Ray's own"
         remedy = f"read it only on the driver, and pass the values in {self.job.config_name}"
         for call in parses:
-            is_lenient = "known" in call.method or fixed(
-                call.args.keywords.get("return_remaining_strings")
-            )
-            outcome = "ignores your flags" if is_lenient else "exits with a usage error"
+            outcome = "ignores your flags" if is_lenient(call) else "exits with a usage error"
             caller = call.frame.call
             is_helper = caller is not None and caller.frame.call is not None
             self.report(
                 call.site,
-                f"{problem}, so {call.method}() {outcome}; {remedy}",
+                f"{problem}, so {parser_name(call)}() {outcome}; {remedy}",
                 causes=[
                     (caller.site, "it is called from here")
                     if caller and is_helper
                     else (self.job.site, "this is the job")
                 ],
             )
-        if not parses and (site := next(argv_reads(frames), None)):
+        if not parses and (site := next(argv_reads(frames, self.program.file), None)):
             self.report(
                 site,
                 f"{problem}, so sys.argv lacks your arguments; {remedy}",

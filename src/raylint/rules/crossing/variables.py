@@ -9,14 +9,13 @@ from typing import NamedTuple
 from raylint.analysis.queries.order import steps_before
 from raylint.analysis.queries.unseen import may_hide
 from raylint.analysis.trace.logic import FALSE
-from raylint.analysis.trace.runs import Job, Run, Side
+from raylint.analysis.trace.runs import Job, Run, Side, with_jobs
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import (
     REST,
     Dict,
     Unknown,
     Value,
-    default_of,
     fixed,
     is_none,
     made_by,
@@ -90,11 +89,23 @@ def late_variables(run: Run, job: Job, drivers: list[Call]) -> Iterator[LateVari
         each for each in settings_in(calls) if run.logic.possible(each.call.path, worker.base)
     ]
     is_local = start is not None and not _joins_a_cluster(start)
-    inherited = {e.name for e in settings if start and is_local and e.call.time < start.time}
-    late = {e.name: e.call for e in settings if e.name and e.name not in inherited}
-    if not late or None in inherited or may_hide(worker, "environ|putenv|dotenv"):
+    early = [each for each in settings if start and is_local and each.call.time < start.time]
+    inherited = {each.name: each.value.term for each in early}
+    last = {each.name: each for each in settings}
+    late = {
+        name: each.call
+        for name, each in last.items()
+        if name and inherited.get(name) != each.value.term
+        if name not in inherited or not each.call.name.endswith("setdefault")
+    }
+    workers = list(with_jobs(worker))
+    if (
+        not late
+        or None in inherited
+        or any(may_hide(each, "environ|putenv|dotenv") for each in workers)
+    ):
         return
-    own_calls = calls_in_process(worker)
+    own_calls = [call for each in workers for call in calls_in_process(each)]
     own = {each.name for each in settings_in(own_calls)}
     for name, setting in late.items():
         is_given = name in own or None in own or may_be_in_runtime_env(drivers, name)
@@ -102,6 +113,10 @@ def late_variables(run: Run, job: Job, drivers: list[Call]) -> Iterator[LateVari
         if is_given or is_forwarded or name.startswith(known.SET_BY_RAY):
             continue
         read = _first_read(own_calls, name, setting)
+        if re.fullmatch(known.READ_BY_NCCL, name) and job.is_torchs and job.has_several_workers:
+            read = read or (
+                job.call if fixed(job.use_gpu) and is_none(job.argument("torch_config")) else None
+            )
         if read and not _is_set_elsewhere(job, name) and _is_needed(run, setting):
             yield LateVariable(name, setting, read, start)
 
@@ -127,7 +142,7 @@ def _first_read(calls: list[Call], name: str, setting: Call) -> Call | None:
     values = {each.value.term for each in settings_in([setting]) if each.name == name}
     for call in calls:
         if call.name in known.VARIABLE_GETTERS and fixed(call.args.first) == name:
-            fallback = default_of(call.args.get("default", 1))
+            fallback = call.args.get("default", 1)
             if fallback is None or fallback.term not in values:
                 return call
     pattern = KNOWN.variable_readers.get(name)

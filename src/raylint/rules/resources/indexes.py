@@ -23,10 +23,12 @@ from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import (
     NONE,
     Const,
+    Device,
     Dict,
     How,
     Kind,
     Obj,
+    Place,
     Text,
     Unknown,
     Value,
@@ -113,16 +115,20 @@ class Devices:
     def _judge(self, call: Call, whole: Value, option: Value, gate: Formula) -> WrongDevice | None:
         making = made_by(option, _DEVICE)
         parts = making.args.values if making is not None else [option]
-        parts = [with_defaults(self._run.logic, each, gate) for each in parts]
         written = self._own(making.site if making else None)
-        if self._is_world_rank(parts[-1] if making else whole) or self._is_world_rank(parts[-1]):
+        named = [parts[-1] if making else whole, option]
+        parts = [with_defaults(self._run.logic, each, gate) for each in parts]
+        if any(map(self._is_world_rank, (*named, parts[-1]))):
             is_on_gpu = len(parts) == 1 or fixed(parts[0]) == "cuda"
             site = written or _argument_holding(call, whole)
+            is_reached = len(lanes_reaching(self._run, call.path)) > 1
             return (
                 WrongDevice(Fault.WORLD_RANK, call, whole, site)
-                if is_on_gpu and len(lanes_reaching(self._run, call.path)) > 1
+                if is_on_gpu and is_reached
                 else None
             )
+        if any(map(_is_the_workers_own, options_of(whole))):
+            return None  # The fixed one is the fallback for a run without Ray.
         if len(parts) == 1 and making is not None:
             # Each option of its argument has made a device of its own.
             cases = cases_of(self._run, parts[0], gate)
@@ -217,6 +223,14 @@ def _sources(values: list[Value]) -> set[Value]:
         return [] if type(value) is Unknown and value.how is How.FORWARD else list(inputs_of(value))
 
     return set(reachable(values, earlier))
+
+
+def _is_the_workers_own(device: Value) -> bool:
+    making = made_by(device, _DEVICE)
+    by_rank = any(
+        each.variance & RANK_TRACE for each in (making.args.values if making else [device])
+    )
+    return by_rank or (type(device) is Device and device.place is Place.WORKER)
 
 
 def _is_of_the_world(source: str) -> bool:
