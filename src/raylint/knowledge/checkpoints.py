@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from raylint.knowledge.known import KNOWN
-from raylint.knowledge.library import Parameter, under
+from raylint.knowledge.library import Parameter, under, words
 
 CHECKPOINT_MAKERS = frozenset(
     f"{package}.Checkpoint{maker}"
@@ -74,3 +74,26 @@ FILE_WRITERS = {
 }
 """These write on whichever rank calls them. A framework's own savers choose a rank, or a shard."""
 PATH_WRITERS = under("path", "write_text write_bytes")
+
+SCORE_ATTRIBUTE = Parameter("checkpoint_score_attribute", 1)
+SCORE_ORDER = Parameter("checkpoint_score_order", 2)
+CHECKPOINT_MEMBERS = words(
+    "checkpoint best_checkpoints get_best_checkpoint best_checkpoint get_last_checkpoint"
+)
+"""Where a result, or what `tune.run` gives, has its checkpoints."""
+FINDS_CHECKPOINT = GET_CHECKPOINT | {WAITS_FOR_UPLOADS, "ray.train.load_checkpoint"}
+POPULATION_SCHEDULERS = words("PopulationBasedTraining PB2")
+STOPPING_SCHEDULERS = words("ASHAScheduler AsyncHyperBandScheduler MedianStoppingRule")
+PAUSING_SCHEDULERS = words("HyperBandScheduler HyperBandForBOHB")
+"""These stop trials too, but fail where the others pass over a result that lacks their key."""
+METRICS_ONLY_CALLBACK = "ray.tune.TuneReportCallback"
+CALLBACK_FILES_SETTLED_FROM = (2, 10)
+SHARED_STORAGE_NEEDED_FROM = (2, 7)
+"""Before, Ray copied checkpoints to the head node by itself."""
+STORAGE_VARIABLE = "RAY_STORAGE"
+DEFAULT_STORAGE = "~/ray_results"
+FILE_PROBES = (
+    under("os.path", "exists isfile isdir lexists")
+    | under("path", "exists is_file is_dir glob rglob iterdir")
+    | words("os.listdir os.scandir os.walk os.access glob.glob glob.iglob")
+)

@@ -131,6 +131,12 @@ class Library(NamedTuple):
     """What it calls on the objects in `callbacks=`, besides the methods that start with `on_`."""
     report_callbacks: Mapping[str, str] = _NO_ENTRIES
     """Ray's callbacks for it that report a checkpoint, each with the hook in which it does."""
+    checkpoint_files: Mapping[str, str] = _NO_ENTRIES
+    """Train's and Tune's callbacks, as they are imported, each with what it calls its file."""
+    resuming_parameters: Mapping[str, Parameter] = _NO_ENTRIES
+    """Calls that go on from a checkpoint if they are given one."""
+    loss_functions: Names = _NO_NAMES
+    """Those that measure an error, but for the ones whose names end in `_loss`."""
 
     module_classes: Names = _NO_NAMES
     """Patterns for the names of subclasses of `torch.nn.Module`, as regular expressions."""

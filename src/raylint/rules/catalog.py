@@ -13,7 +13,7 @@ NOT_CHECKED = "RAY003"
 UNPINNED = "RAY703"
 REFUSED_BY_RAY = frozenset({"RAY601", "RAY602", "RAY603", "RAY604", "RAY605", "RAY606"})
 """A release accepts a script if these rules find nothing in it there."""
-OFF_BY_DEFAULT = frozenset({"RAY002", NOT_CHECKED, "RAY407", "RAY413"})
+OFF_BY_DEFAULT = frozenset({"RAY002", NOT_CHECKED, "RAY407", "RAY413", "RAY513"})
 
 OUTRANKS = {
     "RAY104": ("RAY103",),
@@ -23,7 +23,8 @@ OUTRANKS = {
     "RAY302": ("RAY303",),
     "RAY601": ("RAY602", "RAY604", "RAY605"),
     "RAY602": ("RAY604",),
-    "RAY603": ("RAY301", "RAY505", "RAY506"),
+    "RAY603": ("RAY301", "RAY505", "RAY506", "RAY509"),
+    "RAY509": ("RAY505",),
 }
 """Where two rules describe one mistake, the first speaks, whatever is selected or suppressed."""
 
@@ -33,6 +34,7 @@ RUNS_TO_THE_END = frozenset(
     | {"RAY805", "RAY903"}
     | {"RAY408", "RAY409", "RAY411", "RAY412", "RAY413"}
     | {"RAY501", "RAY506", "RAY603", "RAY607", NOT_CHECKED}
+    | {"RAY508", "RAY510", "RAY513", "RAY610"}
 )
 """The rules whose hazard is neither a crash nor a hang. A fix may uncover one of these."""
 

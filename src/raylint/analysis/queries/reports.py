@@ -11,6 +11,7 @@ from raylint.analysis.queries.unseen import may_hide
 from raylint.analysis.syntax.scopes import words_in
 from raylint.analysis.trace.logic import RANK, Formula
 from raylint.analysis.trace.paths import folder_of
+from raylint.analysis.trace.provenance import inputs_of, reachable
 from raylint.analysis.trace.runs import Run, once_per_run
 from raylint.analysis.trace.signatures import underlying_function
 from raylint.analysis.trace.steps import Call, Report
@@ -66,24 +67,35 @@ def uploads_as(report: Report, mode: str) -> bool:
 @once_per_run
 def shows_every_report(run: Run) -> bool:
     """False if a callback, a library or code that was not followed may report as well."""
-    if may_hide(run, _MAY_REPORT.pattern) or not run.frames or _has_reporting_callback(run):
+    return shows_its_own_reports(run) and not _has_reporting_callback(run)
+
+
+@once_per_run
+def shows_its_own_reports(run: Run) -> bool:
+    """Whether nothing but Ray's callbacks may report where the trace does not show it."""
+    if may_hide(run, _MAY_REPORT.pattern) or not run.frames or may_call_unseen(run, _REPORTS):
         return False
-    calls, gaps = run.calls(), {gap.site for gap in run.gaps}
-    handed_over = [value for call in calls if call.site in gaps for value in call.args.values]
-    seen: set[object] = {frame.function.node for frame in run.frames if frame.function}
-    if any(_may_lead_to_report(each, seen) for each in (*handed_over, *run.escaped)):
-        return False
-    has_reports = bool(reports_of(run))
+    calls, has_reports = run.calls(), bool(reports_of(run))
     # The `train` of what has parameters sets a mode, and its `save` writes weights.
     modules = {
         e for call in calls if call.method == "parameters" for e in options_of(call.receiver)
     }
     return not any(
-        _is_foreign(call) and (not has_reports or _MAY_REPORT.search(call.name or call.method))
+        is_foreign(call) and (not has_reports or _MAY_REPORT.search(call.name or call.method))
         for call in calls
         if call.method not in _MODULE_METHODS or modules.isdisjoint(options_of(call.receiver))
         if not (has_reports and _sets_a_mode(call))
     )
+
+
+@once_per_run
+def reporting_callbacks(run: Run) -> list[Value]:
+    """Those of Ray's, and the classes of those, that something has been handed."""
+    arguments = (value for call in run.calls() for value in call.args.values)
+    given = {*reachable(arguments, inputs_of), *run.escaped}
+    found = (each for each in given if type(each) in (Obj, Api))
+    callbacks = (e for e in found if REPORTING_CALLBACK.fullmatch(e.type_name.removesuffix("()")))
+    return sorted(callbacks, key=lambda each: each.made_by.time if each.made_by else 0)
 
 
 def _sets_a_mode(call: Call) -> bool:
@@ -106,7 +118,7 @@ def _has_reporting_callback(run: Run) -> bool:
     return any(map(REPORTING_CALLBACK.match, unseen))
 
 
-def _is_foreign(call: Call) -> bool:
+def is_foreign(call: Call) -> bool:
     """A call into a package that raylint knows nothing of, or of something that is unknown."""
     if type(call.callee) is not Api and type(call.callee) is not Unknown:
         return False
@@ -115,15 +127,18 @@ def _is_foreign(call: Call) -> bool:
     return call.name.partition(".")[0] not in WELL_KNOWN
 
 
-def _may_lead_to_report(value: Value, seen: set[object]) -> bool:
-    """For code that the run does not show; `seen` starts with the functions that it does."""
-    pending = [value]
+def may_call_unseen(run: Run, names: frozenset[str]) -> bool:
+    """Whether the project's code that a library was handed, and may run, leads to such a call."""
+    gaps, last_names = {gap.site for gap in run.gaps}, {n.rpartition(".")[2] for n in names}
+    pending = [value for call in run.calls() if call.site in gaps for value in call.args.values]
+    pending += run.escaped
+    seen: set[object] = {frame.function.node for frame in run.frames if frame.function}
     while pending:
         current = pending.pop()
         if current in seen:
             continue
         seen.add(current)
-        if isinstance(current, Imported | Module) or current.type_name in _REPORTS:
+        if isinstance(current, Imported | Module) or current.type_name in names:
             return True
         if type(current) is Partial:
             pending.append(current.callee)
@@ -133,7 +148,7 @@ def _may_lead_to_report(value: Value, seen: set[object]) -> bool:
             pending += (member for cls in current.lineage for member in cls.slots.values())
         elif type(current) is Function and current.node not in seen:
             words = words_in(current.node.body)
-            if "report" in words:
+            if not last_names.isdisjoint(words):
                 return True
             pending += filter(None, (_visible(current.scope, word) for word in words))
         else:

@@ -28,6 +28,11 @@ LIBRARY = Library(
     packages={"lightgbm": Role.FRAMEWORK},
     star_exports=under("ray.train.lightgbm", "LightGBMTrainer RayTrainReportCallback"),
     aliases=dict.fromkeys(under("lightgbm", "engine basic"), "lightgbm"),
+    checkpoint_files={
+        "ray.train.lightgbm.RayTrainReportCallback": "model.txt",
+        "ray.tune.integration.lightgbm.TuneReportCheckpointCallback": "model.txt",
+    },
+    resuming_parameters={"lightgbm.train": Parameter("init_model", 6)},
     trainers=words("LightGBMTrainer"),
     leaving_dicts_alone=under("lightgbm", "train cv Dataset"),
     file_writers={"lightgbm.train().save_model": Parameter("filename", 0)},

@@ -89,6 +89,7 @@ LOADER_OF_STEP = {
 }
 """For a loop and a step: the loop's parameter, or else the hook, that supplies the batches."""
 BATCH_CHANGERS = in_order(f"{_TRANSFER} transfer_batch_to_device")
+CHECKPOINT_CALLBACK = "lightning.ModelCheckpoint"
 OWN_METRICS = ("epoch", "step")
 """What Ray's callback reports besides what was logged."""
 SILENT_CALLBACKS = ("Checkpoint()", "EarlyStopping()", "ProgressBar()", "ModelSummary()")
@@ -123,6 +124,11 @@ LIBRARY = Library(
     unsynced_managers=words("no_backward_sync"),
     loops=_LOOPS,
     report_callbacks={f"{_BRIDGE}.RayTrainReportCallback": "on_train_epoch_end"},
+    checkpoint_files={
+        f"{_BRIDGE}.RayTrainReportCallback": "checkpoint.ckpt",
+        "ray.tune.integration.pytorch_lightning.TuneReportCheckpointCallback": "checkpoint",
+    },
+    resuming_parameters={f"{TRAINER}.fit": Parameter("ckpt_path", 4)},
     module_classes=words(r"lightning\.LightningModule"),
     attribute_types=dict.fromkeys(
         members((LIGHTNING_MODULE, "lightning.LightningDataModule()"), "trainer"), TRAINER

@@ -61,6 +61,8 @@ _HOOKS = {
     "evaluate": Hooks((), _EVALUATION, in_order("log on_log on_evaluate")),
     "predict": Hooks((), _EVALUATION[1:], ("on_predict",)),
 }
+SAVE_STRATEGY, SAVE_STEPS, SAVE_HOOK = "save_strategy", "save_steps", "on_save"
+LOGGED_LOSSES = words("loss eval_loss train_loss")
 LOGGED = in_order(
     "loss grad_norm learning_rate epoch step eval_loss total_flos num_input_tokens_seen "
     "eval_* train_* test_*"
@@ -84,6 +86,10 @@ LIBRARY = Library(
         for loop, hooks in _HOOKS.items()
     },
     report_callbacks={f"{_BRIDGE}.RayTrainReportCallback": "on_save"},
+    checkpoint_files={f"{_BRIDGE}.RayTrainReportCallback": "checkpoint"},
+    resuming_parameters=dict.fromkeys(
+        members(TRAINERS, "train"), Parameter("resume_from_checkpoint", 0)
+    ),
     module_classes=words(
         r"transformers\.(?!DataCollator|TF)(?:[^.]*(?:AutoModel|For)[^.]*|[^.]*Model)"
     ),

@@ -7,6 +7,11 @@ from raylint.knowledge.library import Booster, Library, Parameter, Role, under, 
 LIBRARY = Library(
     packages={"xgboost": Role.FRAMEWORK},
     star_exports=under("ray.train.xgboost", "XGBoostTrainer RayTrainReportCallback"),
+    checkpoint_files={
+        "ray.train.xgboost.RayTrainReportCallback": "model.ubj",
+        "ray.tune.integration.xgboost.TuneReportCheckpointCallback": "model.ubj",
+    },
+    resuming_parameters={"xgboost.train": Parameter("xgb_model", 10)},
     trainers=words("XGBoostTrainer"),
     rank_calls=words("xgboost.collective.get_rank"),
     callback_hooks=words("after_iteration after_training"),

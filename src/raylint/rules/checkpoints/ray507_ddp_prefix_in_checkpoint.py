@@ -11,7 +11,7 @@ shows only when the job is scaled up.
 import tempfile
 
 import torch
-from ray.train import Checkpoint, ScalingConfig, report
+from ray.train import Checkpoint, ScalingConfig, get_context, report
 from ray.train.torch import TorchTrainer, prepare_model
 
 
@@ -19,7 +19,8 @@ def train_func():
     model = prepare_model(torch.nn.Linear(8, 2))
     with tempfile.TemporaryDirectory() as folder:
         torch.save(model.state_dict(), f"{folder}/model.pt")
-        report({}, checkpoint=Checkpoint.from_directory(folder))
+        is_first = get_context().get_world_rank() == 0
+        report({}, checkpoint=Checkpoint.from_directory(folder) if is_first else None)
 
 
 result = TorchTrainer(train_func, scaling_config=ScalingConfig(num_workers=2)).fit()
@@ -33,7 +34,7 @@ with result.checkpoint.as_directory() as folder:
 import tempfile
 
 import torch
-from ray.train import Checkpoint, ScalingConfig, report
+from ray.train import Checkpoint, ScalingConfig, get_context, report
 from ray.train.torch import TorchTrainer, prepare_model
 
 
@@ -41,7 +42,8 @@ def train_func():
     model = prepare_model(torch.nn.Linear(8, 2))
     with tempfile.TemporaryDirectory() as folder:
         torch.save(model.module.state_dict(), f"{folder}/model.pt")
-        report({}, checkpoint=Checkpoint.from_directory(folder))
+        is_first = get_context().get_world_rank() == 0
+        report({}, checkpoint=Checkpoint.from_directory(folder) if is_first else None)
 
 
 result = TorchTrainer(train_func, scaling_config=ScalingConfig(num_workers=2)).fit()

@@ -1,0 +1,13 @@
+import tempfile
+
+from ray.train import Checkpoint, ScalingConfig, report
+from ray.train.torch import TorchTrainer
+
+
+def train_func():
+    with tempfile.TemporaryDirectory() as folder:
+        report({}, checkpoint=Checkpoint.from_directory(folder))
+
+
+spread = ScalingConfig(num_workers=2, placement_strategy="STRICT_SPREAD")
+TorchTrainer(train_func, scaling_config=spread).fit()

@@ -1,0 +1,12 @@
+from proofs.harness import NEWEST, NEWEST_V1, Error, Node, Proof
+
+PROOFS = [
+    Proof(
+        script,
+        Error("Unable to set up cluster storage"),
+        "shared_volume.py",
+        on=rays,
+        nodes=[Node(cpus=0), Node(cpus=2), Node(cpus=1)],
+    )
+    for script, rays in (("default_storage.py", [NEWEST, NEWEST_V1]), ("temp_folder.py", [NEWEST]))
+]
