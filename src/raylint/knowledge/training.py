@@ -87,3 +87,7 @@ SUMMARIES = words(
 """The last names of the calls that give figures about rows, or a sample, and not the rows."""
 BATCH_SAMPLER_REFUSED_FROM = (2, 61)
 REDUCE = "torch.distributed.reduce"
+BLANKS = words("zeros_like empty_like ones_like full_like new_zeros new_empty new_ones new_full")
+"""These take only its shape from a tensor."""
+DATASET_VIEWS = words("shard select shuffle map filter with_format with_transform remove_columns")
+"""The methods of a dataset that give another of the same kind."""

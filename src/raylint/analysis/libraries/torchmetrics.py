@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import PACKAGES, SYNC_TESTS, models
-from raylint.analysis.outside.results import new_object, opaque_result
+from raylint.analysis.outside.results import new_object, opaque_result, pure_result
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import (
     NONE,
     REST,
+    Api,
     Const,
     Dict,
     Kind,
@@ -19,7 +20,7 @@ from raylint.analysis.trace.values import (
     fixed,
     is_none,
 )
-from raylint.knowledge.libraries.torchmetrics import COLLECTION, SCALAR_METRICS
+from raylint.knowledge.libraries.torchmetrics import COLLECTION, FUNCTIONAL, SCALAR_METRICS
 
 _AFFIXES = ("prefix", "postfix")
 _SWITCHES = ("sync_on_compute", "process_group", "distributed_available_fn", "dist_sync_fn")
@@ -51,6 +52,8 @@ def _syncs(metric: Value) -> bool:
 def _method(m: Machine, call: Call) -> Value | None:
     if call.method == "clone" and type(call.receiver) is Obj:
         return new_object(m, call, call.receiver.type_name)
+    if type(call.callee) is Api and call.callee.written.startswith(FUNCTIONAL):
+        return pure_result(m, call)
     return _computed_metric(m, call)
 
 

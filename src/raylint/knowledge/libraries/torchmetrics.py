@@ -16,3 +16,5 @@ LIBRARY = Library(
 
 
 COLLECTION = "torchmetrics.MetricCollection"
+FUNCTIONAL = "torchmetrics.functional."
+"""Unlike the classes, these know nothing of the other ranks."""

@@ -17,14 +17,18 @@ class Starter(NamedTuple):
 
 
 SETUP_WANDB = "ray.air.integrations.wandb.setup_wandb"
+SETUP_MLFLOW = "ray.air.integrations.mlflow.setup_mlflow"
+JOINING_SETTINGS = ("mode", "run_group", "run_id")
+"""The same parameters, on a `wandb.Settings`."""
 _WANDB = Starter(
     "W&B",
-    dict.fromkeys(("group", "id", "trial_id", "settings")),
+    dict.fromkeys(("group", "id", "trial_id")),
     r"WANDB_(?:RUN_GROUP|RUN_ID|DISABLED|MODE\W+(?:disabled|shared))",
 )
 STARTERS = {
     "wandb.init": _WANDB,
     SETUP_WANDB: _WANDB,
+    SETUP_MLFLOW: Starter("MLflow", {}, "MLFLOW_RUN_ID"),
     "mlflow.start_run": Starter(
         "MLflow", {"run_id": 0, "nested": 3, "parent_run_id": 4}, "MLFLOW_RUN_ID"
     ),

@@ -10,6 +10,7 @@ from raylint.analysis.trace.provenance import history, inputs_of, reachable
 from raylint.analysis.trace.runs import Run, once_per_run
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import (
+    REST,
     Api,
     Dict,
     How,
@@ -22,7 +23,7 @@ from raylint.analysis.trace.values import (
 )
 from raylint.knowledge.known import WELL_KNOWN
 from raylint.knowledge.libraries import lightning
-from raylint.knowledge.training import REDUCE
+from raylint.knowledge.training import BLANKS, REDUCE
 from raylint.rules.training.fitting import (
     TRAINING,
     VALIDATION,
@@ -31,7 +32,7 @@ from raylint.rules.training.fitting import (
     unsynced_logs,
 )
 from raylint.rules.training.passes import training_sources
-from raylint.rules.training.shares import gives_own_batches
+from raylint.rules.training.shares import gives_own_batches, last_name
 from raylint.source.parsing import Site
 
 
@@ -70,6 +71,15 @@ def logged_sources(run: Run, key: str) -> list[LocalSource]:
     return found
 
 
+def holds_all_logged(metrics: Value | None) -> bool:
+    """Whether it is the whole of Lightning's metrics, with at most their types changed."""
+    rests = (each.slots.get(REST) if type(each) is Dict else each for each in options_of(metrics))
+    parts = [part for rest in rests if rest is not None for part in history(rest)]
+    unknowns = [part for part in parts if type(part) is Unknown]
+    is_touched = any(each.changes or each.how in (How.OPERATOR, How.FORMAT) for each in unknowns)
+    return not is_touched and any(each.is_from(How.PROPERTY, "metrics") for each in unknowns)
+
+
 def is_reduced_to_one_rank(run: Run, value: Value) -> bool:
     """`reduce` leaves the other ranks their own values, so the trace does not show its effect."""
     reduced = {each for call in run.calls(REDUCE) for each in options_of(call.args.first)}
@@ -84,6 +94,8 @@ def _unreduced_inputs(run: Run, value: Value) -> Sequence[Value]:
         is_converted = value.made_by is not None and value.made_by.method in ("item", "cpu")
         is_plain = value.is_from(How.FUNCTION, "float") or is_converted
         return value.inputs if is_plain and value.changes is None else ()
+    if value.made_by is not None and last_name(value.made_by) in BLANKS:
+        return ()
     lists = [each for each in value.inputs if isinstance(each, Seq | Dict)]
     if not lists or value.made_by is None:
         return value.inputs

@@ -82,6 +82,7 @@ from raylint.rules.base import Rule
 from raylint.rules.training.fitting import loop_around
 from raylint.rules.training.local_values import (
     LocalSource,
+    holds_all_logged,
     is_reduced_to_one_rank,
     local_sources,
     logged_sources,
@@ -123,7 +124,8 @@ def _from_one_shard(run: Run, key: str) -> Iterator[tuple[Report, LocalSource]]:
         path = run.logic.both(with_several_workers(run, report), run.logic.lanes[0])
         values = entries_at(run, report.metrics, key, path)
         loop = loop_around(run, report)
-        if loop is not None and loop.site == report.site:
+        is_rays = loop is not None and loop.site == report.site
+        if is_rays or (not values and holds_all_logged(report.metrics)):
             sources = logged_sources(run, key)
         else:
             own = (value for value in values if not is_reduced_to_one_rank(run, value))

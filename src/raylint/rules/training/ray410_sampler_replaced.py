@@ -57,13 +57,14 @@ from raylint.analysis.trace.logic import Formula
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import (
     YES,
+    How,
     Obj,
     Seq,
     Slot,
+    Unknown,
     Value,
     default_of,
     fixed,
-    is_none,
     made_by,
     options_of,
 )
@@ -134,6 +135,7 @@ def _chooses_rows(sampler: Value) -> bool:
         return is_known and is_selective and not is_distributed_sampler(sampler)
     if (draws := made_by(sampler, "torch.utils.data.RandomSampler")) is not None:
         count = draws.args.keywords.get("num_samples")
-        is_limited = not is_none(count) and type(fixed(default_of(count))) is int
+        is_computed = type(count) is Unknown and count.how is How.OPERATOR
+        is_limited = is_computed or type(fixed(default_of(count))) is int
         return is_limited or fixed(draws.args.get("replacement", 1)) is True
     return type(sampler) is Seq or sampler.type_name in (*known.SELECTIVE_SAMPLERS, RANGE)

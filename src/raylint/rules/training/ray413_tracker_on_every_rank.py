@@ -52,10 +52,25 @@ from raylint.analysis.queries.guards import values_tested_around
 from raylint.analysis.queries.ranks import lanes_reaching, with_several_workers
 from raylint.analysis.trace.logic import BLURRED, RANK_TRACE, Formula
 from raylint.analysis.trace.provenance import history
-from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import Api, Const, Value, default_of, fixed
+from raylint.analysis.trace.steps import Arguments, Call
+from raylint.analysis.trace.values import (
+    YES,
+    Api,
+    Const,
+    Value,
+    default_of,
+    fixed,
+    is_none,
+    options_of,
+)
 from raylint.knowledge.known import WELL_KNOWN
-from raylint.knowledge.libraries.trackers import SETUP_WANDB, STARTERS, Starter
+from raylint.knowledge.libraries.trackers import (
+    JOINING_SETTINGS,
+    SETUP_MLFLOW,
+    SETUP_WANDB,
+    STARTERS,
+    Starter,
+)
 from raylint.rules.base import Rule
 from raylint.rules.training.wording import each_worker, written_callee
 
@@ -81,7 +96,6 @@ class TrackerOnEveryRank(Rule):
             f"{reason}{each_worker(self.job)} starts its own {starter.tracker} run; "
             "start it, and log to it, only where get_context().get_world_rank() is 0",
             only_on=self.target if is_rays else None,
-            unless_nearby=starter.variables,
         )
 
     def _several_start(self, call: Call, starter: Starter) -> bool:
@@ -89,7 +103,12 @@ class TrackerOnEveryRank(Rule):
         for name, position in starter.joining.items():
             path = self._where(path, call.args.get(name, position), None, False)
         path = self._where(path, call.args.get("mode"), None, "online", "offline")
-        path = self._where(path, call.args.get("rank_zero_only"), True)
+        if call.name == SETUP_MLFLOW:
+            path = self._where(path, call.args.get("rank_zero_only") or YES, False)
+        for settings in options_of(call.args.get("settings")):
+            given = settings.made_by.args if settings.made_by else Arguments(more_keywords=settings)
+            for name in () if is_none(settings) else JOINING_SETTINGS:
+                path = self._where(path, given.get(name), None, "online", "offline")
         lanes = lanes_reaching(self.run, path)
         return 0 in lanes and len(lanes) > 1 and not logic.variance(path) & BLURRED
 

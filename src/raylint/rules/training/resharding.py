@@ -28,7 +28,7 @@ from raylint.knowledge.libraries import accelerate, lightning, transformers
 from raylint.knowledge.libraries.ray import BATCHES, PREPARE_LOADER
 from raylint.knowledge.libraries.torch import LOADER
 from raylint.knowledge.library import members, under
-from raylint.knowledge.training import ROW_GETTERS
+from raylint.knowledge.training import DATASET_VIEWS, ROW_GETTERS
 from raylint.rules.training import fitting
 from raylint.rules.training.feeding import is_map_style
 from raylint.rules.training.shares import (
@@ -97,6 +97,8 @@ def _share_that_gets_a_sampler(run: Run, loader: Value, path: Formula) -> Value 
 
 def _has_indices(dataset: Value) -> bool:
     call = dataset.made_by
+    if call is not None and call.receiver is not None and call.method in DATASET_VIEWS:
+        return _has_indices(call.receiver)
     return is_map_style(dataset) or (call is not None and call.method in ROW_GETTERS)
 
 

@@ -4,18 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from raylint.analysis.syntax.scopes import words_in
 from raylint.analysis.trace.logic import RANK, RANK_TRACE
-from raylint.analysis.trace.provenance import inputs_of, reachable
+from raylint.analysis.trace.members import own_method
+from raylint.analysis.trace.provenance import history, inputs_of, reachable
+from raylint.analysis.trace.signatures import function_behind
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import (
     NONE,
     How,
+    Kind,
     Obj,
     Slot,
     Text,
     Unknown,
     Value,
     fixed,
+    kind_of,
     made_by,
     options_of,
 )
@@ -42,22 +47,37 @@ def _is_a_share(value: Value) -> bool:
     if call is not None and (call.method == "shard" or call.name.endswith("split_dataset_by_node")):
         return any(each.variance & RANK for each in call.args.values)
     subset = made_by(value, "torch.utils.data.Subset")
-    rows = made_by(subset.args.get("indices", 1), "builtins.range") if subset else None
-    return rows is not None and any(each.variance & RANK for each in rows.args.values)
+    indices = subset.args.get("indices", 1) if subset is not None else None
+    ranges = (made_by(each, "builtins.range") for each in history(indices or NONE))
+    return any(each.variance & RANK for call in ranges if call for each in call.args.values)
+
+
+def last_name(call: Call) -> str:
+    return call.method or call.name.rpartition(".")[2]
 
 
 def _rows_behind(value: Value) -> Sequence[Value]:
     call = value.made_by
-    if call is not None and (call.method or call.name.rpartition(".")[2]) in SUMMARIES:
+    if call is not None and last_name(call) in SUMMARIES:
         return ()
     if type(value) is Unknown:
         is_gathered = value.changes is not None and not value.variance & RANK_TRACE
         return () if value.how in _NOT_ROWS or is_gathered else value.inputs
-    if type(value) is Obj:
-        # What a project's class is given but does not keep has no part in its rows.
-        given = call.args.values if call is not None and not (value.cls and value.slots) else ()
-        return () if value.is_module else [*value.slots.values(), *given]
-    return () if type(value) is Text else inputs_of(value)
+    if type(value) is not Obj:
+        return () if type(value) is Text else inputs_of(value)
+    if value.is_module:
+        return ()
+    if value.cls is not None and value.slots:
+        return _measured(value) or list(value.slots.values())
+    return [*value.slots.values(), *(call.args.values if call is not None else ())]
+
+
+def _measured(dataset: Obj) -> list[Value]:
+    """The attributes of a project's dataset that its length is taken from."""
+    length = function_behind(own_method(dataset, "__len__"))
+    used = words_in(length.node) if length is not None else frozenset()
+    held = [value for name, value in dataset.slots.items() if name in used]
+    return [each for each in held if kind_of(each) is not Kind.NUMBER]
 
 
 def is_distributed_sampler(sampler: Value) -> bool:

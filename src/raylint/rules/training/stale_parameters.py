@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import libcst as cst
 
 from raylint.analysis.queries.cases import cases_of
 from raylint.analysis.queries.ranks import with_several_workers
+from raylint.analysis.trace.devices import MOVES
 from raylint.analysis.trace.logic import FALSE, Formula
 from raylint.analysis.trace.networks import is_module, submodules, wrapper_option
 from raylint.analysis.trace.provenance import history, inputs_of, reachable
@@ -16,6 +18,7 @@ from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call, Read
 from raylint.analysis.trace.values import (
     NO,
+    Dict,
     Obj,
     Seq,
     Unknown,
@@ -29,6 +32,7 @@ from raylint.knowledge import training as known
 from raylint.knowledge.libraries.ray import PREPARE_MODEL
 from raylint.knowledge.libraries.torch import FSDP_CLASS, FULLY_SHARD
 
+_PREPARE_OPTIMIZER = "ray.train.torch.prepare_optimizer"
 _LAZY = ("builtins.filter", "builtins.iter", "itertools.chain")
 
 
@@ -82,12 +86,20 @@ def _takings(optimizer: Call) -> Iterator[tuple[int, Value]]:
     """Each module whose parameters it holds, with the time at which they were read."""
     given = optimizer.args.get("params", 0)
     unread = set(reachable(options_of(given), _lazy_inputs))
-    for value in history(given) if given is not None else ():
+    for value in reachable(options_of(given), _parameters_in):
         call = value.made_by
         if call is not None and call.method in known.PARAMETER_GETTERS and call.receiver:
             # A generator that a variable holds reads nothing until something consumes it.
             is_late = value in unread or _is_kept_in_a_variable(call)
             yield (optimizer.time if is_late else call.time), call.receiver
+
+
+def _parameters_in(value: Value) -> Sequence[Value]:
+    if type(value) is Dict and "params" in value.slots:
+        return [value.slots["params"]]
+    if type(value) is Obj and value.made_by is not None and value.made_by.name in _LAZY:
+        return value.made_by.args.values
+    return inputs_of(value)
 
 
 def _is_kept_in_a_variable(call: Call) -> bool:
@@ -109,10 +121,17 @@ def _overlap(run: Run, model: Value, sharding: Call) -> bool:
         wholes = [each for value in given for each in _modules_behind(value)]
         if any(each in submodules(whole) for whole in given for each in options_of(model)):
             return True
-        if model in given:
+        if _unmoved(model) in map(_unmoved, given):
             return True
         frozen = [c.receiver for c in run.calls() if c.method == "requires_grad_"]
         return any(each in submodules(model) and each not in frozen for each in wholes)
+
+
+def _unmoved(model: Value) -> Value:
+    """A model that is not known is still the same one after `to()`."""
+    call = model.made_by
+    is_moved = call is not None and call.method in MOVES
+    return _unmoved(call.receiver) if is_moved and call and call.receiver else model
 
 
 def _modules_behind(value: Value) -> Iterator[Value]:
@@ -133,12 +152,18 @@ def _is_used_after(run: Run, building: Call, sharding: Call, path: Formula) -> b
         if type(step) is Read and step.receiver is optimizer and _refills(step):
             return False
         if type(step) is Call and step.method == "step":
-            stepped = (step.receiver, step.args.first)
+            maker = step.receiver.made_by if step.receiver is not None else None
+            wrapped = maker.args.first if maker and maker.name == _PREPARE_OPTIMIZER else None
+            stepped = (step.receiver, step.args.first, wrapped)
             if any(optimizer is e for each in stepped for _, e in cases_of(run, each, path)):
                 return True
     return False
 
 
 def _refills(read: Read) -> bool:
-    """Within the training loop, the groups are only asked for their learning rate."""
-    return read.name in ("param_groups", "add_param_group") and not read.context.loops
+    """The groups are mostly asked only for their learning rate."""
+    if read.name != "param_groups":
+        return read.name == "add_param_group"
+    file, node = read.site
+    statement = next(each for each in file.ancestors(node) if isinstance(each, cst.BaseStatement))
+    return re.search(r"""["']params["']|\.clear\(""", file.source_of(statement)) is not None
