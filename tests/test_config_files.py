@@ -129,6 +129,7 @@ def ray_job(entrypoint, more=""):
         ),
         (OPTION.format("'own'") + PARSE, {}, "own train.py:11"),
         (FROM_ARGV, {"conf/a.yaml": "out: {root: b}", ".ci/b.yaml": "a: 1"}, "b a.yaml:1"),
+        (FROM_ARGV, {"a.yaml": "out: {root: a}", "train.yaml": "out: {root: b}"}, "b train.yaml:1"),
         (
             FROM_ARGV,
             {"a.yaml": YAML, "b.yaml": "", "job.yaml": ray_job("python train.py a.yaml")},
@@ -329,3 +330,13 @@ def test_an_edit_or_a_new_manifest_invalidates_the_cache(tmp_path):
 def test_naming_a_config_file_or_a_pin_checks_what_depends_on_it(tmp_path, name, count):
     files = {"run.yaml": YAML, "requirements.txt": "ray==2.61.0", "unrelated.yaml": "a: [1]"}
     assert len(roots(project(tmp_path, USE, files), only=tmp_path / name)) == count
+
+
+def test_a_variable_that_a_launch_file_sets_invalidates_the_cache(tmp_path):
+    project(tmp_path, "TorchTrainer(lambda: open('rows.txt')).fit()", {})
+    for line, count in [
+        ("", 1),
+        ("export RAY_CHDIR_TO_TRIAL_DIR=0", 0),
+        ("# RAY_CHDIR_TO_TRIAL_DIR", 1),
+    ]:
+        assert len(check(write(tmp_path, {"run.sh": line}), "RAY108", use_cache=True)) == count

@@ -88,7 +88,8 @@ class Manifests:
         return [path for path, text in texts.items() if stem in text and word.search(text)]
 
     def only_yaml(self, script: str) -> str | None:
-        """The repository's YAML file, if it has just one besides its tools' and its manifests."""
+        """The repository's one YAML file besides its tools' and manifests, or the script's "
+        "namesake."""
         top, is_loose = self._home(os.path.dirname(script))
         found = [
             path
@@ -96,6 +97,9 @@ class Manifests:
             if path.endswith(_YAML) and f"{os.sep}." not in path[len(top) :]
             if path not in self._texts(top, is_loose)
         ]
+        if len(found) > 1:
+            stem = os.path.basename(script).removesuffix(".py")
+            found = [path for path in found if os.path.basename(path).rpartition(".")[0] == stem]
         return found[0] if len(found) == 1 else None
 
     def may_set(self, script: str, variable: str) -> bool:

@@ -86,12 +86,10 @@ class RelativePathInWorker(Rule):
             )
 
     def _report(self, use: PathUse, message: str) -> None:
-        self.report(
-            use.call.site,
-            message,
-            causes=[(self.job.site, "this is the job")],
-            rests_on=[use.value],
-        )
+        site = use.entrance.site
+        inner = [(use.call.site, "it is used here")] * (site != use.call.site)
+        causes = [*inner, (self.job.site, "this is the job")]
+        self.report(site, message, causes=causes, rests_on=[use.value])
 
     def _loses_its_files(self) -> bool:
         is_class = type(underlying_function(self.job.function)) is Class and self.job.is_tuning

@@ -12,7 +12,7 @@ from raylint.analysis.queries.unseen import may_hide
 from raylint.analysis.trace.defaults import with_defaults
 from raylint.analysis.trace.logic import FALSE
 from raylint.analysis.trace.members import class_member
-from raylint.analysis.trace.paths import is_absolute_folder
+from raylint.analysis.trace.paths import is_absolute_folder, leading_text, start_of
 from raylint.analysis.trace.provenance import inputs_of, reachable
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call, Report
@@ -42,6 +42,20 @@ class PathUse(NamedTuple):
     value: Value
     text: str
     """With a `*` for each piece that is not known."""
+
+    @property
+    def entrance(self) -> Call:
+        """The outermost call that is given the path. The helpers that pass it on are not at "
+        "fault."""
+        call = self.call
+        while (caller := call.frame.call) and caller.frame.call and self._is_among(caller):
+            call = caller
+        return call
+
+    def _is_among(self, call: Call) -> bool:
+        start = start_of(self.value)
+        texts = tuple(filter(None, map(leading_text, call.args.values)))
+        return start in map(start_of, call.args.values) or leading_text(start).startswith(texts)
 
 
 class RelativePaths:
