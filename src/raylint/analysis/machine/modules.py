@@ -68,6 +68,9 @@ class Modules:
     def note_common_roots(self, roots: list[str]) -> None:
         """A worker, or a module wherever it is imported, adds these."""
         self._common_roots.update(roots)
+        found = self.surroundings.off_the_path
+        for place in [each for each in found if os.path.dirname(each) in roots]:
+            del found[place]
 
     def _is_found_anyway(self, name: str, importer: str, roots: list[str]) -> bool:
         """Any folder above the script may be the working one, which Ray passes on."""

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+import re
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import libcst as cst
@@ -50,47 +52,83 @@ class _Global(NamedTuple):
 
 
 def stale_reads(run: Run, job: Job) -> Iterator[StaleRead]:
+    """One for each global."""
     worker = job.run
     if worker is None or not job.surroundings.top_levels:
         return
-    changes = [each for each in run.changes if each.time < job.time and _matters(run, job, each)]
-    fresh = list(_fresh_globals(worker, job)) if changes else []
-    sent = {capture.value for capture in job.captures if not is_sent_by_name(capture.value)}
-    owners: dict[Value, _Global] = {}
-    for each in fresh:
-        if each.read.value is not None and each.read.value not in owners:
-            owners |= {v: each for v in reachable([each.read.value], held_by) if v not in owners}
-    seen = set()
-    for change in changes:
+    firsts: dict[tuple[Holder, Hashable], Write] = {}
+    readers, seen = _Readers(worker, job), set()
+    for change in (each for each in run.changes if each.time < job.time):
+        first = firsts.setdefault((change.holder, change.key), change)
+        found = readers.of(change) if _matters(run, job, change, first.old) else None
+        if found is None or (found.scope, found.name) in seen:
+            continue
+        seen.add((found.scope, found.name))
+        if not _may_be_repeated(worker, change, found.name) and not _is_made_on_import(job, change):
+            module = fixed(found.scope.slots.get("__name__"), "")
+            name = found.name if module == "__init__" else f"{module}.{found.name}"
+            yield StaleRead(
+                change, Site(found.read.context.frame.scope.file, found.read.node), name
+            )
+
+
+class _Readers:
+    def __init__(self, worker: Run, job: Job) -> None:
+        self._worker, self._job = worker, job
+
+    def of(self, change: Write) -> _Global | None:
+        """The worker's first read of what is changed, in the module that it has imported itself."""
         holder = change.holder
         if type(holder) is Scope:
-            owner = next((e for e in fresh if e.scope is holder and e.name == change.key), None)
-            read = owner and owner.read
-        elif (
-            type(holder) is Class
-            and is_sent_by_name(holder)
-            and holder.scope.file.path in job.surroundings.top_levels
-        ):
-            read = next(_reads_of(worker, worker.executions, holder, change.key), None)
-            owner = read and _Global(holder.scope, holder.node.name.value, read)
-        elif (owner := owners.get(holder)) is not None:
-            # The worker may have a copy too, which does hold the change.
-            uses = [each.read for each in fresh] if holder in sent else worker.executions
-            read = next(_reads_of(worker, uses, holder, change.key), None)
-        if owner is None or read is None or (owner.scope, owner.name) in seen:
-            continue
-        seen.add((owner.scope, owner.name))
-        if not _may_be_repeated(worker, change, owner.name):
-            module = fixed(owner.scope.slots.get("__name__"), "")
-            name = owner.name if module == "__init__" else f"{module}.{owner.name}"
-            yield StaleRead(change, Site(read.context.frame.scope.file, read.node), name)
+            return next(
+                (e for e in self._fresh if e.scope is holder and e.name == change.key), None
+            )
+        if (owner := self._owners.get(holder)) is None:
+            return None
+        # The worker may have a copy too, which does hold the change.
+        is_sent = not is_sent_by_name(holder) and any(c.value is holder for c in self._job.captures)
+        uses = [each.read for each in self._fresh] if is_sent else self._worker.executions
+        showing = (
+            use
+            for use in uses
+            if any(_shows(each, holder, change.key) for each in options_of(use.value))
+        )
+        read = next((use for use in showing if _reads(use, holder, change.key)), None)
+        return read and _Global(*owner, read)
+
+    @cached_property
+    def _fresh(self) -> list[_Global]:
+        return list(_fresh_globals(self._worker, self._job))
+
+    @cached_property
+    def _owners(self) -> dict[Value, tuple[Scope, str]]:
+        """Each object that the worker reaches through a module's global or class, with its name."""
+        roots = {e.read.value: (e.scope, e.name) for e in self._fresh if e.read.value is not None}
+        for top_level in imported_by(self._worker):
+            classes = (each for each in top_level.scope.slots.values() if type(each) is Class)
+            roots |= {each: (each.scope, each.node.name.value) for each in classes}
+        return {part: name for root, name in roots.items() for part in reachable([root], _held)}
 
 
-def _matters(run: Run, job: Job, change: Write) -> bool:
+def _held(value: Value) -> Iterable[Value]:
+    return value.slots.values() if type(value) is Class else held_by(value)
+
+
+def _is_made_on_import(job: Job, change: Write) -> bool:
+    """Whether a module makes the very same call at its top level."""
+    for step in change.stack():
+        if isinstance(step.site.node, cst.Call) and step is not change:
+            callee, _, arguments = step.site.source.partition("(")
+            text = re.escape(f"{callee.rpartition('.')[2]}({arguments}")
+            if job.surroundings.imports_mention(rf"(?m)^(?:[\w.]+\.)?{text}"):
+                return True
+    return False
+
+
+def _matters(run: Run, job: Job, change: Write, before: Value) -> bool:
     """Not if it is taken back before the launch, or sets what was there."""
-    first = next(e for e in run.changes if e.holder is change.holder and e.key == change.key)
     now = change.holder.slots.get(change.key)
-    is_same = now is first.old or (type(now) is Const and now.term == first.old.term)
+    is_same = now is before or (type(now) is Const and now.term == before.term)
     return now is not None and not is_same and run.logic.possible(change.path, job.path)
 
 
@@ -119,16 +157,6 @@ def _named(modules: dict[str, Scope], home: Scope, name: str, read: Execution) -
     if type(held) is Imported and isinstance(read.value, Holder):
         return _Global(modules.get(held.module.location.path or "", home), held.name, read)
     return _Global(home, name, read)
-
-
-def _reads_of(
-    worker: Run, uses: list[Execution], holder: Holder, key: Hashable
-) -> Iterator[Execution]:
-    for use in uses:
-        if any(_shows(each, holder, key) for each in options_of(use.value)) and _reads(
-            use, holder, key
-        ):
-            yield use
 
 
 def _shows(value: Value, holder: Holder, key: Hashable) -> bool:

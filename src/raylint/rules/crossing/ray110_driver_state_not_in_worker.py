@@ -109,9 +109,14 @@ class DriverStateNotInWorker(Rule):
         for change, read, name in stale_reads(self.run, job):
             if self._has_set_up(job):
                 return
-            # A setter in the module is not at fault, but the call of it from outside.
-            home = change.site.file if change.site.file is not self.program.file else None
-            place = next((each for each in change.stack() if each.site.file is not home), change)
+            # A setter in the module is not at fault, but the call of it by the job's launcher.
+            launching = {step.frame for step in job.call.stack()} if job.call else set()
+            outside = (
+                e
+                for e in change.stack()
+                if e.frame in launching or e.site.file is not change.site.file
+            )
+            place = next(outside, change)
             self.report(
                 place.site,
                 f"this changes `{name}` only on the driver, and each {receiver} imports that "
