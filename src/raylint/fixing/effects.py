@@ -10,7 +10,7 @@ import libcst as cst
 from raylint.analysis.queries.effects import may_have_effect
 from raylint.analysis.trace.runs import Program
 from raylint.fixing.editor import Editor
-from raylint.fixing.plan import CannotFix, Plan
+from raylint.fixing.plan import CannotFix, Plan, Replaced
 from raylint.source.parsing import Site
 from raylint.source.tree import walk
 
@@ -31,6 +31,8 @@ def review_effects(editor: Editor, program: Program) -> None:
         is_excused = site.node in plan.accounted_for
         return not is_excused and may_have_effect(program, editor.of(site.file).names, site.node)
 
+    if any(map(_is_printed_as_written, plan.replaced)):
+        editor.doubt("it changes the label that an f-string prints for `{...=}`")
     deferred = {site.node for site in plan.deferred}
     for site in _in_replaced_text(plan):
         if site.node not in deferred and surplus(site) < 0 and effect_of(site):
@@ -49,6 +51,14 @@ def review_effects(editor: Editor, program: Program) -> None:
 def quoted_code(site: Site) -> str:
     source = " ".join(site.source.split())
     return f"`{source if len(source) <= _LONGEST_QUOTE else source[:_LONGEST_QUOTE] + '...'}`"
+
+
+def _is_printed_as_written(edited: Replaced) -> bool:
+    file, start, end = edited
+    if not re.search(r"=\s*[!:}]", file.text):
+        return False
+    fields = (n for n in file.nodes if type(n) is cst.FormattedStringExpression and n.equal)
+    return any(first < start <= end < last for first, last in map(file.extent, fields))
 
 
 def _squeezed(text: str) -> str:

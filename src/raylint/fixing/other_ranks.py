@@ -15,11 +15,13 @@ from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call, Frame
 from raylint.analysis.trace.values import (
     Api,
+    Choice,
     Const,
     Dict,
     Function,
     How,
     Kind,
+    Partial,
     Unknown,
     Value,
     kind_of,
@@ -45,11 +47,13 @@ class OtherRanks:
         self._run, self._frame = run, frame
         self._assigned = {name for part in skipped for name in _assigned_in(part)}
         logic = run.logic
-        one_sided = [c for c in run.calls() if logic.variance(c.path) & RANK and _may_change(c)]
+        changing = list(filter(_may_change, run.calls()))
+        one_sided = {call for call in changing if logic.variance(call.path) & RANK}
         given = (
             option
-            for call in one_sided
+            for call in changing
             for value in (call.receiver, *call.args.values)
+            if call in one_sided or _is_chosen_by_rank(run, value)
             for option in options_of(value)
         )
         touched = reachable(given, _parts)
@@ -81,8 +85,10 @@ class OtherRanks:
         values = self._frame.values
         if node in self._frame.rank_bound or isinstance(node, _NEVER_COPIED):
             return False
+        calls = [c for c in calls_by_node(self._run).get(node, ()) if c.frame is self._frame]
+        if any(type(call.callee) in (Function, Partial) for call in calls):
+            return False  # A property or an operator of the project's may read anything.
         if isinstance(node, cst.Call):
-            calls = [c for c in calls_by_node(self._run).get(node, ()) if c.frame is self._frame]
             operands = (values.get(each.value) for each in node.args)
             return bool(calls) and all(map(only_reads, calls)) and all(map(self._is_sure, operands))
         if isinstance(node, cst.CompFor):
@@ -114,6 +120,12 @@ def _may_change(call: Call) -> bool:
     is_harmless = only_reads(call) or _LEAVES_ARGUMENTS_ALONE.match(call.name)
     changes_iterator = call.name in ("builtins.next", "builtins.setattr")
     return type(call.callee) is not Function and (changes_iterator or not is_harmless)
+
+
+def _is_chosen_by_rank(run: Run, value: Value | None) -> bool:
+    """As the list is that `gather_object` fills on one rank."""
+    gates = (gate for gate, _ in value.options) if type(value) is Choice else ()
+    return any(run.logic.variance(gate) & RANK for gate in gates)
 
 
 def _is_immutable(value: Value) -> bool:

@@ -7,11 +7,22 @@ from collections.abc import Iterable, Iterator
 
 import libcst as cst
 
+from raylint.analysis.queries.cases import evaluations
 from raylint.analysis.queries.reports import ReportedFolder
+from raylint.analysis.trace.logic import RANK, Formula
 from raylint.analysis.trace.paths import start_of
 from raylint.analysis.trace.runs import Program, Run
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import Function, Text, Value, fixed, made_by, options_of
+from raylint.analysis.trace.values import (
+    Api,
+    Function,
+    Text,
+    Unknown,
+    Value,
+    fixed,
+    made_by,
+    options_of,
+)
 from raylint.findings import Fix
 from raylint.fixing.editor import Editor
 from raylint.fixing.imports import name_for
@@ -42,11 +53,13 @@ def use_fresh_folder(editor: Editor, program: Program, run: Run, reported: Repor
     origins = [made_by(start_of(path), GET_TEMP_DIR) for _, path in moved]
     if not saves or None in origins:
         raise CannotFix("the temp folder does not always come from gettempdir()")
+    _require_no_handover(run, moved, saves)
     _require_no_other_reader(program, moved)
     _require_no_unseen_reader(editor, program, saves)
     _doubt_older_files(editor, run, making, uses, saves)
     sites = {origin.site for origin in origins if origin is not None}
-    staying = (path for call, path in uses if all(call is not each for each, _ in moved))
+    staying = [path for call, path in uses if all(call is not each for each, _ in moved)]
+    staying += _stored_outside(run)
     shared = {origin.site for path in staying if (origin := start_of(path).made_by)}
     own = {call.site: call for call in run.calls(GET_TEMP_DIR) if call.site not in shared}
     if len(sites) == 1 and len(set(origins)) == 1 and (site := min(sites)) in own:
@@ -85,6 +98,44 @@ def _later_uses(
             saved.add(path)
         elif path in saved and spelling(path) != TEMP:
             yield call, path
+
+
+def _require_no_handover(
+    run: Run, moved: list[tuple[Call, Value]], saves: list[tuple[Call, Value]]
+) -> None:
+    """A node's ranks share the temp folder, but each gets a fresh one of its own."""
+    logic, (making, _) = run.logic, moved[-1]
+    for call, path in saves:
+        same_file = logic.any_of(c.path for c, each in saves if spelling(each) == spelling(path))
+        is_left_out = _ranks_on(run, call.path) - _ranks_on(run, making.path)
+        is_redundant = not path.variance & RANK and _ranks_on(run, same_file) >= _ranks_on(
+            run, making.path
+        )
+        if is_left_out and not is_redundant:
+            raise CannotFix("one rank reports files that others save, which a fresh folder lacks")
+        users = (c for c, each in moved if each is path and c is not making)
+        if any(_ranks_on(run, each.path) - _ranks_on(run, same_file) for each in users):
+            raise CannotFix("one rank uses a file that another saves, which a fresh folder lacks")
+
+
+def _ranks_on(run: Run, path: Formula) -> set[int]:
+    count = run.job.worker_count if run.job is not None else None
+    lanes = enumerate(run.logic.lanes[: count or None])
+    return {rank for rank, lane in lanes if run.logic.possible(path, lane)}
+
+
+def _stored_outside(run: Run) -> Iterator[Value]:
+    """The paths in the temp folder that are left for unseen code, as in `os.environ`."""
+    for frame, node, value in evaluations(run):
+        statement = frame.scope.file.parent(node)
+        for each in statement.targets if isinstance(statement, cst.Assign) else ():
+            is_part = isinstance(each.target, cst.Subscript | cst.Attribute)
+            owner = frame.values.get(getattr(each.target, "value", node)) if is_part else None
+            is_outside = type(owner) in (Api, Unknown) or (
+                owner and owner.type_name == "os.environ"
+            )
+            if is_outside and name_within(TEMP, spelling(value)) is not None:
+                yield value
 
 
 def _require_no_other_reader(program: Program, moved: list[tuple[Call, Value]]) -> None:

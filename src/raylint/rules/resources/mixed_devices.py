@@ -65,9 +65,23 @@ def mismatches(run: Run) -> list[Mismatch]:
                 others[step.site].append(step)
             elif "RuntimeError" not in step.context.caught:
                 found.setdefault(step.site, mismatch)
+    unmixed = [step for steps in others.values() for step in steps]
     return [
-        each._replace(is_on_every_visit=all(map(_is_all_on_gpu, others[site])))
-        for site, each in found.items()
+        each._replace(is_on_every_visit=all(map(_is_all_on_gpu, _also_moved(each, unmixed))))
+        for each in found.values()
+    ]
+
+
+def _also_moved(mismatch: Mismatch, steps: list[Step]) -> list[Step]:
+    """Those at the same place and, where a loss's own weights are moved, its other calls."""
+    first = mismatch.step
+    given = {each.value for each in operands_of(first)}
+    moves_weights = any(each.value not in given for each in mismatch.strays)
+    loss = first.receiver if type(first) is Call and moves_weights else None
+    return [
+        step
+        for step in steps
+        if step.site == first.site or (loss and type(step) is Call and step.receiver is loss)
     ]
 
 

@@ -15,6 +15,7 @@ from raylint.fixing.imports import name_for
 from raylint.fixing.plan import CannotFix
 from raylint.knowledge.libraries.ray import PREPARE_LOADER
 from raylint.rules.training.feeding import RepeatedOrder
+from raylint.source.parsing import ParsedFile
 from raylint.source.tree import dotted_name, walk
 
 
@@ -145,6 +146,8 @@ def work_at_any_count(editor: Editor, node: cst.Attribute) -> Fix:
     owner, name = editor.source(node.value), node.attr.value
     if not _is_plain(node.value):
         raise CannotFix("the fix would evaluate the expression twice")
+    if _is_also_set(editor, node):
+        raise CannotFix(f"`{name}` is also assigned to, which the fix would not follow")
     if name == "device":
         editor.wrap(node.value, "next(", ".parameters())")
         return editor.safe("ask the model's parameters for the device")
@@ -158,6 +161,22 @@ def work_at_any_count(editor: Editor, node: cst.Attribute) -> Fix:
     editor.means_to_drop(call)
     editor.put_under(statement, _can_set_epoch(editor, owner))
     return editor.safe("call set_epoch() only if the sampler has it")
+
+
+def _is_also_set(editor: Editor, read: cst.Attribute) -> bool:
+    """Other than by a class for itself, as in `self.device = ...`."""
+    file = editor.file
+    alike = (n for n in file.nodes if type(n) is cst.Attribute and n.attr.value == read.attr.value)
+    return any(
+        dotted_name(each.value) != "self" and _is_target(file.parent(each), each, file)
+        for each in alike
+    )
+
+
+def _is_target(parent: cst.CSTNode | None, node: cst.CSTNode, file: ParsedFile) -> bool:
+    while isinstance(parent, cst.Element | cst.Tuple | cst.List):
+        node, parent = parent, file.parent(parent)
+    return getattr(parent, "target", None) is node
 
 
 def _quoted_at(editor: Editor, text: str, node: cst.CSTNode) -> str:

@@ -170,12 +170,14 @@ def _layer_output(m: Machine, call: Call, layer: Obj) -> Unknown:
     if from_name.rpartition(".")[0] in ("torch.nn", "timm", "torchvision.models"):
         output.kind, output.is_scalar = Kind.TENSOR, False
     if from_name.endswith("Loss") and layer.made_by is not None:
-        output.is_scalar = is_reduced(layer.made_by)
+        output.is_scalar = is_reduced(layer.made_by, layer.slots.get("reduction"))
     return output
 
 
-def is_reduced(loss: Call) -> bool | None:
-    reduction = fixed(loss.args.get("reduction") or Const("mean"))
+def is_reduced(loss: Call, set_later: Value | None = None) -> bool | None:
+    is_hidden = loss.args.more_keywords or {"reduce", "size_average"} & set(loss.args.keywords)
+    usual = Unknown() if is_hidden else Const("mean")
+    reduction = fixed(set_later or loss.args.get("reduction") or usual)
     return None if reduction is None else bool(reduction != "none")
 
 
