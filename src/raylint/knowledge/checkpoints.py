@@ -82,6 +82,9 @@ CHECKPOINT_MEMBERS = words(
 )
 """Where a result, or what `tune.run` gives, has its checkpoints."""
 FINDS_CHECKPOINT = GET_CHECKPOINT | {WAITS_FOR_UPLOADS, "ray.train.load_checkpoint"}
+METADATA_FILE = ".metadata.json"
+"""What `set_metadata` writes into a checkpoint."""
+EARLIER_RESULT = re.compile(r"ray\.\w+(\.result)?\.Result\.from_path")
 POPULATION_SCHEDULERS = words("PopulationBasedTraining PB2")
 STOPPING_SCHEDULERS = words("ASHAScheduler AsyncHyperBandScheduler MedianStoppingRule")
 PAUSING_SCHEDULERS = words("HyperBandScheduler HyperBandForBOHB")

@@ -9,11 +9,16 @@ _READERS = words(
     "loguru rich filelock safetensors einops"
 )
 
+_HELPERS = words(
+    "evaluate timm datasets tokenizers huggingface_hub PIL cv2 albumentations pyarrow polars h5py "
+    "joblib boto3 s3fs fsspec psutil nltk dotenv"
+)
+
 LIBRARY = Library(
     packages={
         **dict.fromkeys(_READERS, Role.READER),
         **dict.fromkeys(("fairscale", "composer", "ignite"), Role.FRAMEWORK),
-        **dict.fromkeys(("evaluate", "timm"), Role.HELPER),
+        **dict.fromkeys(_HELPERS, Role.HELPER),
     },
     aliases={"filelock": "filelock"},
     model_makers=words(r"timm\.create_model"),

@@ -70,8 +70,8 @@ class SearchSpaceMisplaced(Rule):
             for site in list(keys.values())[:1]:
                 self.report(
                     site or job.call.site,
-                    f"Tune passes each top-level key of {job.config_name} to {name}(), which takes "
-                    f"no {_named(list(keys))}, so the train function never gets "
+                    f"Tune passes each top-level key of {job.config_name} to {name}(), which does "
+                    f"not take {_named(list(keys))}, so the train function never gets "
                     f"{'it' if len(keys) == 1 else 'them'}; put what it reads in a dict under "
                     '"train_loop_config"',
                     causes=[(trainer.site, "this is what is tuned")],

@@ -20,7 +20,7 @@ from raylint.analysis.queries.unseen import may_hide
 from raylint.analysis.trace.paths import known_text, start_of
 from raylint.analysis.trace.provenance import history, inputs_of, reachable
 from raylint.analysis.trace.runs import Run, once_per_run
-from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.steps import Call, Read
 from raylint.analysis.trace.values import (
     Api,
     Choice,
@@ -47,12 +47,14 @@ from raylint.rules.checkpoints.uses import is_outside, only_shows
 from raylint.source.parsing import Site
 
 _WRITES_NOTHING = re.compile(
-    r"os\.(path\.\w+|fspath|remove)$|pathlib\.|shutil\.rmtree|tempfile\.\w+\(\)\.cleanup"
+    r"os\.(path\.(?!split)\w+|fspath|remove)$|pathlib\.|shutil\.rmtree|tempfile\.\w+\(\)\.cleanup"
     r"|path\.(joinpath|resolve|absolute|as_posix|expanduser|unlink)$|ray\.\w+\.report$"
     r"|contextlib\.ExitStack\(\)\.enter_context"
 )
 _MAKES_FOLDER = ("os.makedirs", "os.mkdir", "path.mkdir")
 _NEW_FOLDERS = (TEMPORARY_DIRECTORY, "tempfile.mkdtemp")
+_EXACT = ("torch.save", "builtins.open", "path.", "numpy.", "safetensors.", "joblib.")
+"""How the names begin of the writers that make just the file that they are given."""
 _ADDED_SUFFIXES = {"numpy.save": ".npy", "numpy.savez": ".npz", "numpy.savez_compressed": ".npz"}
 
 
@@ -64,7 +66,7 @@ class Content(NamedTuple):
     """False if a library was given the path, and may have added to it or put files below it."""
 
     def may_be(self, wanted: str) -> bool:
-        name = self.name if self.is_exact else posixpath.splitext(self.name)[0] + "*"
+        name = self.name if self.is_exact else f"{self.name}*"
         pattern = "*".join(map(escape, name.split("*")))
         is_above = name.startswith(f"{wanted}/")
         return is_above or fnmatchcase(wanted, pattern) or fnmatchcase(wanted, f"{pattern}/*")
@@ -86,13 +88,18 @@ def checkpoint_contents(run: Run) -> list[Content] | None:
         ]
         if report.site in loops:
             is_by_callback = True
-        elif len(folders) < len(checkpoints):
+        elif len(folders) < len(checkpoints) or any(_is_reopened(run, c) for c in checkpoints):
             found.append(None)
         found += (_contents_of(run, each.folder) for each in folders)
     if is_by_callback:
         found += [_written_by_callback(run, each) for each in reporting_callbacks(run)] or [None]
     contents = [each for one in found for each in one or ()]
     return None if None in found or not found else contents
+
+
+def _is_reopened(run: Run, checkpoint: Value) -> bool:
+    """The checkpoint gives its folder under another name, by which more may be written."""
+    return any(type(step) is Read and step.receiver is checkpoint for step in run.steps)
 
 
 def _written_by_callback(run: Run, callback: Value) -> list[Content] | None:
@@ -131,13 +138,12 @@ def _contents_of(run: Run, folder: Value) -> list[Content] | None:
                 name += (
                     "" if name.endswith(suffix := _ADDED_SUFFIXES.get(call.name, "")) else suffix
                 )
+                if call.name.startswith(("path.with_", "os.path.split")):
+                    name, is_exact = posixpath.splitext(name)[0], False
                 found.append(Content(readable(name), call.site, is_exact))
             elif _may_lead_into(path, spelled, start):
                 return None
     return found if is_new else None
-
-
-_EXACT = ("torch.save", "builtins.open", "path.", "numpy.", "safetensors.", "joblib.")
 
 
 def _writes_nothing(call: Call) -> bool:

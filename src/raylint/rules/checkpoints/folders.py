@@ -112,6 +112,13 @@ def opened_path(file: Value) -> Value:
     return (opening and (opening.receiver or opening.args.first)) or file
 
 
+def opens_to_read(call: Call) -> bool:
+    if call.name not in ("builtins.open", "path.open"):
+        return False
+    mode = call.args.get("mode", 0 if call.receiver else 1)
+    return mode is None or str(fixed(mode)).startswith("r")
+
+
 class FileWrite(NamedTuple):
     call: Call
     target: Value

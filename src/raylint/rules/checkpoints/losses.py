@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from raylint.analysis.queries.cases import cases_of
 from raylint.analysis.queries.reports import reports_of
 from raylint.analysis.trace.logic import WORLD_SIZE
-from raylint.analysis.trace.provenance import inputs_of
+from raylint.analysis.trace.provenance import history, inputs_of
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.values import (
     NONE,
@@ -106,7 +106,9 @@ class _Losses:
         self.is_maximised = any(
             fixed(call.args.keywords.get("maximize", NONE), True) for call in calls
         )
-        backward = (call for call in calls if call.method == "backward")
+        # Without an optimizer, the gradient may as well be climbed.
+        descends = any(call.method == "step" for call in calls)
+        backward = (call for call in calls if call.method == "backward" and descends)
         minimised = [call.args.first or call.receiver for call in backward]
         minimised += (
             each.slots.get("loss") if type(each) is Dict else each
@@ -133,8 +135,20 @@ class _Losses:
             # Which of its items is taken is not known, so they must be alike.
             return kinds[0] if len(set(kinds)) == 1 else _Is.OTHER
         if type(value) is Unknown and value.is_from(How.OPERATOR, "/", "**"):
-            return kinds[0] if kinds[1:] == [_Is.COUNT] else _Is.OTHER
+            is_scaled = value.name == "/" and kinds[0] is _Is.LOSS and self._scales(value.inputs[1])
+            return kinds[0] if is_scaled or kinds[1:] == [_Is.COUNT] else _Is.OTHER
         return _together(kinds)
+
+    def _scales(self, divisor: Value) -> bool:
+        """Whether nothing that went into it is a loss, or may have made it negative."""
+        return not any(
+            each.is_from(How.OPERATOR, "-")
+            or _is_criterions(each)
+            or _recipe(each) in self._minimised
+            if type(each) is Unknown
+            else isinstance(number := fixed(each), int | float) and number < 0
+            for each in history(divisor)
+        )
 
 
 def _recipe(value: Value, depth: int = 4) -> Hashable:

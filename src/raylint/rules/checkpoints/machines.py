@@ -12,7 +12,8 @@ from raylint.analysis.trace.defaults import is_stated, with_defaults
 from raylint.analysis.trace.logic import Formula
 from raylint.analysis.trace.paths import leading_text, start_of
 from raylint.analysis.trace.runs import Job, Program, Run, Side
-from raylint.analysis.trace.values import Value, default_of, fixed, made_by
+from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.values import Value, default_of, fixed, is_none, made_by
 from raylint.findings import Span
 from raylint.knowledge.checkpoints import STORAGE_VARIABLE, TEMP
 from raylint.knowledge.libraries.python import TEMPORARY_DIRECTORY
@@ -20,6 +21,7 @@ from raylint.rules.checkpoints.folders import readable, spelling
 from raylint.source.parsing import Site
 
 _NODE_LOCAL = re.compile(r"(/tmp|/var/tmp|/dev/shm|~|/root|/home/[^/]+)(/|$)")
+_SET_A_VARIABLE = ("os.environ.__setitem__", "os.environ.setdefault")
 _HOMES_IN_RAY_IMAGES = ("/home/ray", "/root")
 
 
@@ -38,8 +40,8 @@ def spreads(program: Program, run: Run, job: Job) -> Iterator[Spread]:
             yield Spread(cluster.workers[0].span, "the cluster has worker nodes", job.path)
     drivers = (each for each in program.all_runs() if each.side is Side.DRIVER)
     for driver in (each for each in drivers if each is run or run.side is not Side.DRIVER):
-        for init in (call for call in driver.calls("ray.init") if call.time < job.time):
-            for path, address in cases_of(run, init.args.get("address", 0), init.path):
+        for init, given in _addresses(driver, job):
+            for path, address in cases_of(run, given, init.path):
                 if leading_text(with_defaults(run.logic, address, path)).startswith("ray://"):
                     yield Spread(init.site, "the job runs on a remote cluster", path, address)
     has_several = job.has_several_workers and fixed(default_of(job.workers)) != 1
@@ -48,6 +50,16 @@ def spreads(program: Program, run: Run, job: Job) -> Iterator[Spread]:
             if fixed(default_of(strategy)) == "STRICT_SPREAD" and is_stated(strategy):
                 several = run.logic.both(path, job.several)
                 yield Spread(scaling.call.site, "each worker has its own node", several, strategy)
+
+
+def _addresses(driver: Run, job: Job) -> Iterator[tuple[Call, Value | None]]:
+    """Those that `ray.init` is given before the launch, or else those in its variable."""
+    earlier = [call for call in driver.calls() if call.time < job.time]
+    given = [(call, call.args.get("address", 0)) for call in earlier if call.name == "ray.init"]
+    yield from given
+    for call in earlier if all(is_none(address) for _, address in given) else ():
+        if call.name in _SET_A_VARIABLE and fixed(call.args.first) == "RAY_ADDRESS":
+            yield call, call.args.get("value", 1)
 
 
 def node_local_text(path: Value) -> str | None:

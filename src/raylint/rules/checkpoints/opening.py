@@ -11,10 +11,15 @@ from raylint.analysis.queries.configs import reporter_of
 from raylint.analysis.trace.paths import start_of
 from raylint.analysis.trace.runs import Program, Run, once_per_run
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import Unknown, Value, fixed, is_none, made_by, options_of
-from raylint.knowledge.checkpoints import CHECKPOINT_OPENERS, FILE_PROBES, GET_CHECKPOINT
+from raylint.analysis.trace.values import Unknown, Value, is_none, made_by, options_of
+from raylint.knowledge.checkpoints import (
+    CHECKPOINT_OPENERS,
+    FILE_PROBES,
+    GET_CHECKPOINT,
+    METADATA_FILE,
+)
 from raylint.knowledge.known import KNOWN
-from raylint.rules.checkpoints.folders import file_writes, name_within, spelling
+from raylint.rules.checkpoints.folders import file_writes, name_within, opens_to_read, spelling
 from raylint.rules.checkpoints.origins import job_of_checkpoint, member_name
 from raylint.rules.checkpoints.saving import is_trainable_class
 from raylint.rules.checkpoints.uses import is_outside
@@ -39,16 +44,15 @@ def files_opened(program: Program, run: Run, call: Call) -> Iterator[Opened]:
             name = name_within(spelling(folder), spelled)
             if name is None or "\0" in name or _is_provided_for(run, spelled, spelling(folder)):
                 continue
-            if name or call.name.endswith(".from_pretrained"):
+            if (name and name != METADATA_FILE) or call.name.endswith(".from_pretrained"):
                 found = (c for each in checkpoints for _, c in cases_of(run, each, condition))
                 writers = (_writer_of(program, run, each) for each in found)
                 yield from (Opened(each, name) for each in writers if each is not None)
 
 
 def _source_of(call: Call) -> Value | None:
-    if call.name in ("builtins.open", "path.open"):
-        mode = fixed(call.args.get("mode", 0 if call.receiver else 1), "r")
-        return (call.receiver or call.args.first) if str(mode).startswith("r") else None
+    if opens_to_read(call):
+        return call.receiver or call.args.first
     if parameter := KNOWN.resuming_parameters.get(call.name):
         return call.args.get(*parameter)
     if not _READS.match(call.method or call.name.rpartition(".")[2]):

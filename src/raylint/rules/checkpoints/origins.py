@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from raylint.analysis.trace.runs import Job, Program
-from raylint.analysis.trace.values import How, Unknown, Value
-from raylint.knowledge.checkpoints import CHECKPOINT_MEMBERS
+from raylint.analysis.trace.values import How, Unknown, Value, made_by
+from raylint.knowledge.checkpoints import CHECKPOINT_MAKERS, CHECKPOINT_MEMBERS, EARLIER_RESULT
 from raylint.rules.checkpoints.results import is_result_of
 
 _PICKS_A_RESULT = ("get_best_result", "get_best_trial", "best_trial", "trials")
@@ -51,6 +51,14 @@ def result_member(program: Program, value: Value) -> ResultMember | None:
     is_uncalled = name.startswith("get_") and value.made_by is None
     job = None if is_uncalled else job_of_result(program, value.inputs[0])
     return ResultMember(job, name) if job is not None else None
+
+
+def is_checkpoint(program: Program, value: Value) -> bool:
+    """Whether it is known to be one: by how it is made, or by the result that it is taken from."""
+    owner = value.inputs[0].made_by if type(value) is Unknown and value.inputs else None
+    if member_name(value) in CHECKPOINT_MEMBERS and owner and EARLIER_RESULT.fullmatch(owner.name):
+        return True
+    return bool(made_by(value, *CHECKPOINT_MAKERS) or job_of_checkpoint(program, value))
 
 
 def job_of_checkpoint(program: Program, value: Value) -> Job | None:

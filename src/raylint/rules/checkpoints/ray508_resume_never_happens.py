@@ -72,9 +72,11 @@ from raylint.analysis.queries.configs import (
     schedulers_of,
 )
 from raylint.analysis.queries.unseen import may_hide
+from raylint.analysis.syntax.scopes import parameters_of
 from raylint.analysis.trace.logic import FALSE
 from raylint.analysis.trace.provenance import held_by, reachable
 from raylint.analysis.trace.runs import Job, Run, Side, with_jobs
+from raylint.analysis.trace.signatures import function_behind
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import (
     Dict,
@@ -82,16 +84,15 @@ from raylint.analysis.trace.values import (
     default_of,
     fixed,
     is_none,
-    made_by,
     options_of,
 )
-from raylint.knowledge.checkpoints import CHECKPOINT_MAKERS, POPULATION_SCHEDULERS
+from raylint.knowledge.checkpoints import POPULATION_SCHEDULERS
 from raylint.knowledge.known import KNOWN
 from raylint.rules.base import Rule
-from raylint.rules.checkpoints.origins import job_of_checkpoint
+from raylint.rules.checkpoints.origins import is_checkpoint
 from raylint.rules.checkpoints.restoring import is_abandoned, is_restorers, storage_asked_about
 from raylint.rules.checkpoints.resuming import asks_ray_for_checkpoint, may_resume, progress_sites
-from raylint.rules.checkpoints.saving import is_trainable_class
+from raylint.rules.checkpoints.saving import checkpoint_sites, is_trainable_class
 from raylint.rules.checkpoints.uses import is_taken_out
 
 
@@ -101,11 +102,13 @@ class ResumeNeverHappens(Rule):
 
     def check_launch(self, job: Job) -> None:
         trained = reporter_of(self.run, job)
-        if trained.run is None or not trained.run.frames or is_trainable_class(job):
+        if job.call is None or trained.run is None:
+            return
+        if not trained.run.frames or is_trainable_class(job):
             return
         # A trial that builds a trainer resumes if that trainer's workers do.
         runs = list(with_jobs(trained.run))
-        has_finding = self._check_config(job) or self._check_starting_point(job, runs)
+        has_finding = self._check_config(job, job.call) or self._check_starting_point(job, runs)
         if not has_finding and not self._check_population(job, runs):
             self._check_retries(job, runs)
 
@@ -139,8 +142,7 @@ class ResumeNeverHappens(Rule):
                 self.report(
                     scheduler.call.site,
                     f"{name} restarts a weak trial from a better one's checkpoint, but nothing "
-                    "loads it, so that trial starts again from scratch; report checkpoints, and "
-                    f"{_remedy(job, runs)}",
+                    f"loads it, so that trial starts again from scratch; {_remedy(job, runs)}",
                 )
                 return True
         return False
@@ -158,26 +160,31 @@ class ResumeNeverHappens(Rule):
         )
         return True
 
-    def _check_config(self, job: Job) -> bool:
-        worker, config = job.run, job.given_config
-        if worker is None or type(config) is not Dict or may_hide(worker, "directory|path|load"):
+    def _check_config(self, job: Job, launch: Call) -> bool:
+        function = function_behind(job.function)
+        has_no_parameter = function is not None and not parameters_of(function.node)
+        worker, config = job.run, job.config if has_no_parameter else job.given_config
+        if worker is None or not worker.frames or type(config) is not Dict:
+            return False
+        if may_hide(worker, "directory|path|load"):
             return False
         runs, found = list(with_jobs(worker)), False
         for key, checkpoint in self._checkpoints_in(config):
             if not any(is_taken_out(run, checkpoint) for run in runs):
                 found = True
                 self.report(
-                    config.entries.get(key) or checkpoint.site or job.site or runs[0].steps[0].site,
+                    config.entries.get(key) or launch.site,
                     f'nothing loads the checkpoint in {job.config_name}["{key}"], and '
                     "get_checkpoint() does not return it, so training starts from scratch; take "
                     "it from the config and load its files",
+                    root_cause=job,
                 )
         return found
 
     def _checkpoints_in(self, config: Dict) -> Iterator[tuple[str, Value]]:
         for key, entry in config.slots.items():
             for each in reachable([entry], held_by) if type(key) is str else ():
-                if made_by(each, *CHECKPOINT_MAKERS) or job_of_checkpoint(self.program, each):
+                if is_checkpoint(self.program, each):
                     yield str(key), each
 
     def _may_resume(self, job: Job, runs: list[Run]) -> bool:
@@ -216,8 +223,10 @@ def _position_of_limit(config: Config) -> int | None:
 def _remedy(job: Job, runs: list[Run]) -> str:
     is_trial = job.is_tuning and runs[-1].side is Side.TRAINABLE and job.target.since(2, 41)
     asked = f"ray.{'tune' if is_trial else 'train'}.get_checkpoint()"
+    has_checkpoints = any(site for run in runs for site in checkpoint_sites(run))
+    first = "" if has_checkpoints else "report checkpoints to Ray, and "
     for call in (call for run in runs for call in run.calls(*KNOWN.resuming_parameters)):
         keyword = KNOWN.resuming_parameters[call.name].name
         method = call.name.rpartition(".")[2]
-        return f"pass what {asked} holds to {method}({keyword}=...)"
-    return f"load the state and the epoch from {asked} when it is not None"
+        return f"{first}pass the path of what {asked} holds to {method}({keyword}=...)"
+    return f"{first}load the state and the epoch from {asked} when it is not None"

@@ -52,6 +52,8 @@ that raylint cannot see into may report. A report that has a checkpoint on some 
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import libcst as cst
+
 from raylint.analysis.queries.cases import evaluations
 from raylint.analysis.queries.configs import reporter_of
 from raylint.analysis.queries.guards import is_tested
@@ -62,8 +64,9 @@ from raylint.knowledge.known import KNOWN
 from raylint.rules.base import Cause, Rule
 from raylint.rules.checkpoints.origins import result_member
 from raylint.rules.checkpoints.saving import never_reports_a_checkpoint, switch_against
-from raylint.rules.checkpoints.uses import is_used
+from raylint.rules.checkpoints.uses import is_handed_on
 from raylint.source.parsing import Site
+from raylint.source.tree import dotted_name
 
 _OUTCOMES = {"best_checkpoints": "is empty", "get_best_checkpoint": "finds none"}
 _ERRORS = ("AttributeError", "TypeError", "IndexError", "RuntimeError")
@@ -84,7 +87,7 @@ class NoCheckpointToUse(Rule):
         if reporter.run is None or not is_none(reporter.argument("resume_from_checkpoint")):
             return
         mentions = list(self._mentions(job)) if never_reports_a_checkpoint(reporter) else []
-        if any(is_tested(each.site) for each in mentions):
+        if any(is_tested(each.site) or _has_fallback(each.site) for each in mentions):
             return
         use = next(filter(self._is_relied_on, mentions), None)
         if use is not None:
@@ -117,7 +120,14 @@ class NoCheckpointToUse(Rule):
             if type(each) is Unknown and each.how in (How.ATTRIBUTE, How.SUBSCRIPT, How.ITEM)
         )
         is_asked = mention.member == "get_best_checkpoint"
-        return is_opened or is_asked or is_used(self.run, mention.value)
+        return is_opened or is_asked or is_handed_on(self.run, mention.value)
+
+
+def _has_fallback(site: Site) -> bool:
+    """As in `getattr(result.checkpoint, "path", None)`."""
+    argument = site.file.parent(site.node)
+    call = site.file.parent(argument) if isinstance(argument, cst.Arg) else None
+    return isinstance(call, cst.Call) and dotted_name(call.func) == "getattr" and len(call.args) > 2
 
 
 def _is_within_try(site: Site) -> bool:

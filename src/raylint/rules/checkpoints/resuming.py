@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 
-from raylint.analysis.queries.reports import is_foreign, may_call_unseen
+from raylint.analysis.queries.reports import is_foreign, may_call_unseen, reports_of
 from raylint.analysis.queries.unseen import may_hide
 from raylint.analysis.syntax.scopes import parameters_of
 from raylint.analysis.trace.networks import is_module
@@ -26,7 +26,13 @@ from raylint.knowledge.checkpoints import (
 from raylint.knowledge.known import KNOWN, READERS
 from raylint.knowledge.libraries.lightning import CHECKPOINT_CALLBACK
 from raylint.knowledge.libraries.transformers import SAVE_STEPS, SAVE_STRATEGY
-from raylint.rules.checkpoints.folders import file_writes, name_within, opened_path, spelling
+from raylint.rules.checkpoints.folders import (
+    file_writes,
+    name_within,
+    opened_path,
+    opens_to_read,
+    spelling,
+)
 from raylint.rules.checkpoints.saving import checkpoint_sites, saves_never, training_arguments
 from raylint.rules.checkpoints.uses import is_outside, is_used
 from raylint.source.parsing import Site
@@ -120,15 +126,23 @@ def _is_told_to_resume(call: Call) -> bool:
     return is_given or _RESTORES.search(_last_name(call)) is not None
 
 
+def _has_own_handler(run: Run, load: Call) -> bool:
+    """One around the training as a whole does not let that go on without the file."""
+    around_all = any(load.context.caught <= each.context.caught for each in reports_of(run))
+    return bool(load.context.caught) and not around_all
+
+
 def _reads_earlier_work(run: Run, call: Call, own: set[str], has_looked: bool) -> bool:
     """The first attempt finds nothing, so a load of the job's own work cannot be a plain one."""
     name = _last_name(call)
     source = call.receiver if call.name.startswith("path.") else call.args.first
-    if source is None or is_none(source) or not _LOADS.match(name):
+    if source is None or is_none(source) or not (_LOADS.match(name) or opens_to_read(call)):
         return False
     paths = [each for file in options_of(source) for each in options_of(opened_path(file))]
     spelled = [spelling(each) for each in paths]
-    if call.context.caught or any(name_within(o, s) is not None for o in own for s in spelled):
+    if _has_own_handler(run, call) or any(
+        name_within(o, s) is not None for o in own for s in spelled
+    ):
         return True
     is_optional = not run.always_reaches(call) or any(type(e) is Choice for e in history(source))
     if has_looked:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from raylint.analysis.trace.provenance import inputs_of, reachable
+from raylint.analysis.trace.provenance import held_by, inputs_of, reachable
 from raylint.analysis.trace.runs import Run, once_per_run
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import Api, Dict, Seq, Unknown, Value
@@ -14,6 +14,7 @@ _ONLY_SHOWS = re.compile(
     r"builtins\.(print|str|repr|format|bool|len|type|isinstance|hasattr|enumerate)$"
     r"|(logging|loguru|rich|pprint|warnings|IPython|str|dict|list)\."
 )
+_ONLY_RECORDS = re.compile(r"(json|yaml|pickle|wandb|mlflow|pandas|builtins)\.")
 _LOGGING_METHODS = ("debug", "info", "warning", "error")
 
 
@@ -37,6 +38,14 @@ def worked_on(run: Run) -> set[Value]:
 
 def is_used(run: Run, value: Value) -> bool:
     return value in run.escaped or value in worked_on(run)
+
+
+def is_handed_on(run: Run, value: Value) -> bool:
+    """Whether a library is given the value itself, and for more than to record it."""
+    calls = (call for call in run.calls() if is_outside(call) and not only_shows(call))
+    given = (v for call in calls if not _ONLY_RECORDS.match(call.name) for v in call.args.values)
+    with run.timeline.at(run.ended):
+        return value in reachable(given, held_by)
 
 
 def is_taken_out(run: Run, value: Value) -> bool:

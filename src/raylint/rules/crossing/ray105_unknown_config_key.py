@@ -69,4 +69,5 @@ class UnknownConfigKey(Rule):
                 miss.site,
                 f"{lack}, so this raises KeyError in the {receiver}; {remedy}",
                 causes=[(origin, "the config comes from here")],
+                root_cause=job,
             )
