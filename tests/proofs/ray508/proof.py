@@ -1,4 +1,4 @@
-from proofs.harness import NEWEST_V1, Observed, Proof
+from proofs.harness import NEWEST_V1, Error, Observed, Proof
 
 PROOFS = [
     Proof(
@@ -35,6 +35,7 @@ PROOFS = [
         ),
         "restored.py",
     ),
+    Proof("restore_on_a_tuner.py", Error("cannot be called on an instance"), "restored.py"),
     Proof(
         "can_restore_root.py",
         Observed(

@@ -11,7 +11,7 @@ def objective(config):
 def search(root):
     tuner = tune.Tuner(objective, run_config=tune.RunConfig(name="search", storage_path=root))
     if tune.Tuner.can_restore(f"{root}/search"):
-        tuner.restore(f"{root}/search", objective)
+        tune.Tuner.restore(f"{root}/search", objective)
     tuner.fit()
 
 

@@ -127,8 +127,11 @@ def is_foreign(call: Call) -> bool:
     return call.name.partition(".")[0] not in WELL_KNOWN
 
 
-def may_call_unseen(run: Run, names: frozenset[str]) -> bool:
-    """Whether the project's code that a library was handed, and may run, leads to such a call."""
+def may_call_unseen(run: Run, names: frozenset[str], unread_may: bool = True) -> bool:
+    """Whether the project's code that a library was handed, and may run, leads to such a call.
+
+    `unread_may` says whether a module that was imported, and never run, is taken to.
+    """
     gaps, last_names = {gap.site for gap in run.gaps}, {n.rpartition(".")[2] for n in names}
     pending = [value for call in run.calls() if call.site in gaps for value in call.args.values]
     pending += run.escaped
@@ -138,7 +141,7 @@ def may_call_unseen(run: Run, names: frozenset[str]) -> bool:
         if current in seen:
             continue
         seen.add(current)
-        if isinstance(current, Imported | Module) or current.type_name in names:
+        if (unread_may and isinstance(current, Imported | Module)) or current.type_name in names:
             return True
         if type(current) is Partial:
             pending.append(current.callee)

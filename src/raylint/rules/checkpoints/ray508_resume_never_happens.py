@@ -88,6 +88,7 @@ from raylint.analysis.trace.values import (
 )
 from raylint.knowledge.checkpoints import POPULATION_SCHEDULERS
 from raylint.knowledge.known import KNOWN
+from raylint.knowledge.libraries.ray import TUNER
 from raylint.rules.base import Rule
 from raylint.rules.checkpoints.origins import is_checkpoint
 from raylint.rules.checkpoints.restoring import is_abandoned, is_restorers, storage_asked_about
@@ -200,11 +201,10 @@ class RestoreHasNoEffect(Rule):
     def on_call(self, call: Call) -> None:
         if is_restorers(call, "restore", self.target) and is_abandoned(self.run, call):
             kind = "Tuner" if "Tuner" in call.name else "trainer"
-            self.report(
-                call.site,
-                f"restore() returns a new {kind}, which is never used, so fit() starts from "
-                "scratch; call fit() on what restore() returns",
-            )
+            problem = f"restore() returns a new {kind}, which is never used, so fit() starts anew"
+            if call.name.startswith(f"{TUNER}()"):
+                problem = "restore() changes no Tuner, and raises when it is called on one"
+            self.report(call.site, f"{problem}; call it on the class, and fit() what it returns")
         elif is_restorers(call, "can_restore", self.target):
             for config in storage_asked_about(self.run, call)[:1]:
                 self.report(

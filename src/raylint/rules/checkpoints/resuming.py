@@ -69,7 +69,9 @@ def asks_ray_for_checkpoint(run: Run) -> bool:
     # Before Ray 2.7, Tune passed it as an argument.
     if function and "checkpoint_dir" in (each.name.value for each in parameters_of(function.node)):
         return True
-    if not run.frames or may_hide(run, _MAY_RESUME) or may_call_unseen(run, FINDS_CHECKPOINT):
+    if run.job is None or not run.frames or may_hide(run, _MAY_RESUME):
+        return True
+    if may_call_unseen(run, FINDS_CHECKPOINT, run.job.surroundings.imports_mention(_MAY_RESUME)):
         return True
     return any(is_used(run, call.result) for call in run.calls(*FINDS_CHECKPOINT)) or any(
         _may_resume_unseen(call) for call in run.calls() if is_foreign(call)
