@@ -7,6 +7,8 @@ from fixture_cases import check
 from sample_projects import HANGS, SHARES_A_LIST, reported, run, write
 
 from raylint.errors import RaylintError
+from raylint.project.files import FileStore
+from raylint.project.roots import project_root
 
 BOTH = {"train.py": HANGS, "plan.py": SHARES_A_LIST}
 HANG, LIST = "train.py:7 RAY301", "plan.py:6 RAY701"
@@ -45,6 +47,28 @@ def plans(*names):
 )
 def test_selection(settings, expected, tmp_path):
     assert reported(project(tmp_path, settings)) == expected
+
+
+def test_which_settings_file_comes_first(tmp_path):
+    project(tmp_path, 'select = ["RAY3"]')
+    assert reported(write(tmp_path, {"raylint.toml": 'select = ["RAY7"]'})) == [LIST]
+    assert reported(write(tmp_path, {".raylint.toml": ""})) == [LIST, HANG]
+
+
+def test_a_folder_s_own_settings_leave_it_in_its_project(tmp_path):
+    files = {"jobs/raylint.toml": 'ignore = ["RAY3"]', "jobs/train.py": HANGS, **BOTH}
+    assert reported(project(tmp_path, "", files)) == [LIST, HANG]
+    assert project_root(FileStore(), str(tmp_path / "jobs")).folder == str(tmp_path)
+
+
+def test_raylint_toml_marks_a_project_that_has_no_other_mark(tmp_path):
+    write(tmp_path, {"raylint.toml": "", "jobs/train.py": HANGS})
+    assert project_root(FileStore(), str(tmp_path / "jobs")) == (str(tmp_path), True)
+
+
+def test_a_mistake_in_raylint_toml_is_an_error(tmp_path):
+    with pytest.raises(RaylintError, match=r"raylint\.toml: unknown setting `selct`"):
+        reported(write(tmp_path, {"raylint.toml": "selct = []", **BOTH}))
 
 
 def test_options_come_after_settings(tmp_path):

@@ -14,11 +14,12 @@ from raylint.knowledge.versions import Version
 from raylint.project.settings import Options, parse_ray_version
 from raylint.version import __version__
 
-_CI_FORMATS = ("sarif", "github", "gitlab")
+_CI_FORMATS = ("sarif", "github", "gitlab", "junit")
 FORMATS = ("concise", "full", "json", *_CI_FORMATS)
 
 _TEXT_OR_JSON_MODES = {"--statistics", "--explain", "--list-rules", "--show-jobs"}
-_MODES = ("--fix", "--diff", "--write-baseline", *sorted(_TEXT_OR_JSON_MODES))
+_MODES = ("--fix", "--diff", "--add-noqa", "--write-baseline", *sorted(_TEXT_OR_JSON_MODES))
+_MODES_WITHOUT_OUTPUT = {"--add-noqa", "--write-baseline"}
 _COMPATIBLE_MODES = {("--fix", "--diff"), ("--fix", "--statistics")}
 
 
@@ -65,6 +66,8 @@ def _refuse_conflicts(args: argparse.Namespace) -> None:
             raise RaylintError(f"{pair[0]} cannot be combined with {pair[1]}")
     if args.output_format in _CI_FORMATS and (modes := set(given) & _TEXT_OR_JSON_MODES):
         raise RaylintError(f"{modes.pop()} has no {args.output_format} format; use json")
+    if args.output_file is not None and (modes := set(given) & _MODES_WITHOUT_OUTPUT):
+        raise RaylintError(f"{modes.pop()} cannot be combined with --output-file")
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -88,6 +91,7 @@ def build_parser() -> argparse.ArgumentParser:
         help="include fixes that change results",
     )
     add("--diff", action="store_true", help="print the fixes as a patch, and write nothing")
+    add("--add-noqa", action="store_true", help="silence each finding with a `# noqa` comment")
 
     add = parser.add_argument_group("rules").add_argument
     for flag, meaning in (
@@ -106,6 +110,7 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="FORMAT",
         help=f"{', '.join(FORMATS)} (default: full on a terminal, else concise)",
     )
+    add("-o", "--output-file", metavar="FILE", help="write to this file, not to standard output")
     add(
         "--color",
         choices=("auto", "always", "never"),

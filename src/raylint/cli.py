@@ -12,14 +12,14 @@ from functools import cache
 from typing import TextIO
 
 from raylint.arguments import options_from, parse_arguments
-from raylint.engine.baseline import Baselined, write_baseline
+from raylint.engine.baseline import Baselined, Baselines, write_baseline
 from raylint.engine.checker import Checker, Outcome
 from raylint.engine.promises import promised
 from raylint.errors import RaylintError
 from raylint.output.progress import ProgressLine
 from raylint.output.summary import notes_on_gaps, notes_on_withheld_fixes, summary
-from raylint.output.terminal import BOLD, RED, terminal_of
-from raylint.output.text import counted, printable, shown_path
+from raylint.output.terminal import BOLD, RED, Terminal, terminal_of
+from raylint.output.text import counted, location, printable, shown_path
 from raylint.project.files import FileStore
 
 CLEAN, FINDINGS, ERROR = 0, 1, 2
@@ -74,15 +74,30 @@ def _error(message: str) -> None:
 class _Command:
     def __init__(self, args: argparse.Namespace) -> None:
         self._args = args
-        self._format = args.output_format or ("full" if sys.stdout.isatty() else "concise")
+        self._out: TextIO = sys.stdout
         self._terminal = terminal_of(sys.stdout, args.color)
+        if args.output_file is not None:
+            self._out = io.TextIOWrapper(io.BytesIO(), "utf-8", "backslashreplace")
+            self._terminal = Terminal(has_colour=args.color == "always")
+        self._format = args.output_format or ("full" if self._out.isatty() else "concise")
         self._stdin_path: str | None = None
         self._has_failed = False
 
     def run(self) -> int:
+        if (path := self._args.output_file) is None:
+            return self._run()
+        from raylint.output.file import refuse_source, write_report
+
+        refuse_source(path)
+        status = self._run()
+        self._out.seek(0)
+        write_report(path, self._out.buffer.read())
+        return status
+
+    def _run(self) -> int:
         args = self._args
         if args.explain is not None or args.list_rules:
-            sys.stdout.write(self._about_rules())
+            self._out.write(self._about_rules())
             return CLEAN
         progress = ProgressLine(sys.stderr)
         shows_progress = sys.stderr.isatty() and not args.quiet
@@ -90,7 +105,7 @@ class _Command:
             options_from(args),
             self._store(),
             progress.update if shows_progress else None,
-            wants_fixes=args.write_baseline is None,
+            wants_fixes=args.write_baseline is None and not args.add_noqa,
         )
         files = checker.named_files([self._stdin_path] if self._stdin_path else args.paths or ["."])
         try:
@@ -109,6 +124,9 @@ class _Command:
         if args.write_baseline is not None:
             self._write_baseline(checker, files)
             return False
+        if args.add_noqa:
+            self._add_noqa(checker, files)
+            return False
         if args.diff:
             return self._diff(checker, files)
         return self._fix(checker, files) if args.fix else self._check(checker, files)
@@ -119,6 +137,8 @@ class _Command:
             return FileStore()
         if len(args.paths) > 1:
             raise RaylintError("`-` cannot be combined with other paths")
+        if args.add_noqa:
+            raise RaylintError("--add-noqa writes files, so it cannot read standard input")
         self._stdin_path = os.path.abspath(args.stdin_filename or "-")
         if sys.stdin is None:
             raise RaylintError("standard input is closed; pipe a file in, or name one")
@@ -161,7 +181,7 @@ class _Command:
         found, outcome = checker.jobs(files)
         is_json = self._format == "json"
         text = jobs.render_json(found) if is_json else jobs.render(found, self._terminal)
-        print(text, end="", flush=True)
+        print(text, end="", file=self._out, flush=True)
         self._report_doubts(outcome)
         self._say(jobs.summary(found))
 
@@ -173,17 +193,33 @@ class _Command:
             count = write_baseline(path, checker, outcome.places, files)
             self._say(f"{path} now holds {counted(count, 'finding')}.")
 
+    def _add_noqa(self, checker: Checker, files: list[str]) -> None:
+        from raylint.engine.noqa import noqa_changes
+        from raylint.engine.repair import write_changes
+
+        outcome, _ = Baselines().check(checker, files)
+        self._report_doubts(outcome)
+        changes = noqa_changes(checker, files, outcome.findings)
+        failures = write_changes(changes)
+        self._fail({path: f"left as it was: {why}" for path, why in failures.items()})
+        written = {path: each for path, each in changes.items() if path not in failures}
+        afterwards = checker.with_overlay({path: each.after for path, each in written.items()})
+        for left in Baselines().check(afterwards, files)[0].findings:
+            self._say(f"note: {location(left.span)}: {left.code} was not silenced: {left.message}")
+        added = sum(each.fixes for each in written.values())
+        self._say(f"Added {counted(added, 'noqa directive')}.")
+
     def _diff(self, checker: Checker, files: list[str]) -> bool:
         from raylint.engine.repair import repair
         from raylint.output import diff
 
         result = repair(checker, files)
         for path, (before, after, *_) in result.changes.items():
-            if sys.stdout.isatty() or self._args.color == "always":
-                sys.stdout.write(diff.render(path, before, after, self._terminal))
+            if self._out.isatty() or self._args.color == "always":
+                self._out.write(diff.render(path, before, after, self._terminal))
             else:
-                sys.stdout.buffer.write(diff.patch(path, before, after))
-        sys.stdout.flush()
+                self._out.buffer.write(diff.patch(path, before, after))
+        self._out.flush()
         self._report_doubts(result.outcome)
         self._explain_withheld(result.before)
         fixes = sum(change.fixes for change in result.changes.values())
@@ -203,8 +239,9 @@ class _Command:
         changes, outcome, fixed, baselined, _ = repair(checker, files)
         if self._stdin_path is not None:
             sys.stdout.buffer.write(fixed.store.read(self._stdin_path))
-            self._terminal = terminal_of(sys.stderr, self._args.color)
-            return self._report(fixed, files, outcome, baselined, sys.stderr)
+            if self._out is sys.stdout:
+                self._out, self._terminal = sys.stderr, terminal_of(sys.stderr, self._args.color)
+            return self._report(fixed, files, outcome, baselined)
         failures = write_changes(changes)
         self._fail(
             {path: f"not fixed, and left as it was: {why}" for path, why in failures.items()}
@@ -215,20 +252,15 @@ class _Command:
             )
         if failures:
             return self._check(Checker(checker.options), files)
-        return self._report(fixed, files, outcome, baselined, sys.stdout)
+        return self._report(fixed, files, outcome, baselined)
 
     def _check(self, checker: Checker, files: list[str]) -> bool:
-        return self._report(checker, files, *promised(checker, files), sys.stdout)
+        return self._report(checker, files, *promised(checker, files))
 
     def _report(
-        self,
-        checker: Checker,
-        files: list[str],
-        outcome: Outcome,
-        baselined: Baselined,
-        stream: TextIO,
+        self, checker: Checker, files: list[str], outcome: Outcome, baselined: Baselined
     ) -> bool:
-        print(self._rendered(checker, outcome), end="", file=stream, flush=True)
+        print(self._rendered(checker, outcome), end="", file=self._out, flush=True)
         self._report_doubts(outcome)
         if self._args.fix and (self._format not in ("full", "json") or self._args.statistics):
             self._explain_withheld(outcome)
@@ -259,6 +291,10 @@ class _Command:
             from raylint.output import full
 
             return full.render(findings, documents, terminal, outcome.withheld)
+        if self._format == "junit":
+            from raylint.output import junit
+
+            return junit.render(findings)
         from raylint.output import github, gitlab, json, sarif
 
         if self._format == "gitlab":

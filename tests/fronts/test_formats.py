@@ -5,6 +5,7 @@ import os
 import re
 from pathlib import Path
 from urllib.parse import unquote
+from xml.etree import ElementTree
 
 import pytest
 from front_cases import ACROSS_FILES, DEFAULT, FIXED_DEFAULT, HANG, SHARED_DEFAULT, notebook
@@ -150,6 +151,52 @@ def test_sarif_against_its_schema(project):
     found = project.write({**ACROSS_FILES, **files}).raylint("--output-format", "sarif").json
     for log in (empty, found, sarif_of_every_rule()):
         jsonschema.validate(log, schema)
+
+
+def test_junit(project):
+    project.write({"a.py": DEFAULT + DEFAULT, "b&é.py": HANG})
+    root = ElementTree.fromstring(project.raylint("--output-format", "junit").out)
+    assert (root.tag, root.get("tests"), root.get("failures")) == ("testsuites", "3", "3")
+    assert [(each.get("name"), len(each)) for each in root] == [("a.py", 2), ("b&é.py", 1)]
+    ((failure,),) = (case,) = root[1]
+    assert case.attrib == {
+        "name": "org.raylint.RAY301",
+        "classname": "b&é",
+        "line": "8",
+        "column": "9",
+    }
+    assert failure.text.startswith(f"line 8, col 9, {failure.get('message')}\nb&é.py:7:8: ")
+
+
+def test_junit_with_no_findings_has_one_passing_case(project):
+    root = ElementTree.fromstring(project.raylint("--output-format", "junit").out)
+    assert (root.get("failures"), [len(case) for case in root.iter("testcase")]) == ("0", [0])
+
+
+@pytest.mark.parametrize(
+    "argv", ["", "--output-format sarif", "--statistics", "--diff", "--show-jobs", "--list-rules"]
+)
+def test_an_output_file_gets_what_a_pipe_would(project, argv, monkeypatch):
+    piped = project.write({"é.py": HANG}).raylint(*argv.split())
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    result = project.raylint("--output-file", "reports/out.txt", *argv.split())
+    assert result == piped._replace(out="")
+    assert project.read("reports/out.txt").replace(os.linesep, "\n") == piped.out != ""
+
+
+def test_an_output_file_is_emptied_by_a_clean_run_and_kept_by_a_wrong_call(project):
+    project.write({"out.txt": "old"})
+    assert (project.raylint("-o", "out.txt", "missing").status, project.read("out.txt")) == (
+        2,
+        "old",
+    )
+    assert (project.raylint("-o", "out.txt").status, project.read("out.txt")) == (0, "")
+
+
+@pytest.mark.parametrize("name", ["a.py", ".", "a.py/out.txt"])
+def test_an_output_file_that_must_not_or_cannot_be_written(project, name):
+    assert project.write({"a.py": HANG}).raylint("-o", name).status == 2
+    assert project.read("a.py") == HANG
 
 
 def test_statistics(project):

@@ -22,7 +22,7 @@ from raylint.project.entries import Entry
 from raylint.project.files import FileStore, digest_of, relative_path
 from raylint.project.manifests import may_configure
 from raylint.project.pins.sources import sources_in
-from raylint.project.roots import Root
+from raylint.project.roots import SETTINGS_FILES, Root
 from raylint.project.settings import Options
 from raylint.project.summary import Summary, code_of
 from raylint.project.workspace import Workspace
@@ -115,6 +115,7 @@ class Checker:
     def _depending_on(self, setting: str) -> Iterator[str]:
         pinning = sources_in(self.store, os.path.dirname(setting))
         is_pin = any(source.path == setting for source in pinning)
+        is_pin |= os.path.basename(setting) in SETTINGS_FILES
         root = self.workspace.root_of(setting)
         # Among loose scripts, `configs/` and `k8s/` lie beside those that use them.
         beside = self.workspace.root_of(root.folder) if not root.is_marked else root

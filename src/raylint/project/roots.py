@@ -12,6 +12,8 @@ from typing import NamedTuple
 from raylint.project.files import FileStore, Listing
 
 _MARKERS = frozenset({"pyproject.toml", "setup.py", "setup.cfg", ".git"})
+SETTINGS_FILES = (".raylint.toml", "raylint.toml")
+"""In one folder, the first outranks the second, and both outrank pyproject.toml."""
 
 
 class Root(NamedTuple):
@@ -36,8 +38,13 @@ def marks_a_project(listing: Listing) -> bool:
     return bool(markers - {"setup.py"} if "__init__.py" in listing.files else markers)
 
 
+def _has_settings(listing: Listing) -> bool:
+    return "__init__.py" not in listing.files and not listing.files.isdisjoint(SETTINGS_FILES)
+
+
 def project_root(store: FileStore, folder: str) -> Root:
-    marked = _nearest(store, folder, marks_a_project)
+    # Settings for one folder of a project do not cut that folder off from the rest.
+    marked = _nearest(store, folder, marks_a_project) or _nearest(store, folder, _has_settings)
     return Root(marked or package_parent(store, folder), is_marked=marked is not None)
 
 

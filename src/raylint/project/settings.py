@@ -1,4 +1,4 @@
-"""`[tool.raylint]`, and the options that override it."""
+"""`[tool.raylint]` or `raylint.toml`, and the options that override it."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from raylint.errors import RaylintError, did_you_mean
 from raylint.knowledge.versions import Version
 from raylint.project.files import FileStore
 from raylint.project.patterns import Patterns, user_patterns
-from raylint.project.roots import folders_above, project_root
+from raylint.project.roots import SETTINGS_FILES, folders_above, project_root
 from raylint.project.toml import parse_toml
 
 
@@ -146,7 +146,7 @@ class SettingsFinder:
         visited, found = [], None
         for above in folders_above(folder):
             visited.append(above)
-            found = self._by_folder.get(above) or self._read(os.path.join(above, "pyproject.toml"))
+            found = self._by_folder.get(above) or self._read_in(above)
             if found is not None:
                 break
         found = found or Settings()
@@ -164,6 +164,12 @@ class SettingsFinder:
             patterns += [user_patterns(base, given) for base in bases]
         by_default = options.exclude is None and settings.exclude is None
         return by_default, [each for each in patterns if each is not None]
+
+    def _read_in(self, folder: str) -> Settings | None:
+        for name in SETTINGS_FILES:
+            if self._store.is_file(path := os.path.join(folder, name)):
+                return self._read_named(path)
+        return self._read(os.path.join(folder, "pyproject.toml"))
 
     def _read(self, path: str) -> Settings | None:
         text = self._store.text(path) if self._store.is_file(path) else None

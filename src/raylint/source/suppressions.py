@@ -12,9 +12,9 @@ from raylint.source.syntax import statement_rows, strings_and_comments
 
 # The two patterns for noqa accept exactly what flake8 accepts.
 _CODES = r"(?P<codes>(?:[A-Z]+[0-9]+(?:[,\s]+)?)+)"
-_NOQA = re.compile(rf"# noqa(?::\s?{_CODES})?", re.IGNORECASE)
+NOQA = re.compile(rf"# noqa(?::\s?{_CODES})?", re.IGNORECASE)
 _FILE_NOQA = re.compile(r"\s*# flake8[:=]\s*noqa", re.IGNORECASE)
-_IGNORE = re.compile(r"#\s*raylint:\s*ignore(?![\w-])(?:\s*\[(?P<codes>[^\]]*)(?P<closed>\])?)?")
+IGNORE = re.compile(r"#\s*raylint:\s*ignore(?![\w-])(?:\s*\[(?P<codes>[^\]]*)(?P<closed>\])?)?")
 _ANY = re.compile(r"noqa|raylint:", re.IGNORECASE)
 
 
@@ -60,17 +60,17 @@ def _in_cell(document: Document, cell: Cell) -> list[Suppression]:
         # flake8 skips the whole file, even if codes follow.
         if whole_file := _FILE_NOQA.match(line):
             add(whole_file, start, range(1, len(cell.lines) + 1), is_noqa=True)
-    groups, comments = _joined_rows(cell)
+    groups, comments = joined_rows(cell)
     for rows in groups:
         start = cell.line_starts[rows[0] - 1]
         end = cell.offset(Position(rows[-1], len(cell.lines[rows[-1] - 1]) + 1))
         text = cell.source[start:end]
-        if noqa := _NOQA.search(text):
+        if noqa := NOQA.search(text):
             add(noqa, start, rows, is_noqa=True)
-    ours = {row: comment for row, comment in comments.items() if _IGNORE.search(comment[0])}
+    ours = {row: comment for row, comment in comments.items() if IGNORE.search(comment[0])}
     statements = statement_rows(document.text_of(cell)) if ours else []
     for row, comment in ours.items():
-        for ignore in _IGNORE.finditer(comment[0]):
+        for ignore in IGNORE.finditer(comment[0]):
             if ignore["codes"] is None or ignore["closed"]:
                 rows = _rows_covered(cell, row, comment[0], statements)
                 add(ignore, comment.start(), rows, is_noqa=False)
@@ -84,7 +84,7 @@ def _rows_covered(cell: Cell, row: int, comment: str, statements: list[range]) -
         return statements[index]
     line = cell.lines[row - 1]
     # A line of code that was commented out, with its comment, does not speak of the next one.
-    if index == len(statements) or line.lstrip() != comment or not _IGNORE.match(comment):
+    if index == len(statements) or line.lstrip() != comment or not IGNORE.match(comment):
         return range(row, row + 1)
     if _indent(line) > _indent(cell.lines[statements[index][0] - 1]):
         return range(row, row + 1)  # It ends the block above.
@@ -97,7 +97,7 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _joined_rows(cell: Cell) -> tuple[list[range], dict[int, re.Match[str]]]:
+def joined_rows(cell: Cell) -> tuple[list[range], dict[int, re.Match[str]]]:
     """The rows, grouped across backslashes and multi-line strings; and the comment on each."""
     comments = {}
     joined_to_next: set[int] = set()
