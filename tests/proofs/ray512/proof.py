@@ -3,7 +3,7 @@ from proofs.harness import NEWEST, NEWEST_V1, Error, Node, Proof
 PROOFS = [
     Proof(
         script,
-        Error("Unable to set up cluster storage"),
+        Error("A local path on the head node is not accessible by worker nodes"),
         "shared_volume.py",
         on=rays,
         nodes=[Node(cpus=0), Node(cpus=2), Node(cpus=1)],
