@@ -8,7 +8,7 @@ from ray.train.xgboost import XGBoostTrainer
 
 
 def train_func():
-    booster = xgboost.train({"tree_method": "hist"}, xgboost.DMatrix(np.eye(4), label=range(4)))
+    booster = xgboost.train({"tree_method": "hist"}, xgboost.DMatrix(np.eye(4), label=np.ones(4)))
     print("reserved:", len(ray.get_gpu_ids()))
     print("used:", json.loads(booster.save_config())["learner"]["generic_param"]["device"])
 
