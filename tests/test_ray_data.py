@@ -24,6 +24,7 @@ def test_only_files_that_work_on_a_dataset_are_entries(tmp_path):
         "shuffling.py": "from loading import load\nload().random_shuffle()\n",
         "counting.py": "from loading import load\nprint(load().count())\n",
         "naming.py": "from loading import name\nprint(list(map(str, name())))\n",
+        "typed.py": "from ray.data import Dataset\ndef size(rows: Dataset): return rows.count()\n",
         "prose.py": '"""About ray.data.range."""\nimport ray\n',
     }
     store, folder = FileStore(), written(tmp_path, files)
@@ -41,6 +42,11 @@ def test_the_api_is_checked_without_a_job(tmp_path):
     )
     found = check(written(tmp_path, {"feed.py": script}))
     assert [(f.code, f.span.start.row) for f in found] == [("RAY601", 3), ("RAY602", 4)]
+
+
+def test_a_retired_name_passes_the_gate(tmp_path):
+    found = check(written(tmp_path, {"old.py": "from ray.data import DatasetPipeline\n"}))
+    assert [f.code for f in found] == ["RAY601"]
 
 
 def test_a_cell_shows_only_its_last_expression(tmp_path):

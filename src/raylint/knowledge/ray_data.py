@@ -38,7 +38,10 @@ ITERATING_METHODS = words("iter_batches iter_torch_batches iter_tf_batches iter_
 ITERATING_CALLS = members((DATASET, SHARD, ITERATOR), " ".join(ITERATING_METHODS))
 TAKE_BATCH = f"{DATASET}.take_batch"
 USES = LAZY_METHODS | ITERATING_METHODS | words("map_groups take_batch")
-"""Code that gets a Dataset from another file is worth analysing if it holds one of these."""
+TELLING_USES = USES - words("join") | words("transform to_torch")
+"""Code that gets a Dataset from elsewhere is worth analysing if it calls one of these methods."""
+RETIRED_WORDS = words("DatasetPipeline BatchMapper range_table set_progress_bars")
+"""So is code that holds one of these, which not every release has."""
 
 READ_BY_TASKS = ("ray.data.read_", "ray.data.range")
 """How the names begin of the sources whose rows are not in memory yet."""

@@ -23,6 +23,9 @@ _DEFINITION = re.compile(r"(?:class|def|async def)[ \t]+(\w+)|(\w+)[ \t]*(?::[^=
 _NESTED_DEFINITION = re.compile(r"^[ \t]+(?:class|def)[ \t]+(\w+)", re.MULTILINE)
 _ALIAS = re.compile(r"\b(\w+)[ \t]+as[ \t]+(\w+)")
 _DATA_ALIAS = re.compile(r"\bdata[ \t]+as[ \t]+(\w+)")
+_DATASET_USE = re.compile(rf"\.\s*(?:{'|'.join(sorted(ray_data.TELLING_USES))})\s*\(")
+_DATASET_PARAMETER = re.compile(r":\s*[\w.]*Dataset\b")
+_RETIRED = re.compile("|".join(sorted(ray_data.RETIRED_WORDS)))
 
 
 class Entry(NamedTuple):
@@ -54,7 +57,7 @@ def find_entries(
     feeders = _feeders(store, summaries, graph, outlines)
     entries = []
     for path, summary in sorted(summaries.items()):
-        uses_ray = summary.uses_ray or summary.uses_data
+        uses_ray = summary.uses_ray or (summary.uses_data and path in feeders)
         if uses_ray or path in launchers or path in reporters or path in feeders:
             to_job, to_report, to_data = (
                 tuple(sorted(each.get(path, ()))) for each in (launchers, reporters, feeders)
@@ -68,15 +71,24 @@ def find_entries(
 def _feeders(
     store: FileStore, summaries: Mapping[str, Summary], graph: ImportGraph, outlines: _Outlines
 ) -> dict[str, set[str]]:
-    """For each file that can make a Dataset, or that gets one and works on it, its ways to one."""
-    data_files = [path for path, summary in summaries.items() if summary.uses_data]
-    sources = {path: _sources_in(code_of(store, path)) for path in data_files}
-    imported = _leads(sources, graph, outlines)
-    return {
-        path: imported.get(path, set()) | sources.get(path, frozenset())
-        for path in {*sources, *imported}
-        if path in sources or not ray_data.USES.isdisjoint(outlines[path].words)
+    """For each file that works with Ray Data, the names that lead to a Dataset, if any do."""
+    texts = {path: code_of(store, path) for path, each in summaries.items() if each.uses_data}
+    sources = {path: _sources_in(text) for path, text in texts.items()}
+    feeders = {
+        path: set(sources[path])
+        for path, text in texts.items()
+        if sources[path] or _is_checked_without_a_source(text)
     }
+    for path, names in _leads(sources, graph, outlines).items():
+        if path in feeders or _DATASET_USE.search(code_of(store, path)):
+            feeders.setdefault(path, set()).update(names)
+    return feeders
+
+
+def _is_checked_without_a_source(text: str) -> bool:
+    """Most such files only name Ray Data's types."""
+    is_given_one = _DATASET_PARAMETER.search(text) or "preprocessor" in text
+    return bool(_RETIRED.search(text) or (is_given_one and _DATASET_USE.search(text)))
 
 
 def _sources_in(text: str) -> frozenset[str]:
