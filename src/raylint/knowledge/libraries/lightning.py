@@ -36,7 +36,7 @@ STRATEGIES = {
 SINGLE_DEVICE = "lightning.SingleDeviceStrategy"
 LAUNCHING_WORDS = ("spawn", "fork", "notebook")
 """With one of these in its name or its `start_method`, a strategy always starts processes."""
-PREFERS_NEW_PACKAGE_FROM = {f"{_BRIDGE}.": (2, 8), "ray.tune.": (2, 10)}
+PREFERS_NEW_PACKAGE_FROM = {f"{_BRIDGE}.": (2, 8), "ray.tune.": (2, 11)}
 """The Ray from which the classes below each module derive from `PACKAGE`, if that is installed."""
 RAY_CALLBACKS = under(_BRIDGE, "RayTrainReportCallback") | under(
     "ray.tune", "TuneReportCallback TuneReportCheckpointCallback TuneCallback"

@@ -4,7 +4,7 @@
 other's objects. Ray derives its strategies and callbacks from `lightning` whenever that is
 installed, so a `Trainer` from `pytorch_lightning` then refuses them with a `ValueError`. Before Ray
 2.8 it is the other way round, as Ray knows only `pytorch_lightning`; for Tune's callbacks that
-lasts until 2.10.
+lasts until 2.11.
 
 ## Bad
 

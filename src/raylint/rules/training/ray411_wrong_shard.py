@@ -88,9 +88,10 @@ class WrongShard(Rule):
         scaling = self.job.scaling.made_by if self.job.scaling is not None else None
         if scaling is not None and fixed(scaling.args.get("placement_strategy")) == "STRICT_PACK":
             return
-        for site in local_rank_samplers(self.run):
+        for site, sampler in local_rank_samplers(self.run):
             self.report(
                 site,
-                "this sampler's rank is the local rank, so on several nodes some shares of the "
-                "data are read twice and others never; give it get_context().get_world_rank()",
+                "this gives a sampler the local rank, so on several nodes some shares of the data "
+                "are read twice and others never; give it get_context().get_world_rank()",
+                causes=[(None if sampler == site else sampler, "the sampler")],
             )

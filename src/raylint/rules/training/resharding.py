@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from raylint.analysis.queries.cases import cases_of
 from raylint.analysis.queries.ranks import several_ranks_reach, with_several_workers
 from raylint.analysis.trace.loaders import is_iterable_dataset
-from raylint.analysis.trace.logic import WITHIN_NODE, WORLD_SIZE, Formula
+from raylint.analysis.trace.logic import RANK_TRACE, WITHIN_NODE, WORLD_SIZE, Formula
 from raylint.analysis.trace.members import own_method
 from raylint.analysis.trace.runs import Run
-from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.steps import Call, Step
 from raylint.analysis.trace.values import (
     NONE,
     YES,
@@ -155,15 +156,28 @@ def _by_transformers(run: Run, call: Call) -> Iterator[SecondSplit]:
             yield SecondSplit(maker.site, "this Trainer", share, remedy)
 
 
-def local_rank_samplers(run: Run) -> Iterator[Site]:
-    """Those that divide the rows among all workers, and pick one part by the local rank."""
+def local_rank_samplers(run: Run) -> Iterator[tuple[Site, Site]]:
+    """Those that divide the rows among all workers, each after the call that gives it that rank."""
     for call, sampler in sampler_constructions(run.calls()):
         path = with_several_workers(run, call)
         counts = cases_of(run, call.args.get("num_replicas", 1) or NONE, path)
         path = run.logic.any_of(gate for gate, each in counts if _is_world_size(run, each))
         ranks = cases_of(run, call.args.get("rank", 2), path)
-        if any(type(each) is Const and each.variance & WITHIN_NODE for _, each in ranks):
-            yield sampler.site or call.site
+        if any(_is_local_rank(each) for _, each in ranks):
+            passing = [call, *takewhile(_passes_only_the_local_rank, call.stack())]
+            yield passing[-1].site, sampler.site or call.site
+
+
+def _is_local_rank(value: Value) -> bool:
+    return type(value) is Const and bool(value.variance & WITHIN_NODE)
+
+
+def _passes_only_the_local_rank(step: Step) -> bool:
+    """Then the callee has no other rank to choose, and the mistake is the caller's."""
+    given = step.args.values if type(step) is Call else ()
+    options = (each for value in given for each in options_of(value))
+    ranks = [each for each in options if type(each) is Const and each.variance & RANK_TRACE]
+    return bool(ranks) and all(map(_is_local_rank, ranks))
 
 
 def _is_world_size(run: Run, count: Value) -> bool:

@@ -1,0 +1,38 @@
+import lightning.pytorch as pl
+import ray.data
+import torch
+from ray.train import ScalingConfig, get_dataset_shard
+from ray.train.lightning import RayDDPStrategy, RayLightningEnvironment
+from ray.train.torch import TorchTrainer
+from torch.utils.data import DataLoader
+
+
+class Net(pl.LightningModule):
+    def __init__(self):
+        super().__init__()
+        self.weight = torch.nn.Parameter(torch.zeros(()))
+
+    def training_step(self, row, index):
+        print("row:", row.item())
+        return self.weight * row
+
+    def configure_optimizers(self):
+        return torch.optim.SGD(self.parameters(), lr=0.1)
+
+
+def train_func():
+    rows = [row["id"] for row in get_dataset_shard("train").iter_rows()]
+    trainer = pl.Trainer(
+        max_epochs=1,
+        strategy=RayDDPStrategy(),
+        plugins=[RayLightningEnvironment()],
+        logger=False,
+        enable_checkpointing=False,
+        enable_progress_bar=False,
+    )
+    trainer.fit(Net(), DataLoader(rows))
+
+
+TorchTrainer(
+    train_func, scaling_config=ScalingConfig(num_workers=2), datasets={"train": ray.data.range(8)}
+).fit()
