@@ -9,8 +9,8 @@ WHEELS := .proof-wheels
 .PHONY: demo test quick snapshots lint format docs bench timeline proofs gpu-proofs proof-docs proof-wheels
 
 demo: $(VENV)/.raylint
-	-$(BIN)/raylint --output-format full examples
-	-$(BIN)/raylint --diff examples
+	$(BIN)/raylint --exit-zero --output-format full examples
+	$(BIN)/raylint --exit-zero --diff examples
 
 test: $(VENV)/.dev $(VENV)/.proofs
 	$(BIN)/pytest

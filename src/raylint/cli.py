@@ -297,9 +297,7 @@ class _Command:
             return junit.render(findings)
         from raylint.output import github, gitlab, json, sarif
 
-        if self._format == "gitlab":
-            return gitlab.render(findings, documents)
         if self._format == "json":
             return json.render(findings, outcome.withheld)
-        renderers = {"sarif": sarif.render, "github": github.render}
-        return renderers[self._format](findings)
+        renderers = {"sarif": sarif.render, "github": github.render, "gitlab": gitlab.render}
+        return renderers[self._format](findings, documents)

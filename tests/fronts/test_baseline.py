@@ -70,6 +70,32 @@ def test_a_finding_is_known_again(adopted, old, new):
     assert result == (0, "", "No new findings in 2 files (2 in the baseline); 1 job checked.\n")
 
 
+@pytest.mark.parametrize("name", ["fit.py", "jobs/train.py"])
+def test_a_renamed_file_keeps_its_entries(adopted, name):
+    before = adopted.read("known.json")
+    os.renames("train.py", name)
+    assert (
+        adopted.raylint().err == "No new findings in 2 files (2 in the baseline); 1 job checked.\n"
+    )
+    assert adopted.raylint(name).status == 0
+    adopted.raylint("--write-baseline", "known.json")
+    assert sorted(adopted.read("known.json").split("\n")) == sorted(
+        before.replace("train.py", name).split("\n")
+    )
+
+
+def test_a_copy_of_a_file_is_new(adopted):
+    assert adopted.write({"copy.py": HANG}).raylint().places == ["copy.py:8:9: RAY301"]
+    os.renames("train.py", "jobs/train.py")
+    assert adopted.raylint().places == ["copy.py:8:9: RAY301"]
+
+
+def test_a_deleted_file_excuses_no_other_function(adopted):
+    os.remove("train.py")
+    adopted.write({"other.py": HANG.replace("train_func", "tune")})
+    assert adopted.raylint().places == ["other.py:8:9: RAY301"]
+
+
 def test_a_finding_in_a_cell_that_moved(project):
     project.write({"a.ipynb": notebook(DEFAULT)}).raylint("--write-baseline", "known.json")
     project.write({"a.ipynb": notebook("x = 1", DEFAULT)})

@@ -54,7 +54,7 @@ def test_sarif_links_each_cause_from_the_message(project):
 def test_a_users_brackets_make_no_link_in_sarif():
     span = Span(os.path.abspath("a.py"), None, PLACE, PLACE)
     finding = Finding("RAY301", "a", "`a[0](1)` and `b[0]`", span, (Related(span, "c]"),))
-    (result,) = json.loads(sarif.render([finding]))["runs"][0]["results"]
+    (result,) = json.loads(sarif.render([finding], {}.get))["runs"][0]["results"]
     assert result["message"]["text"] == "`a\\[0\\](1)` and `b[0]`\n[c\\]](1)"
 
 
@@ -68,8 +68,8 @@ def test_paths_on_windows(monkeypatch):
         [Finding("RAY301", "a", "b", Span(path, None, PLACE, PLACE))]
         for path in ("C:\\work\\jobs\\a.py", "D:\\jobs\\a.py")
     )
-    assert "file=jobs/a.py," in github.render(near)
-    assert '"uri": "file:///D:/jobs/a.py"' in sarif.render(far)
+    assert "file=jobs/a.py," in github.render(near, {}.get)
+    assert '"uri": "file:///D:/jobs/a.py"' in sarif.render(far, {}.get)
     assert files.relative_path("D:\\jobs\\a.py", "C:\\work") == "D:/jobs/a.py"
 
 

@@ -52,12 +52,16 @@ class Baselines:
         named, documents = set(files), cache(checker.document)
         held: list[Finding] = []
         spent: Counter[str] = Counter()
+        current: dict[str, _Entries] = {}
         for path in sorted(named | by_file.keys()):
             if (baseline := _baseline_of(checker, path)) is None:
                 continue
             if baseline not in self._loaded:
                 self._loaded[baseline] = _read(baseline)
-            if entries := self._loaded[baseline].get(path):
+            if baseline not in current:
+                own = {p: f for p, f in by_file.items() if _baseline_of(checker, p) == baseline}
+                current[baseline] = _after_renames(self._loaded[baseline], own, checker, documents)
+            if entries := current[baseline].get(path):
                 matched, left = _match(path, by_file[path], entries, documents)
                 held += matched
                 codes = checker.selections.for_file(path) if left and path in named else set()
@@ -84,6 +88,34 @@ def _baseline_of(checker: Checker, path: str) -> str | None:
     if (asked := checker.options.baseline) is not None:
         return os.path.abspath(asked) if asked else None
     return checker.workspace.settings.for_file(path).baseline
+
+
+def _after_renames(
+    entries: _Entries, by_file: dict[str, list[Finding]], checker: Checker, documents: Documents
+) -> _Entries:
+    """The entries of a file that is gone pass to the unlisted file that has most of them."""
+    unlisted = [path for path, found in by_file.items() if found and path not in entries]
+    gone = [path for path in entries if not checker.store.is_file(path)] if unlisted else []
+    if not gone:
+        return entries
+    former = {old: _likenesses(old, entries[old]) for old in gone}
+    pairs = []
+    for new in unlisted:
+        found = _likenesses(new, (identity_of(each, documents) for each in by_file[new]))
+        for old in gone:
+            if shared := (found & former[old]).total():
+                is_moved = os.path.basename(old) == os.path.basename(new)
+                pairs.append((-shared, not is_moved, len(relative_path(new, old)), old, new))
+    renamed = dict(entries)
+    for *_, old, new in sorted(pairs):
+        if old in renamed and new not in renamed:
+            renamed[new] = renamed.pop(old)
+    return renamed
+
+
+def _likenesses(path: str, identities: Iterable[Identity]) -> Counter[tuple[str, str, str]]:
+    """A finding about a whole file has no source, so only the file's name tells it."""
+    return Counter((e.code, e.scope, e.essence or os.path.basename(path)) for e in identities)
 
 
 def _match(
@@ -123,6 +155,7 @@ def write_baseline(
     by_file = _by_file(findings)
     for finding in findings:
         entries[finding.span.path].append(identity_of(finding, documents))
+    old = _after_renames(old, by_file, checker, documents)
     for path in filter(os.path.exists, old):
         _, left = _match(path, by_file[path], old[path], documents)
         checked = checker.selections.for_file(path) if path in named else set()

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from raylint.findings import Finding
+from raylint.findings import Finding, Position, Span
 from raylint.source.document import LINE_END, Cell, Document
 from raylint.source.syntax import strings_and_comments
 
@@ -36,6 +36,14 @@ def identity_of(finding: Finding, documents: Documents) -> Identity:
     source = document.source_at(span)
     source = " ".join((_without_comments(source) or source).split())
     return Identity(finding.code, _scopes(document.cell(span.cell))[span.start.row - 1], source)
+
+
+def span_in_file(span: Span, documents: Documents) -> Span:
+    """For the formats that know only a file's lines, and nothing of a notebook's cells."""
+    if span.cell is None:
+        return span
+    document, top = documents(span.path), Position(1, 1)
+    return document.span_in_file(span) if document else Span(span.path, None, top, top)
 
 
 def scopes_in(document: Document) -> set[str]:

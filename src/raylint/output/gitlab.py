@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from raylint.engine.identity import Documents, identity_of
-from raylint.findings import Finding
+from raylint.engine.identity import Documents, identity_of, span_in_file
+from raylint.findings import Finding, Span
 from raylint.output.text import message_with_cell, shown_path
 from raylint.project.files import digest_of
 from raylint.rules.catalog import RUNS_TO_THE_END
@@ -24,17 +24,16 @@ def render(findings: Sequence[Finding], documents: Documents) -> str:
         identity = identity_of(finding, documents)
         key = ascii((path, identity.code, identity.scope, identity.essence))
         seen[key] += 1
-        issues.append(_issue(finding, path, digest_of(f"{key} {seen[key]}".encode())))
+        span = span_in_file(finding.span, documents)._replace(path=path)
+        issues.append(_issue(finding, span, digest_of(f"{key} {seen[key]}".encode())))
     return json.dumps(issues, indent=2) + "\n"
 
 
-def _issue(finding: Finding, path: str, fingerprint: str) -> dict[str, Any]:
-    _, cell, start, end = finding.span
-    first, last = (start.row, end.row) if cell is None else (1, 1)
+def _issue(finding: Finding, span: Span, fingerprint: str) -> dict[str, Any]:
     return {
         "description": f"{finding.code} {message_with_cell(finding)}",
         "check_name": finding.code,
         "severity": "major" if finding.code in RUNS_TO_THE_END else "critical",
         "fingerprint": fingerprint,
-        "location": {"path": path, "lines": {"begin": first, "end": last}},
+        "location": {"path": span.path, "lines": {"begin": span.start.row, "end": span.end.row}},
     }

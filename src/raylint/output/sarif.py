@@ -10,7 +10,8 @@ from typing import Any
 from urllib.parse import quote
 
 from raylint.engine.edits import by_file
-from raylint.findings import Finding, Fix, Position, Span
+from raylint.engine.identity import Documents, span_in_file
+from raylint.findings import Finding, Fix, Span
 from raylint.output.rules import page_of
 from raylint.output.text import message_with_cell
 from raylint.project.files import relative_path
@@ -21,13 +22,13 @@ _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _LONGEST_DESCRIPTION = 1024
 
 
-def render(findings: Sequence[Finding]) -> str:
+def render(findings: Sequence[Finding], documents: Documents) -> str:
     codes = sorted({finding.code for finding in findings})
     rules = [_rule(catalog()[code]) for code in codes]
     run = {
         "tool": {"driver": {"name": "raylint", "version": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
-        "results": [_result(finding, codes.index(finding.code)) for finding in findings],
+        "results": [_result(each, codes.index(each.code), documents) for each in findings],
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
@@ -51,19 +52,19 @@ def _rule(rule: RuleInfo) -> dict[str, Any]:
     }
 
 
-def _result(finding: Finding, rule_index: int) -> dict[str, Any]:
+def _result(finding: Finding, rule_index: int, documents: Documents) -> dict[str, Any]:
     result = {
         "ruleId": finding.code,
         "ruleIndex": rule_index,
         "level": _level(finding.code),
         "message": _message_with_links(finding),
-        "locations": [_location(finding.span)],
+        "locations": [_location(finding.span, documents)],
         "relatedLocations": [
-            {"id": number, **_location(span), "message": _message(label)}
+            {"id": number, **_location(span, documents), "message": _message(label)}
             for number, (span, label) in enumerate(finding.related, 1)
         ],
     }
-    # SARIF cannot say that a fix is unsafe, nor point into a notebook's cell.
+    # SARIF cannot say that a fix is unsafe, and a cell's text is not that of the notebook's JSON.
     fix = finding.fix
     if fix and fix.applicability == "safe" and all(edit.span.cell is None for edit in fix.edits):
         result["fixes"] = [_fix(fix)]
@@ -104,7 +105,8 @@ def _fix(fix: Fix) -> dict[str, Any]:
     return {"description": _message(fix.message), "artifactChanges": changes}
 
 
-def _location(span: Span) -> dict[str, Any]:
+def _location(span: Span, documents: Documents) -> dict[str, Any]:
+    span = span_in_file(span, documents)
     return {"physicalLocation": {"artifactLocation": _artifact(span.path), "region": _region(span)}}
 
 
@@ -117,7 +119,7 @@ def _artifact(path: str) -> dict[str, str]:
 
 
 def _region(span: Span) -> dict[str, int]:
-    start, end = (span.start, span.end) if span.cell is None else (Position(1, 1), Position(1, 1))
+    start, end = span.start, span.end
     return {
         "startLine": start.row,
         "startColumn": start.column,

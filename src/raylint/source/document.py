@@ -125,6 +125,23 @@ class Document:
             first, last = (_indented(each, cell, indent) for each in (first, last))
         return Span(self.path, cell.number, first, last)
 
+    def span_in_file(self, span: Span) -> Span:
+        """The same place by the file's own lines, which in a notebook are those of its JSON."""
+        if span.cell is None:
+            return span
+        from raylint.source.notebook import spelling_of
+
+        cell, (whole, extents) = self.cell(span.cell), self._json
+        offsets = cell.offset(span.start), cell.offset(span.end)
+        start, end = spelling_of(whole.source, extents[span.cell], *offsets)
+        return Span(self.path, None, whole.position(start), whole.position(end))
+
+    @cached_property
+    def _json(self) -> tuple[Cell, dict[int, tuple[int, int]]]:
+        from raylint.source.notebook import source_extents
+
+        return Cell(None, self._decoded.text, 0), source_extents(self._decoded.text)
+
     def source_at(self, span: Span) -> str:
         cell = self.cell(span.cell)
         return cell.source[cell.offset(span.start) : cell.offset(span.end)]

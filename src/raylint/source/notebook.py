@@ -13,6 +13,7 @@ from raylint.source.encoding import Replacement
 _SPACE = re.compile(r"[ \t\r\n]*")
 _STRING = re.compile(r'"((?:[^"\\]+|\\.)*)"')
 _ESCAPED_LINE = re.compile(r"(?:[^\\]+|\\[^n])*(?:\\n)?")
+_CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.")
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _DECODER = json.JSONDecoder()
 
@@ -64,15 +65,35 @@ def _source_of(cell: dict[str, Any], number: int) -> str:
 
 def source_replacements(text: str, sources: Mapping[int, str]) -> list[Replacement]:
     """The changes to a notebook's JSON that give the numbered cells these sources."""
-    cells_start, _ = _member(text, _skip_space(text, 0), "cells")
     escapes_all = text.isascii() and bool(re.search(r"\\u(?!00[0-7])", text))
     replacements = []
-    for number, (_, cell_start, _) in enumerate(_children(text, cells_start), 1):
+    for number, (start, end) in source_extents(text).items():
         if number in sources:
-            start, end = _member(text, cell_start, "source")
             new = _rewritten(text[start:end], sources[number], escapes_all)
             replacements.append(Replacement(start, end, new))
     return replacements
+
+
+def source_extents(text: str) -> dict[int, tuple[int, int]]:
+    """Where each cell's source stands in the JSON; the cell itself, if it has none."""
+    cells_start, _ = _member(text, _skip_space(text, 0), "cells")
+    extents = {}
+    for number, (_, start, end) in enumerate(_children(text, cells_start), 1):
+        members = _children(text, start) if text[start] == "{" else ()
+        sources = [(first, last) for key, first, last in members if key == "source"]
+        extents[number] = sources[-1] if sources else (start, end)
+    return extents
+
+
+def spelling_of(text: str, extent: tuple[int, int], start: int, end: int) -> tuple[int, int]:
+    """Where the JSON spells `source[start:end]`, for the source that stands at `extent`."""
+    characters = [
+        character.span()
+        for string in _STRING.finditer(text, *extent)
+        for character in _CHARACTER.finditer(text, *string.span(1))
+    ] or [(extent[0], extent[0])]
+    first = characters[start][0] if start < len(characters) else characters[-1][1]
+    return first, characters[min(end, len(characters)) - 1][1] if end > start else first
 
 
 def _skip_space(text: str, offset: int) -> int:
