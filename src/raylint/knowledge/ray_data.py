@@ -9,6 +9,8 @@ from raylint.knowledge.library import members, under, words
 
 DATASET = "ray.data.Dataset()"
 GROUPS = f"{DATASET}.groupby()"
+MAP_GROUPS = f"{GROUPS}.map_groups"
+"""Unlike the other calls, it gives DataFrames by default, whatever its documentation says."""
 ITERATOR = f"{DATASET}.iterator()"
 """As `SHARD`, but taken from a Dataset by the user."""
 
@@ -24,14 +26,14 @@ LAZY_METHODS = words(
     "shuffle_batches sort limit union zip join mix"
 )
 """Each gives a new Dataset, runs nothing, and leaves the old one as it is."""
-LAZY_CALLS = under(DATASET, " ".join(LAZY_METHODS)) | {f"{GROUPS}.map_groups"}
+LAZY_CALLS = under(DATASET, " ".join(LAZY_METHODS)) | {MAP_GROUPS}
 AGGREGATES = under(GROUPS, "aggregate count sum min max mean std")
 SPLITS = under(DATASET, "split split_at_indices split_proportionately")
 PAIRS = under(DATASET, "train_test_split streaming_train_test_split")
 MATERIALIZING = members((DATASET, SHARD, ITERATOR), "materialize")
 
 ROW_MAPS = under(DATASET, "map flat_map filter")
-BATCH_MAPS = frozenset({f"{DATASET}.map_batches", f"{GROUPS}.map_groups"})
+BATCH_MAPS = frozenset({f"{DATASET}.map_batches", MAP_GROUPS})
 """These and `ROW_MAPS` take a function or class of the user's."""
 
 ITERATING_METHODS = words("iter_batches iter_torch_batches iter_tf_batches iter_rows")

@@ -71,6 +71,8 @@ def _gives_dicts(call: Call) -> bool:
     if not all(is_none(call.args.get(name)) for name in ("collate_fn", "_collate_fn")):
         return False
     chosen = call.args.get("batch_format")
+    if call.name == known.MAP_GROUPS:
+        return fixed(default_of(chosen)) == "numpy"
     return chosen is None or fixed(default_of(chosen)) in known.DICT_FORMATS
 
 

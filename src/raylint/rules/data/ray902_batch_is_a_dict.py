@@ -39,9 +39,10 @@ are meant.
 
 ## Limits
 
-Batches are followed into helpers and into Lightning's steps. The rule is silent with a `collate_fn`
-or another `batch_format`, behind a test of the batch's type, for a Lightning module that has a hook
-such as `on_before_batch_transfer`, and before Ray 2.5.
+Batches are followed into helpers and into Lightning's steps. The rule is silent on `add_column` and
+`map_groups`, which give DataFrames by default, with a `collate_fn` or another `batch_format`,
+behind a test of the batch's type, for a Lightning module that has a hook such as
+`on_before_batch_transfer`, and before Ray 2.5.
 """
 
 from functools import partial
