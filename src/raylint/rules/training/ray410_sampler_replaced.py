@@ -3,7 +3,8 @@
 With several workers it builds a new loader around the same dataset, with a `DistributedSampler` in
 place of the one that you gave. Class weights are lost, and a subset becomes the whole dataset, so
 rows held out for validation are trained on. Ray only logs a warning. A `batch_sampler` is dropped
-too, and the loader then gives single rows; Train V2 raises a `ValueError` instead from Ray 2.61.
+too, and single rows are then collated as if they were batches; Train V2 raises a `ValueError`
+instead from Ray 2.61.
 
 ## Bad
 
@@ -102,7 +103,7 @@ class SamplerReplaced(Rule):
                 outcome = (
                     "refuses a loader with a batch_sampler, so the job fails with a ValueError"
                     if self.target.v2_since(*known.BATCH_SAMPLER_REFUSED_FROM)
-                    else "drops this loader's batch_sampler, so it gives single rows"
+                    else "drops this loader's batch_sampler, so its batches are broken"
                 )
                 causes = [(batching.site, "the batch sampler")]
                 self.report(call.site, f"{preparing} {outcome}; {_OWN_SHARE}", causes=causes)
