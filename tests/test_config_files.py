@@ -260,6 +260,7 @@ def bomb(level):
         ("out: [", "it is not valid YAML"),
         ("out:\n\troot: a", "in line 2"),
         ("out: \0", "a control character"),
+        ("out root", "plain text"),
         ("out:\n  root: {{ .Values.root }}", "it is a template"),
         (f"{YAML}---\n{YAML}", "several documents"),
         (YAML + "#" * 300_000, "larger than 250 kB"),

@@ -270,3 +270,10 @@ def test_a_fix_keeps_an_import_that_a_magic_uses(cell, is_kept, tmp_path):
     after = fixed_cells(tmp_path, f"{IMPORTS}from ray.air import session", function, cell, LAUNCH)
     assert "session" not in after[1]
     assert ("import session" in after[0]) == is_kept
+
+
+@pytest.mark.parametrize("is_script", [False, True])
+def test_a_job_that_a_run_magic_hides_gets_a_note(is_script, tmp_path):
+    script = f"# Databricks notebook source\n# MAGIC %run ./setup\n{LAUNCH}\n"
+    write(tmp_path, {"a.py": script} if is_script else {"a.ipynb": notebook("%run setup", LAUNCH)})
+    assert b"the names that %run brings in are not known" in run(tmp_path, "raylint").stderr

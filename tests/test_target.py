@@ -340,3 +340,9 @@ def test_one_line_says_how_to_state_an_assumed_version(tmp_path):
     assert b"2.39" in line and b"ray-version" in line
     write(tmp_path, {"requirements.txt": "ray==2.39"})
     assert b"assumed" not in run(tmp_path, "raylint").stderr
+
+
+def test_the_requirements_of_an_unpacked_archive_hold_in_its_subfolders(tmp_path):
+    write(tmp_path, {"requirements.txt": "ray==2.9.3", "jobs/train.py": ""})
+    target = Workspace(FileStore(), Options()).target(str(tmp_path / "jobs/train.py"))
+    assert (target.version, target.stated) == ((2, 9, 3), True)

@@ -25,6 +25,7 @@ from raylint.analysis.trace.values import (
     options_of,
 )
 from raylint.knowledge.known import FRAMEWORKS, KNOWN, TRAINER_NAMES, WELL_KNOWN
+from raylint.knowledge.libraries.ray import TUNE_RUN
 from raylint.knowledge.libraries.torch import DISTRIBUTED_SAMPLER, LOADER
 from raylint.source.parsing import Site
 
@@ -94,7 +95,7 @@ def _trainer_name(job: Job) -> str:
     if type(job.trainer) is Obj and job.trainer.cls is not None:
         return job.trainer.cls.node.name.value
     name = job.call.name if job.call is not None else ""
-    return "tune.run" if name == "ray.tune.run" else name.rpartition(".")[2]
+    return "tune.run" if name == TUNE_RUN else name.rpartition(".")[2]
 
 
 def _outermost(job: Job) -> Site | None:

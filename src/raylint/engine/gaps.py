@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from raylint.analysis.trace.gaps import Gap, Why
 from raylint.analysis.trace.runs import Run
 from raylint.findings import Finding, Span
+from raylint.project.summary import run_before_a_job
 from raylint.rules.catalog import NOT_CHECKED, catalog
 from raylint.rules.wording import counted, listed
 from raylint.source.document import Document
@@ -58,6 +59,13 @@ def skipped_cells(document: Document) -> Iterator[Finding]:
     for cell in document.skipped_cells:
         span = document.span(cell.start, cell.start + len(cell.lines[0]))
         yield _finding(span, "this cell cannot be read as Python", "mend it, or move it to a file")
+
+
+def unfollowed_run(document: Document) -> Iterator[Finding]:
+    """For a notebook in which no job was found."""
+    if magic := run_before_a_job("\n".join(cell.source for cell in document.cells)):
+        reason = "the names that %run brings in are not known"
+        yield _finding(document.span(*magic.span()), reason, "import them instead")
 
 
 def _finding(span: Span, reason: str, remedy: str) -> Finding:

@@ -13,7 +13,7 @@ from raylint.analysis.trace.logic import RANK
 from raylint.analysis.trace.runs import Job, Program, Run, Side, with_jobs
 from raylint.analysis.trace.steps import UNFOLLOWED, Sync
 from raylint.analysis.trace.values import Function
-from raylint.engine.gaps import given_up, skipped_cells
+from raylint.engine.gaps import given_up, skipped_cells, unfollowed_run
 from raylint.engine.proposal import Proposal, propose
 from raylint.engine.results import EntryFinding, JobResult, RuleSet, RunResult, Wanted
 from raylint.engine.trees import TREES
@@ -61,6 +61,8 @@ class ProgramCheck:
         self._bugs: dict[str, str] = {}
         self._outranked: set[tuple[str, Hashable]] = set()
         self._skipped = [] if entry.only_dataclasses else [*skipped_cells(program.file.document)]
+        if not any(run.jobs for run in self._outputs):
+            self._skipped += unfollowed_run(program.file.document)
 
     def results(self) -> tuple[list[RunResult], str | None]:
         """With what a bug in raylint kept from being checked, if anything."""

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from raylint.knowledge import libraries
-from raylint.knowledge.libraries.ray import TUNER
+from raylint.knowledge.libraries.ray import TUNE_RUN, TUNER
 from raylint.knowledge.library import Library, Names, Role, merged, words
 
 
@@ -32,7 +32,7 @@ ALWAYS_OUTSIDE = words(
 
 LAUNCH_WORDS = KNOWN.trainers | KNOWN.launch_words
 TRAINER_NAMES = frozenset(f"ray.train.{name}" for name in KNOWN.trainers)
-JOB_BUILDERS = TRAINER_NAMES | {TUNER, "ray.tune.run"}
+JOB_BUILDERS = TRAINER_NAMES | {TUNER, TUNE_RUN}
 SYNC_CALLS = KNOWN.barriers | KNOWN.shared_results | KNOWN.sync_calls
 SYNC_WORDS = KNOWN.report_words | {
     name.rpartition(".")[2] for name in SYNC_CALLS if name in KNOWN.barriers or ".all_" in name

@@ -14,6 +14,8 @@ from raylint.project.files import FileStore, Listing
 _MARKERS = frozenset({"pyproject.toml", "setup.py", "setup.cfg", ".git"})
 SETTINGS_FILES = (".raylint.toml", "raylint.toml")
 """In one folder, the first outranks the second, and both outrank pyproject.toml."""
+_REQUIREMENTS = frozenset({"requirements.txt", "environment.yml", "environment.yaml"})
+_SHARED_FOLDERS = ("/tmp", "/private/tmp", "/var/tmp")
 
 
 class Root(NamedTuple):
@@ -51,6 +53,15 @@ def project_root(store: FileStore, folder: str) -> Root:
 def repository_root(store: FileStore, folder: str) -> str:
     """The top of the checkout; in a copy that has no `.git`, that of the project."""
     return _nearest(store, folder, is_repository) or project_root(store, folder).folder
+
+
+def top_for_pins(store: FileStore, folder: str) -> str:
+    """In an unpacked archive, the list of requirements may be all that marks the project."""
+    if project_root(store, folder).is_marked:
+        return repository_root(store, folder)
+    own = package_parent(store, folder)
+    listed = _nearest(store, own, lambda listing: not _REQUIREMENTS.isdisjoint(listing.files))
+    return own if listed is None or listed in _SHARED_FOLDERS else listed
 
 
 def is_repository(listing: Listing) -> bool:

@@ -6,8 +6,8 @@ import re
 from typing import NamedTuple
 
 from raylint.errors import UnreadableFile
-from raylint.knowledge.known import ALWAYS_OUTSIDE
-from raylint.knowledge.libraries.ray import RAY_LIBRARIES
+from raylint.knowledge.known import ALWAYS_OUTSIDE, TRAINER_NAMES
+from raylint.knowledge.libraries.ray import RAY_LIBRARIES, TUNER
 from raylint.project.files import FileStore
 from raylint.source.document import Document, is_notebook
 from raylint.source.encoding import decode_leniently
@@ -21,6 +21,10 @@ _LISTED = re.compile(r"(\w[\w.]*)(?:\s+as\s+(\w+))?")
 _IMPORT = re.compile(r"import(?<![\w.]import)\b[ \t]*(\([^()]*\)|(?:[^\n;#\\]+|\\\n)*)")
 _FROM = re.compile(r"(?:^|[;:])[ \t]*from[ \t]*([\w. \t]*?)[\s\\]*\Z")
 _LONGEST_FROM_CLAUSE = 300
+_RUN_MAGIC = re.compile(r"(?m)^[ \t]*(?:# MAGIC )?%run\b[^\r\n]*")
+_BUILDS_A_JOB = re.compile(
+    rf"\b(?:{'|'.join(sorted(name.rpartition('.')[2] for name in {*TRAINER_NAMES, TUNER}))})\("
+)
 
 
 class Summary(NamedTuple):
@@ -76,7 +80,13 @@ def summarise(store: FileStore, path: str) -> Summary:
         return is_imported or any(_reads_library(text, name, wanted) for name in ray_names)
 
     names = " ".join(sorted(imported))
-    return Summary(uses(*RAY_LIBRARIES), "dataclass" in text, names, uses(_DATA))
+    uses_ray = uses(*RAY_LIBRARIES) or run_before_a_job(text) is not None
+    return Summary(uses_ray, "dataclass" in text, names, uses(_DATA))
+
+
+def run_before_a_job(text: str) -> re.Match[str] | None:
+    """A `%run` in a notebook that builds a trainer or a Tuner, and may get Ray's names from it."""
+    return _RUN_MAGIC.search(text) if "%run" in text and _BUILDS_A_JOB.search(text) else None
 
 
 def _reads_library(text: str, ray: str, libraries: tuple[str, ...]) -> bool:

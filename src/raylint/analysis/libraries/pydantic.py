@@ -35,6 +35,8 @@ from raylint.source.tree import walk
 _BASES = ("pydantic.BaseModel", "pydantic.BaseSettings")
 _INSTANCES = [f"{base}()" for base in _BASES]
 _CHANGES_VALUES = re.compile(r"validator|Validator|model_post_init|alias|Annotated")
+_VALIDATES_ALL = re.compile(r"model_validator|root_validator|model_post_init")
+_VALIDATES_DEFAULTS = re.compile(r"validate_default|validate_all|always|Settings")
 _CHANGES_KEYS = re.compile(r"""['".]allow\b|computed_field|serializer|exclude|alias""")
 _READS_A_FILE = re.compile(r"(?:env|yaml|toml|json)_file|customise_sources")
 _PLAIN_TYPES = frozenset({"Optional", "Union", "None", "typing"})
@@ -88,10 +90,22 @@ def _after_filling(m: Machine, call: Call) -> Value:
         elif is_from_environment and _is_own_default(model, name):
             is_given = _READS_A_FILE.search(source) or _is_in_environment(m, str(name))
             value = Unknown() if is_given else setting(default_of(value) or value)
-        m.overwrite(model, name, doubted(value) if _CHANGES_VALUES.search(source) else value)
+        if _CHANGES_VALUES.search(source):
+            is_rewritten = default_of(value) and _is_validated(model, str(name), source)
+            value = Unknown(inputs=(value,)) if is_rewritten else doubted(value)
+        m.overwrite(model, name, value)
     if _CHANGES_KEYS.search(source):
         m.overwrite(model, REST, Unknown())
     return NONE
+
+
+def _is_validated(model: Obj, name: str, source: str) -> bool:
+    """Whether the project's own code is given the field, and may put another value in it."""
+    if _VALIDATES_ALL.search(source):
+        return True
+    own = rf"""validator\([^)]*["'](?:{name}|\*)["']|\b{name}\s*:.*(?:Validator|Annotated)"""
+    is_skipped = _is_own_default(model, name) and not _VALIDATES_DEFAULTS.search(source)
+    return re.search(own, source) is not None and not is_skipped
 
 
 def _is_own_default(model: Obj, name: object) -> bool:

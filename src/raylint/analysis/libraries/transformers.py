@@ -16,6 +16,7 @@ from raylint.analysis.trace.values import (
     Slot,
     Unknown,
     Value,
+    default_of,
     fixed,
     is_own_code,
 )
@@ -53,7 +54,7 @@ def _gathers_shards(call: Call) -> bool | None:
     if call.method != "save_model" or maker is None or call.name.rpartition(".")[0] not in TRAINERS:
         return None
     arguments = (maker.args.get("args", 1) or NONE).made_by
-    return arguments is not None and bool(fixed(arguments.args.keywords.get("fsdp")))
+    return arguments is not None and bool(fixed(default_of(arguments.args.keywords.get("fsdp"))))
 
 
 @models(members(TRAINERS, "add_callback"))

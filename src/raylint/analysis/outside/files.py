@@ -121,6 +121,8 @@ def read_config(m: Machine, path: str, language: str, site: Site) -> Datum | Non
         documents = read_data(path, data, language)
         if len(documents) > 1:
             raise UnreadableFile("it holds several documents")
+        if documents and type(documents[0].value) is str:
+            raise UnreadableFile("it holds plain text, not keys")
         return documents[0] if documents else None
     except OSError as error:
         problem = f"it cannot be opened: {(error.strerror or 'unknown error').lower()}"

@@ -80,6 +80,8 @@ def shows_its_own_reports(run: Run) -> bool:
     modules = {
         e for call in calls if call.method == "parameters" for e in options_of(call.receiver)
     }
+    kinds = {each.type_name for each in modules} - {""}
+    modules |= {e for call in calls for e in options_of(call.receiver) if e.type_name in kinds}
     return not any(
         is_foreign(call) and (not has_reports or _MAY_REPORT.search(call.name or call.method))
         for call in calls
@@ -112,9 +114,8 @@ def _has_reporting_callback(run: Run) -> bool:
     loops = {call.site for call in run.calls(*KNOWN.loops)}
     # Those that a framework's loop was seen to run have left their reports in the trace.
     is_followed = any(each.site in loops for each in reports_of(run))
-    unseen = (
-        n for n in names if not (is_followed and n.removesuffix("()") in KNOWN.report_callbacks)
-    )
+    followed = tuple(KNOWN.report_callbacks) if is_followed else ()
+    unseen = (name for name in names if not name.startswith(followed))
     return any(map(REPORTING_CALLBACK.match, unseen))
 
 

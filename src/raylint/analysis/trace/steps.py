@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import libcst as cst
@@ -19,6 +19,7 @@ from raylint.analysis.trace.values import (
     Scope,
     Unknown,
     Value,
+    is_other_settings,
     next_serial,
 )
 from raylint.source.parsing import Site
@@ -155,6 +156,11 @@ class Arguments:
         if self.more_keywords or (position is not None and self.more_positional):
             return Unknown()
         return None
+
+    def by_default(self, name: str, position: int | None = None) -> Value | None:
+        """As `get`, but a section of a config file that is unpacked holds only its own keys."""
+        is_absent = is_other_settings(self.more_keywords)
+        return (replace(self, more_keywords=None) if is_absent else self).get(name, position)
 
     @property
     def first(self) -> Value | None:

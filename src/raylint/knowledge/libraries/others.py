@@ -10,7 +10,7 @@ _READERS = words(
 )
 
 _HELPERS = words(
-    "evaluate timm datasets tokenizers huggingface_hub PIL cv2 albumentations pyarrow polars h5py "
+    "timm datasets tokenizers huggingface_hub PIL cv2 albumentations pyarrow polars h5py "
     "joblib boto3 s3fs fsspec psutil nltk dotenv"
 )
 

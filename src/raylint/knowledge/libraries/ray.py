@@ -23,6 +23,7 @@ SHARD = "ray.data.DataIterator()"
 BATCHES = "ray.data.DataIterator().batches"
 SCALING_CONFIGS = ("ray.train.ScalingConfig", "ray.air.ScalingConfig")
 TUNER = "ray.tune.Tuner"
+TUNE_RUN = "ray.tune.run"
 RESULT = "ray.train.Result()"
 RANK_VARIABLES = words("RANK LOCAL_RANK NODE_RANK")
 """Ray sets these in each worker's environment."""

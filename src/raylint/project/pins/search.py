@@ -17,7 +17,7 @@ from raylint.project.roots import (
     folders_above,
     marks_a_project,
     project_root,
-    repository_root,
+    top_for_pins,
 )
 from raylint.project.settings import SettingsFinder
 
@@ -46,7 +46,7 @@ class PinSearch:
         self.for_folder = cache(self._search)
 
     def _search(self, folder: str) -> Found:
-        top = repository_root(self._store, folder)
+        top = top_for_pins(self._store, folder)
         switch, unpinned, admits_any_ray = None, Found().environment, False
         for above in folders_above(folder):
             sources = self._sources(above)

@@ -60,6 +60,7 @@ from raylint.fixing.editor import Editor
 from raylint.fixing.imports import name_for
 from raylint.fixing.plan import CannotFix
 from raylint.knowledge.checkpoints import RUN_CONFIGS, STORAGE_PATH_IS_URI_FROM, WORKING
+from raylint.knowledge.libraries.ray import TUNE_RUN
 from raylint.rules.base import Rule
 from raylint.rules.checkpoints.folders import relative_text, spelling
 from raylint.source.parsing import Site
@@ -76,6 +77,8 @@ class RelativeStoragePath(Rule):
         return self.target.since(*STORAGE_PATH_IS_URI_FROM)
 
     def on_call(self, call: Call) -> None:
+        if call.name == TUNE_RUN:
+            self._check(call)
         if call.name not in RUN_CONFIGS:
             return
         # It can be mended until it is used: at a job's launch or, failing that, by the run's end.
@@ -87,10 +90,10 @@ class RelativeStoragePath(Rule):
 
     def _check(self, config: Call) -> None:
         assigned = config.result.slots if type(config.result) is Obj else {}
-        storage = assigned.get("storage_path") or config.args.get("storage_path", 1)
-        filesystems = cases_of(
-            self.run, config.args.get("storage_filesystem", 2) or NONE, config.path
-        )
+        position = _position_in(config)
+        storage = assigned.get("storage_path") or config.args.get("storage_path", position)
+        filesystem = config.args.by_default("storage_filesystem", position and position + 1)
+        filesystems = cases_of(self.run, filesystem or NONE, config.path)
         is_local = self.run.logic.any_of(path for path, each in filesystems if is_none(each))
         paths = [each for _, each in cases_of(self.run, storage, is_local)]
         relative = next(
@@ -136,6 +139,10 @@ class RelativeStoragePath(Rule):
             )
 
 
+def _position_in(config: Call) -> int | None:
+    return None if config.name == TUNE_RUN else 1
+
+
 def _is_mended(relative: Value, options: list[Value]) -> bool:
     """Whether it is made absolute under a test that was not followed."""
     resolved = f"{WORKING}/{relative_text(relative)}"
@@ -152,7 +159,7 @@ def _given_elsewhere(config: Call, origin: Site | None) -> Site | None:
 def _make_absolute(editor: Editor, config: Call, obstacle: str) -> Fix:
     if obstacle:
         raise CannotFix(obstacle)
-    argument = config.argument_node("storage_path", 1)
+    argument = config.argument_node("storage_path", _position_in(config))
     if argument is None:
         raise CannotFix("the path is not written in this call")
     editor.wrap(argument.value, f"{name_for(editor, 'os.path.abspath', argument)}(", ")")

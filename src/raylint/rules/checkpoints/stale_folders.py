@@ -30,6 +30,7 @@ from raylint.rules.checkpoints.results import is_result_of
 from raylint.source.tree import dotted_name, walk
 
 _READS_FILES = re.compile(r"(?:^|[._])(?:open|load|read|from_pretrained|listdir|copy)[^.]*$")
+_RESUMES_FROM = ("ckpt_path", "resume_from_checkpoint")
 
 
 def emptied(run: Run, checkpoint: Value | None, path: Formula) -> Iterator[Call]:
@@ -44,9 +45,9 @@ def emptied(run: Run, checkpoint: Value | None, path: Formula) -> Iterator[Call]
 
 def closed_download(run: Run, call: Call) -> Call | None:
     """The `as_directory()` whose folder the call reads from, after its block."""
-    if not _READS_FILES.search(call.name):
-        return None
-    given = [*call.args.values, call.receiver]
+    given = [call.args.keywords.get(keyword) for keyword in _RESUMES_FROM]
+    if _READS_FILES.search(call.name):
+        given = [*call.args.values, call.receiver]
     for folder in (start_of(option) for value in given for option in options_of(value)):
         opening = folder.made_by
         if opening is None or opening.method != "as_directory" or folder in call.context.managers:

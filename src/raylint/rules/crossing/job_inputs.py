@@ -20,6 +20,7 @@ from raylint.rules.crossing.placement import reads_of
 from raylint.source.tree import walk
 
 _LOOKUP_ERRORS = ("KeyError", "LookupError")
+_ATTRIBUTE_ERRORS = ("AttributeError", "ConfigAttributeError")
 
 
 def _may_be_changed(driver: Run, job: Job) -> bool:
@@ -48,7 +49,7 @@ def _happens_by_default(run: Run, miss: MissingKey) -> bool:
 
 
 def missing_config_keys(driver: Run, job: Job) -> Iterator[MissingKey]:
-    """The subscripts that ask the config, a dict in it or a copy of either for a key it lacks."""
+    """The reads that ask the config, a dict in it or a copy of either for a key it lacks."""
     if job.run is None or job.given_config is None:
         return
     config = job.given_config
@@ -61,7 +62,8 @@ def missing_config_keys(driver: Run, job: Job) -> Iterator[MissingKey]:
     parts = [each for each in history(config) if type(each) is Dict]
     for miss in job.run.replay(misses):
         node = miss.site.node
-        if not isinstance(node, cst.Subscript) or miss.context.handles(*_LOOKUP_ERRORS):
+        errors = _LOOKUP_ERRORS if isinstance(node, cst.Subscript) else _ATTRIBUTE_ERRORS
+        if not isinstance(node, cst.Subscript | cst.Attribute) or miss.context.handles(*errors):
             continue
         if _is_named_in_a_test(miss) and not is_unavoidable(job.run, miss):
             continue

@@ -39,6 +39,8 @@ In a config that comes from a file, a key is reported only if the worker reads i
 has its default.
 """
 
+import libcst as cst
+
 from raylint.analysis.trace.runs import Job, Side
 from raylint.analysis.trace.values import is_none
 from raylint.rules.base import Rule
@@ -65,9 +67,10 @@ class UnknownConfigKey(Rule):
             lack += "" if miss.dictionary.is_fully_known else " by default"
             origin = miss.dictionary.origin or miss.dictionary.site or job.site
             remedy = f"add it there{guess or ', or use .get() with a default'}"
+            error = "AttributeError" if isinstance(miss.site.node, cst.Attribute) else "KeyError"
             self.report(
                 miss.site,
-                f"{lack}, so this raises KeyError in the {receiver}; {remedy}",
+                f"{lack}, so this raises {error} in the {receiver}; {remedy}",
                 causes=[(origin, "the config comes from here")],
                 root_cause=job,
             )

@@ -10,6 +10,7 @@ import libcst as cst
 
 from raylint.analysis.queries.guards import is_unavoidable
 from raylint.analysis.queries.unseen import may_hide
+from raylint.analysis.trace.defaults import is_stated
 from raylint.analysis.trace.devices import (
     MOVES,
     cuda_is_available,
@@ -165,8 +166,19 @@ def _gives_up_without_cuda(run: Run) -> bool:
     return any(logic.implies(without_cuda, failure) for failure in failures)
 
 
+def gpu_by_default(call: Call) -> Value | None:
+    """The setting that a model or tensor is moved to, if it names a GPU unless overridden."""
+    target = call.args.get("device", 0) if call.method == "to" else None
+    if naming := made_by(target, "torch.device"):
+        target = naming.args.first
+    is_setting = type(target) is Unknown and is_stated(target)
+    return target if is_setting and str(fixed(default_of(target))).startswith("cuda") else None
+
+
 def _needs_cuda(call: Call) -> bool:
     keywords = call.args.keywords
+    if gpu_by_default(call):
+        return True
     if call.name in KNOWN.gpu_keywords:
         return fixed(keywords.get(KNOWN.gpu_keywords[call.name])) in known.GPU_NAMES
     if call.name in known.NEEDS_CUDA or call.name in CUDA_TENSOR_CLASSES:
@@ -233,7 +245,8 @@ def _may_address_other_gpu(call: Call) -> bool:
 
 def _starts_other_code(call: Call) -> bool:
     """A child process, or a thread, sees all of the worker's GPUs."""
-    if not call.name.startswith(known.STARTS_OTHER_CODE):
+    is_on_a_child = call.name.startswith("subprocess.") and "()" in call.name
+    if is_on_a_child or not call.name.startswith(known.STARTS_OTHER_CODE):
         return False
     first = call.args.first or NONE
     if (splitting := made_by(first, "str.split", "shlex.split")) is not None:

@@ -45,20 +45,21 @@ from a variable that something else reads.
 ## Limits
 
 `use_gpu` must be missing, fixed, or a flag that a manifest leaves off. The rule is silent on CUDA
-behind `torch.cuda.is_available()`, a flag or a `try`.
+behind `torch.cuda.is_available()`, a flag or a `try`. A device that comes from an option or a
+config file is judged by its default.
 """
 
 from functools import partial
 
 from raylint.analysis.trace.defaults import settled
 from raylint.analysis.trace.runs import Side
-from raylint.analysis.trace.values import Const, fixed
+from raylint.analysis.trace.values import Const, Dict, fixed
 from raylint.knowledge.gpus import hides_unreserved_gpus
 from raylint.knowledge.libraries.ray import TUNER
 from raylint.knowledge.versions import Target
 from raylint.rules.base import Cause, Rule
 from raylint.rules.resources.fix_resources import request_gpus
-from raylint.rules.resources.gpus import gpu_entries, unconditional_cuda_use
+from raylint.rules.resources.gpus import gpu_by_default, gpu_entries, unconditional_cuda_use
 from raylint.rules.resources.trials import reserves_no_gpu
 
 
@@ -72,12 +73,14 @@ class GpuNotRequested(Rule):
             return
         entry = next((each for each in gpu_entries(job) if each.is_fixed and each.gpus > 0), None)
         cause: Cause
+        device = None
         if entry is not None:
             problem = f'resources_per_worker has "GPU": {entry.gpus:g}'
             outcome = "ScalingConfig raises ValueError"
             cause = entry.site, "this asks for a GPU"
         elif (use := unconditional_cuda_use(self.run)) is not None:
-            problem = "the workers use CUDA"
+            device = gpu_by_default(use)
+            problem = f"the workers use CUDA{' by default' if device else ''}"
             outcome = _without_a_gpu(self.target)
             cause = use.site, "this needs a GPU"
         else:
@@ -90,7 +93,7 @@ class GpuNotRequested(Rule):
             causes=[cause],
             fix=partial(request_gpus, job=job, has_gpu_entry=entry is not None),
             root_cause=job,
-            rests_on=[job.use_gpu],
+            rests_on=[job.use_gpu, device],
         )
 
 
@@ -107,10 +110,15 @@ class TrialWithoutGpu(Rule):
             remedy = 'pass tune.with_resources(trainable, {"gpu": 1})'
         else:
             remedy = 'pass resources_per_trial={"gpu": 1}'
+        stated = job.trial_resources.origin if type(job.trial_resources) is Dict else None
+        device = gpu_by_default(use)
+        by_default = " by default" if stated or device else ""
         self.report(
             job.site,
-            f"the trials use CUDA but reserve no GPU, so {_without_a_gpu(self.target)}; {remedy}",
-            causes=[(use.site, "this needs a GPU")],
+            f"the trials use CUDA but reserve no GPU{by_default}, so "
+            f"{_without_a_gpu(self.target)}; {remedy}",
+            causes=[(use.site, "this needs a GPU"), (stated, "the resources are set here")],
+            rests_on=[device],
             root_cause=job,
         )
 

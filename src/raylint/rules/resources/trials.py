@@ -41,9 +41,10 @@ def trial_gpus(job: Job) -> GpuEntry | None:
 
 def reserves_no_gpu(job: Job) -> bool:
     resources = job.trial_resources
-    if type(resources) is not Dict or not resources.is_fully_known:
+    if type(resources) is not Dict or not resources.is_known_by_default:
         return resources is None
-    return all(fixed(resources.slots[key]) == 0 for key in _GPU_KEYS if key in resources.slots)
+    counts = (resources.slots[key] for key in _GPU_KEYS if key in resources.slots)
+    return all(fixed(each) == 0 for each in counts)
 
 
 def move_to_one_gpu(run: Run) -> Call | None:

@@ -146,8 +146,8 @@ def work_at_any_count(editor: Editor, node: cst.Attribute) -> Fix:
     owner, name = editor.source(node.value), node.attr.value
     if not _is_plain(node.value):
         raise CannotFix("the fix would evaluate the expression twice")
-    if _is_also_set(editor, node):
-        raise CannotFix(f"`{name}` is also assigned to, which the fix would not follow")
+    if name == "module" and _is_also_set(editor, node):
+        raise CannotFix("`module` is also assigned to, which would make the model its own part")
     if name == "device":
         editor.wrap(node.value, "next(", ".parameters())")
         return editor.safe("ask the model's parameters for the device")
@@ -164,7 +164,7 @@ def work_at_any_count(editor: Editor, node: cst.Attribute) -> Fix:
 
 
 def _is_also_set(editor: Editor, read: cst.Attribute) -> bool:
-    """Other than by a class for itself, as in `self.device = ...`."""
+    """Other than by a class for itself, as in `self.module = ...`."""
     file = editor.file
     alike = (n for n in file.nodes if type(n) is cst.Attribute and n.attr.value == read.attr.value)
     return any(

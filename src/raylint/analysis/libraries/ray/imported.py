@@ -16,7 +16,7 @@ def note_call_on_import(m: Machine, call: Call) -> None:
     if top_level := m.modules.surroundings.top_levels.get(outermost.site.file.path):
         top_level.calls.append(call)
     if call.name in WORKER_API and m.path == TRUE:
-        m.modules.worker_calls.setdefault(outermost.frame.scope, []).append(call)
+        m.modules.worker_calls.setdefault(outermost.frame.scope.globals, []).append(call)
 
 
 def calls_on_import(m: Machine) -> list[Call]:

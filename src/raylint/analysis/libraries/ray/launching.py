@@ -51,7 +51,7 @@ from raylint.analysis.trace.values import (
     options_of,
 )
 from raylint.knowledge.known import KNOWN, TRAINER_NAMES, WELL_KNOWN
-from raylint.knowledge.libraries.ray import RESULT, SCALING_CONFIGS, TUNER
+from raylint.knowledge.libraries.ray import RESULT, SCALING_CONFIGS, TUNE_RUN, TUNER
 from raylint.source.parsing import Site
 
 _MOST_NESTED_JOBS = 3
@@ -116,7 +116,7 @@ def _set_scaling(job: Job, scaling: Value | None) -> None:
         job.workers, job.use_gpu, job.resources = Unknown(), Unknown(), Unknown()
 
 
-@models(TUNER, "ray.tune.run")
+@models(TUNER, TUNE_RUN)
 def _tuner(m: Machine, call: Call) -> Value:
     tuner = new_object(m, call)
     trainable = call.args.get("trainable" if call.name == TUNER else "run_or_experiment", 0)
