@@ -72,7 +72,7 @@ def _gives_dicts(call: Call) -> bool:
         return False
     chosen = call.args.get("batch_format")
     if call.name == known.MAP_GROUPS:
-        return fixed(default_of(chosen)) == "numpy"
+        return bool(fixed(default_of(chosen)) == "numpy")
     return chosen is None or fixed(default_of(chosen)) in known.DICT_FORMATS
 
 
