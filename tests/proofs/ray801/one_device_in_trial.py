@@ -1,0 +1,30 @@
+import lightning.pytorch as pl
+import torch
+from ray import tune
+from torch.utils.data import DataLoader
+
+
+class Net(pl.LightningModule):
+    def __init__(self):
+        super().__init__()
+        self.weight = torch.nn.Parameter(torch.zeros(()))
+
+    def training_step(self, row, index):
+        print("row:", row.item())
+        return self.weight * row
+
+    def configure_optimizers(self):
+        return torch.optim.SGD(self.parameters(), lr=0.1)
+
+
+def train_func(config):
+    rows = torch.arange(8)
+    trainer = pl.Trainer(
+        max_epochs=1, devices=1, logger=False, enable_checkpointing=False, enable_progress_bar=False
+    )
+    trainer.fit(Net(), DataLoader(rows))
+
+
+result = tune.Tuner(train_func).fit()[0]
+if result.error:
+    raise result.error
