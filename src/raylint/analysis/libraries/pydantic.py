@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 import libcst as cst
 
@@ -10,7 +11,7 @@ from raylint.analysis.libraries.python.objects import nested_dict
 from raylint.analysis.machine.containers import merge_into
 from raylint.analysis.machine.names import variable
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.outside.files import loaded
+from raylint.analysis.outside.files import find_file, loaded
 from raylint.analysis.outside.registry import models
 from raylint.analysis.trace.defaults import doubted, setting
 from raylint.analysis.trace.members import home_of
@@ -22,6 +23,7 @@ from raylint.analysis.trace.values import (
     Const,
     Dict,
     Obj,
+    Text,
     Unknown,
     Value,
     default_of,
@@ -38,7 +40,8 @@ _CHANGES_VALUES = re.compile(r"validator|Validator|model_post_init|alias|Annotat
 _VALIDATES_ALL = re.compile(r"model_validator|root_validator|model_post_init")
 _VALIDATES_DEFAULTS = re.compile(r"validate_default|validate_all|always|Settings")
 _CHANGES_KEYS = re.compile(r"""['".]allow\b|computed_field|serializer|exclude|alias""")
-_READS_A_FILE = re.compile(r"(?:env|yaml|toml|json)_file|customise_sources")
+_READS_A_FILE = re.compile(r"(?:yaml|toml|json)_file|customise_sources")
+_ENV_FILE = re.compile(r"""\benv_file\b['"]?\s*[=:]\s*(?:['"]([^'"]*)['"])?""")
 _PLAIN_TYPES = frozenset({"Optional", "Union", "None", "typing"})
 
 
@@ -88,15 +91,22 @@ def _after_filling(m: Machine, call: Call) -> Value:
         if any(type(each) is Dict for each in options_of(value)):
             value = _as_declared(m, model.cls, str(name), value, call.site)
         elif is_from_environment and _is_own_default(model, name):
-            is_given = _READS_A_FILE.search(source) or _is_in_environment(m, str(name))
-            value = Unknown() if is_given else setting(default_of(value) or value)
+            is_given = _reads_a_file(m, source) or _is_in_environment(m, str(name))
+            value = Unknown() if is_given else _as_setting(value)
         if _CHANGES_VALUES.search(source):
-            is_rewritten = default_of(value) and _is_validated(model, str(name), source)
+            is_plain = default_of(value) or type(value) is Text
+            is_rewritten = is_plain and _is_validated(model, str(name), source)
             value = Unknown(inputs=(value,)) if is_rewritten else doubted(value)
         m.overwrite(model, name, value)
     if _CHANGES_KEYS.search(source):
         m.overwrite(model, REST, Unknown())
     return NONE
+
+
+def _as_setting(default: Value) -> Value:
+    if type(default) is Text:
+        return replace(default, parts=tuple(map(_as_setting, default.parts)))
+    return setting(default_of(default) or default)
 
 
 def _is_validated(model: Obj, name: str, source: str) -> bool:
@@ -110,8 +120,16 @@ def _is_validated(model: Obj, name: str, source: str) -> bool:
 
 def _is_own_default(model: Obj, name: object) -> bool:
     args = model.made_by.args if model.made_by else Arguments()
-    is_plain = type(model.slots[name]) in (Const, Unknown)
+    is_plain = type(model.slots[name]) in (Const, Unknown, Text)
     return is_plain and name not in args.keywords and args.more_keywords is None
+
+
+def _reads_a_file(m: Machine, source: str) -> bool:
+    """An `env_file` that the repository lacks overrides no more than the environment does."""
+    names = _ENV_FILE.findall(source)
+    return bool(_READS_A_FILE.search(source)) or any(
+        not name or name.startswith(("/", "~")) or find_file(m, Const(name)) for name in names
+    )
 
 
 def _is_in_environment(m: Machine, name: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from functools import partial
 
 from raylint.analysis.machine.state import Machine
@@ -11,7 +12,9 @@ from raylint.analysis.trace.steps import Arguments, Call
 from raylint.analysis.trace.values import (
     NONE,
     REST,
+    Const,
     Function,
+    How,
     Obj,
     Slot,
     Unknown,
@@ -26,6 +29,7 @@ from raylint.knowledge.libraries.transformers import (
     TRAINER_STATE,
     TRAINERS,
     TRAINING_ARGUMENTS,
+    TRAINING_SUMMARY,
 )
 from raylint.knowledge.library import members
 
@@ -35,7 +39,12 @@ models((name.removesuffix("()") for name in TRAINERS), members(TRAINERS, "__init
 @models(LIBRARY.loops)
 def _loop(m: Machine, call: Call) -> Value:
     given = {"args": Obj(type_name=TRAINING_ARGUMENTS), "state": Obj(type_name=TRAINER_STATE)}
-    return run_loop(m, call, given, partial(_logged, m, call.receiver))
+    output = run_loop(m, call, given, partial(_logged, m, call.receiver))
+    if call.method != "train":
+        return output
+    summary = {key: m.derive(How.SUBSCRIPT, [output, Const(key)]) for key in TRAINING_SUMMARY}
+    slots: dict[Hashable, Value] = {"metrics": m.dictionary(summary, call.site)}
+    return Obj(type_name=output.type_name, made_by=call, site=call.site, slots=slots, birth=m.path)
 
 
 def _logged(m: Machine, trainer: Value | None) -> Value:

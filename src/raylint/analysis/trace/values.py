@@ -399,6 +399,8 @@ def overridable(default: Value | None, given: Value | None = None) -> Value:
         return default
     if type(default) is Dict and default.origin is not None:
         return default
+    if type(default) is Text and default.is_path and list(map(type, default.parts)) == [Const]:
+        return replace(default, parts=(overridable(default.parts[0], given),), term=next_serial())
     variance = given.variance if given is not None else 0
     if type(default) is Const:
         how = How.SETTING if is_other_settings(given) else None

@@ -43,7 +43,8 @@ print(result.metrics["loss"])
 
 Silent if the driver tests `result.metrics`, and if something that raylint cannot see into may
 report: one of Ray's framework callbacks, or a library that it does not know. A single key is judged
-only where it is read by a subscript, outside a test or a handler that allows for its absence.
+outside a test or a handler that allows for its absence, and a `get` only if it has no default and
+the last report holds its key.
 """
 
 import libcst as cst
@@ -58,8 +59,8 @@ from raylint.analysis.queries.reports import (
     shows_every_report,
 )
 from raylint.analysis.trace.runs import Job, Run, Side
-from raylint.analysis.trace.steps import Report
-from raylint.analysis.trace.values import How, Unknown, fixed, is_none
+from raylint.analysis.trace.steps import Call, Report
+from raylint.analysis.trace.values import How, Unknown, Value, fixed, is_none
 from raylint.knowledge.checkpoints import AUTOMATIC_METRICS
 from raylint.rules.base import Rule
 from raylint.rules.checkpoints.results import job_whose_metrics, unguarded_metrics_reads
@@ -99,35 +100,36 @@ class MetricNotKept(Rule):
         return any(job.target.v2 and not job.is_tuning for job in self.run.jobs)
 
     def leave_Subscript(self, original_node: cst.Subscript) -> None:
-        entry, job = (
-            self.value(original_node),
-            job_whose_metrics(self.run, self.value(original_node.value)),
-        )
-        if (
-            job is None
-            or job.run is None
-            or type(entry) is not Unknown
-            or entry.how is not How.SUBSCRIPT
-        ):
+        entry = self.value(original_node)
+        if type(entry) is Unknown and entry.how is How.SUBSCRIPT:
+            self._check(self.value(original_node.value), entry.inputs[-1], "raises KeyError")
+
+    def on_call(self, call: Call) -> None:
+        if call.method == "get" and call.receiver and len(call.args.values) == 1:
+            self._check(call.receiver, call.args.first, "")
+
+    def _check(self, metrics: Value, wanted: Value | None, failure: str) -> None:
+        """A `get` has no `failure`, and is judged only if the last report is its source."""
+        job, key = job_whose_metrics(self.run, metrics), fixed(wanted)
+        if job is None or job.run is None or not job.target.v2 or type(key) is not str:
             return
-        key, kept = fixed(entry.inputs[-1]), kept_reports(job.run)
-        keys = reported_keys(job.run, kept) if kept and type(key) is str else None
-        if keys is None or not job.target.v2 or self._allows_for_absence(key):
+        kept = kept_reports(job.run)
+        if not kept or self._allows_for_absence(key):
             return
+        keys = reported_keys(job.run, kept)
         dropped = [each for each in reports_of(job.run) if each not in kept]
         holding = [each for each in dropped if key in (reported_keys(job.run, [each]) or ())]
         remedy = "pass checkpoint= to that report()"
-        if may_hold(keys, key):
+        if keys is None or not failure or may_hold(keys, key):
             holding = [each for each in holding if _is_final(job.run, each)]
             if not holding:
                 return
-            problem = (
-                f'the last report has no checkpoint, so Ray drops it and this is an older "{key}"'
-            )
+            found = f'an older "{key}"' + ("" if keys and may_hold(keys, key) else ", or none")
+            problem = f"the last report has no checkpoint, so Ray drops it and this is {found}"
         elif holding:
-            problem = f'"{key}" is reported only without a checkpoint, so this raises KeyError'
+            problem = f'"{key}" is reported only without a checkpoint, so this {failure}'
         elif key in AUTOMATIC_METRICS:
-            problem = f'Train V2 does not add "{key}" to the metrics, so this raises KeyError'
+            problem = f'Train V2 does not add "{key}" to the metrics, so this {failure}'
             remedy = "report it yourself, with the checkpoint"
         else:
             return

@@ -22,6 +22,7 @@ from raylint.analysis.trace.values import (
     NONE,
     REST,
     Api,
+    Choice,
     Class,
     Const,
     Dict,
@@ -83,6 +84,8 @@ def _total(m: Machine, call: Call) -> Value:
 @models("builtins.str", "os.fspath")
 def _string(m: Machine, call: Call) -> Value:
     value = call.args.first or Const("")
+    if type(value) is Choice and Text in map(type, options_of(value)):
+        return m.each(value, call.site, lambda each: joined(m, [each]))
     if type(value) is Text or value.made_by is not None:
         return joined(m, [value])
     result = fold(m, call.name, str, [value])
