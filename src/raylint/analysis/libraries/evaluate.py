@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import models
 from raylint.analysis.outside.results import opaque_result
@@ -22,5 +24,7 @@ def _compute(m: Machine, call: Call) -> Value | None:
     if keys is None or not is_alone or not (is_none(task) or type(task) is Const):
         return None
     scores = opaque_result(m, call)
-    entries = {key: m.derive(How.SUBSCRIPT, [scores, Const(key)]) for key in keys}
+    entries: dict[Hashable, Value] = {
+        key: m.derive(How.SUBSCRIPT, [scores, Const(key)]) for key in keys
+    }
     return m.dictionary(entries, call.site)

@@ -42,7 +42,9 @@ def _loop(m: Machine, call: Call) -> Value:
     output = run_loop(m, call, given, partial(_logged, m, call.receiver))
     if call.method != "train":
         return output
-    summary = {key: m.derive(How.SUBSCRIPT, [output, Const(key)]) for key in TRAINING_SUMMARY}
+    summary: dict[Hashable, Value] = {
+        key: m.derive(How.SUBSCRIPT, [output, Const(key)]) for key in TRAINING_SUMMARY
+    }
     slots: dict[Hashable, Value] = {"metrics": m.dictionary(summary, call.site)}
     return Obj(type_name=output.type_name, made_by=call, site=call.site, slots=slots, birth=m.path)
 
