@@ -15,6 +15,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from editing import EDITS, WARM_UP, typing_in
 from measure import Cost, best_of, measure
 from scaling import DIMENSIONS
 
@@ -104,6 +105,21 @@ def script() -> Iterator[str]:
     yield row("One 150-line script, cold", ours, "`import libcst`", libcst, "2.0")
 
 
+def server() -> Iterator[str]:
+    with tempfile.TemporaryDirectory() as scratch:
+        script = Path(shutil.copy(SOURCE / SCRIPT, scratch))
+        cold = best_of(7, [*RAYLINT, script.name], script.parent, clear_caches)
+        wait, early, late = typing_in(script, [*RAYLINT, "--server"])
+    yield (
+        f"| The server, after an edit to that script (median) | {wait:.3f} s "
+        f"| a cold run, {cold.wall:.2f} s | {wait / cold.wall:.2f} | | 0.33 |"
+    )
+    yield (
+        f"| The server's memory after {EDITS:,} edits | {late:.0f} MB "
+        f"| after {WARM_UP}, {early:.0f} MB | {late / early:.2f} | | 1.05 |"
+    )
+
+
 def growth() -> Iterator[str]:
     yield "\n| What grows tenfold | CPU time | Ratio | Peak memory |\n|---|---|---|---|"
     for name, project in DIMENSIONS.items():
@@ -121,7 +137,7 @@ def growth() -> Iterator[str]:
 
 
 PARTS: dict[str, Callable[[], Iterator[str]]] = {
-    part.__name__: part for part in (cold, train, warm, script, growth)
+    part.__name__: part for part in (cold, train, warm, script, server, growth)
 }
 
 if __name__ == "__main__":

@@ -18,8 +18,8 @@ _CI_FORMATS = ("sarif", "github", "gitlab", "junit")
 FORMATS = ("concise", "full", "json", *_CI_FORMATS)
 
 _TEXT_OR_JSON_MODES = {"--statistics", "--explain", "--list-rules", "--show-jobs"}
-_MODES = ("--fix", "--diff", "--add-noqa", "--write-baseline", *sorted(_TEXT_OR_JSON_MODES))
-_MODES_WITHOUT_OUTPUT = {"--add-noqa", "--write-baseline"}
+_MODES_WITHOUT_OUTPUT = {"--add-noqa", "--write-baseline", "--server"}
+_MODES = ("--fix", "--diff", *sorted(_MODES_WITHOUT_OUTPUT), *sorted(_TEXT_OR_JSON_MODES))
 _COMPATIBLE_MODES = {("--fix", "--diff"), ("--fix", "--statistics")}
 
 
@@ -66,6 +66,8 @@ def _refuse_conflicts(args: argparse.Namespace) -> None:
             raise RaylintError(f"{pair[0]} cannot be combined with {pair[1]}")
     if args.output_format in _CI_FORMATS and (modes := set(given) & _TEXT_OR_JSON_MODES):
         raise RaylintError(f"{modes.pop()} has no {args.output_format} format; use json")
+    if args.server and args.paths:
+        raise RaylintError("--server takes no paths; the editor says which files are open")
     if args.output_file is not None and (modes := set(given) & _MODES_WITHOUT_OUTPUT):
         raise RaylintError(f"{modes.pop()} cannot be combined with --output-file")
 
@@ -82,6 +84,9 @@ def build_parser() -> argparse.ArgumentParser:
         "paths", nargs="*", metavar="PATH", help="files, folders, or - (default: .)"
     )
     parser.add_argument("--version", action="version", version=f"raylint {__version__}")
+    parser.add_argument("--server", action="store_true", help="run as an editor's language server")
+    # Some editors add this to the command of every language server.
+    parser.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)
 
     add = parser.add_argument_group("fixing").add_argument
     add("--fix", action="store_true", help="apply the safe fixes, and report what remains")

@@ -15,6 +15,7 @@ from raylint.arguments import options_from, parse_arguments
 from raylint.engine.baseline import Baselined, Baselines, write_baseline
 from raylint.engine.checker import Checker, Outcome
 from raylint.engine.promises import promised
+from raylint.engine.selection import validate
 from raylint.errors import RaylintError
 from raylint.output.progress import ProgressLine
 from raylint.output.summary import notes_on_gaps, notes_on_withheld_fixes, summary
@@ -60,10 +61,25 @@ def run() -> None:
 
 def main(argv: Sequence[str]) -> int:
     try:
-        return _Command(parse_arguments(argv)).run()
+        args = parse_arguments(argv)
+        return _serve(args) if args.server else _Command(args).run()
     except RaylintError as error:
         _error(str(error).removeprefix(os.path.join(os.getcwd(), "")))
         return ERROR
+
+
+def _serve(args: argparse.Namespace) -> int:
+    validate(options := options_from(args))
+    try:
+        from raylint.server.protocol import serve
+    except ImportError as error:
+        if (error.name or "").partition(".")[0] not in ("pygls", "lsprotocol"):
+            raise
+        raise RaylintError(
+            "--server needs pygls 2 or later, which comes with raylint[server]; "
+            "run `pip install '.[server]'` in a checkout, or `pip install 'pygls>=2'`"
+        ) from None
+    return 0 if serve(options) else 1  # As the protocol has it.
 
 
 def _error(message: str) -> None:

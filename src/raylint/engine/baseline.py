@@ -54,12 +54,12 @@ class Baselines:
         spent: Counter[str] = Counter()
         current: dict[str, _Entries] = {}
         for path in sorted(named | by_file.keys()):
-            if (baseline := _baseline_of(checker, path)) is None:
+            if (baseline := baseline_of(checker, path)) is None:
                 continue
             if baseline not in self._loaded:
                 self._loaded[baseline] = _read(baseline)
             if baseline not in current:
-                own = {p: f for p, f in by_file.items() if _baseline_of(checker, p) == baseline}
+                own = {p: f for p, f in by_file.items() if baseline_of(checker, p) == baseline}
                 current[baseline] = _after_renames(self._loaded[baseline], own, checker, documents)
             if entries := current[baseline].get(path):
                 matched, left = _match(path, by_file[path], entries, documents)
@@ -83,7 +83,7 @@ def _by_file(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
     return by_file
 
 
-def _baseline_of(checker: Checker, path: str) -> str | None:
+def baseline_of(checker: Checker, path: str) -> str | None:
     """An empty option turns the setting off."""
     if (asked := checker.options.baseline) is not None:
         return os.path.abspath(asked) if asked else None

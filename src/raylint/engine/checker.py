@@ -80,6 +80,8 @@ class Checker:
         self.wanted = Wanted(fixes=wants_fixes)
         self.trusts_cached_fixes = True
         """False when fixes are to be written: anyone could have put edits in a cache."""
+        self.checkpoint: Callable[[], None] = lambda: None
+        """Called between entries. It may raise, to drop work that is no longer wanted."""
         self._progress = progress
         self._discovery = Discovery(self.store, self.workspace.settings)
         self._indexes: dict[Root, ProjectIndex] = {}
@@ -87,14 +89,27 @@ class Checker:
         self._results: dict[Entry, list[EntryResult]] = defaultdict(list)
         """Shared with the checkers that see other contents, so it holds one for each version."""
         self._latest: dict[str, EntryResult] = {}
+        self._in_use: dict[str, tuple[Entry, EntryResult]] = {}
+        """By path, the result that served last, here or in a checker that this one succeeds."""
         self._summaries: dict[str, Summary] = {}
 
     def with_overlay(self, overlay: Mapping[str, bytes]) -> Checker:
         """A checker that sees these contents instead, and redoes only what they change."""
         checker = Checker(self.options._replace(use_cache=False), self.store.with_overlay(overlay))
         checker._results, checker._summaries = self._results, self._summaries
-        checker.wanted = self.wanted
+        checker.wanted, checker.checkpoint = self.wanted, self.checkpoint
         return checker
+
+    def succeed(self, earlier: Checker) -> None:
+        """Takes over the newest of what it worked out, each part for as long as that stands."""
+        self._in_use = dict(earlier._in_use)
+        self._results.update((entry, [result]) for entry, result in self._in_use.values())
+        contents = {each for index in earlier._indexes.values() for each in index.contents.values()}
+        self._summaries = {
+            content: summary
+            for content, summary in earlier._summaries.items()
+            if content in contents or not contents
+        }
 
     def named_files(self, paths: Iterable[str]) -> list[str]:
         """A config file, a manifest or a pin stands for the files whose jobs depend on it."""
@@ -250,17 +265,21 @@ class Checker:
             for entry in index.entries_for(files):
                 if not wanted.accounts and (known := self._known_result(entry, index)) is not None:
                     results[entry.path] = known
+                    self._in_use[entry.path] = entry, known
                 elif not (wanted.accounts and entry.only_dataclasses):
                     stale[entry] = index
+        self.checkpoint()
         for done, (entry, result) in enumerate(
             check_entries(list(stale), self.workspace, wanted), 1
         ):
             results[entry.path] = result
             if result.answers and not wanted.accounts and not result.internal_error:
                 self._results[entry].append(result)
+                self._in_use[entry.path] = entry, result
                 stale[entry].cache.save(self._cache_key(entry), [entry, result])
             if self._progress is not None:
                 self._progress(done, len(stale))
+            self.checkpoint()
         return results
 
     def _cache_key(self, entry: Entry) -> str:

@@ -42,7 +42,7 @@ class ProjectIndex:
         self.is_too_large = len(own) > MAX_PROJECT_FILES
         self.files = {*named, *(() if self.is_too_large else own)}
         # The suffix decides how the same bytes are read.
-        self._contents = {path: self._store.digest(path) + path[-1] for path in sorted(self.files)}
+        self.contents = {path: self._store.digest(path) + path[-1] for path in sorted(self.files)}
 
     def _belongs(self, folder: Listing) -> bool:
         is_loose = not self.root.is_marked and "__init__.py" not in folder.files
@@ -58,15 +58,15 @@ class ProjectIndex:
     def _summaries(self) -> dict[str, Summary]:
         key, known = f"summaries {self.root.folder}", self._known
         stored = self.cache.load(key) or {}
-        for path, content in self._contents.items():
+        for path, content in self.contents.items():
             if content not in known:
                 is_stored = content in stored
                 known[content] = (
                     Summary(*stored[content]) if is_stored else summarise(self._store, path)
                 )
-        if not stored.keys() >= set(self._contents.values()):
-            self.cache.save(key, {content: known[content] for content in self._contents.values()})
-        return {path: known[content] for path, content in self._contents.items()}
+        if not stored.keys() >= set(self.contents.values()):
+            self.cache.save(key, {content: known[content] for content in self.contents.values()})
+        return {path: known[content] for path, content in self.contents.items()}
 
     @cached_property
     def graph(self) -> ImportGraph:
@@ -75,7 +75,7 @@ class ProjectIndex:
     @cached_property
     def entries(self) -> dict[str, Entry]:
         key = f"entries {self.root.folder}"
-        state = digest_of(os.fsencode("\0".join(map("\0".join, self._contents.items()))))
+        state = digest_of(os.fsencode("\0".join(map("\0".join, self.contents.items()))))
         stored_state, stored = self.cache.load(key) or (None, [])
         if stored_state == state:
             entries = list(map(Entry.from_json, stored))

@@ -1,0 +1,1 @@
+"""`raylint --server`. Only this package imports pygls, which is an optional dependency."""
