@@ -37,7 +37,8 @@ def described(client, case, folder):
     client.hover(names[0], 1, 1)  # Its answer comes after the diagnostics of every other file.
     own = (uri for uri in client.published if uri.startswith(f"{folder.as_uri()}/"))
     for uri in sorted(own, key=to_fs_path):
-        for found in client.published[uri].diagnostics:
+        # A fixture with a pyproject.toml of its own has every rule on.
+        for found in (d for d in client.published[uri].diagnostics if d.code == case.code):
             yield f"{case.name}: {place(uri, found.range, folder)} {found.message}\n"
             for cause in found.related_information:
                 where = place(cause.location.uri, cause.location.range, folder)
