@@ -64,10 +64,14 @@ class Discovery:
 
     def walk(self, top: str, enters: Callable[[Listing], bool] = bool) -> Iterator[str]:
         """`top` is walked even if it is ignored; a folder in it, only if `enters` its listing."""
-        return self.find(top, lambda name: name.endswith(SOURCE_SUFFIXES), enters)
+        return self.find(top, lambda name: name.endswith(SOURCE_SUFFIXES), enters, is_strict=True)
 
     def find(
-        self, top: str, wants: Callable[[str], bool], enters: Callable[[Listing], bool]
+        self,
+        top: str,
+        wants: Callable[[str], bool],
+        enters: Callable[[Listing], bool],
+        is_strict: bool = False,
     ) -> Iterator[str]:
         """As `walk`, for the files whose names it `wants`."""
         pending = [(top, self._ignores_above(top))]
@@ -79,7 +83,13 @@ class Discovery:
             if folder != top and (_is_environment(listing) or not enters(listing)):
                 continue
             ignores = self._ignores_in(folder, ignores)
-            by_default, excludes = self._settings.excludes(folder)
+            try:
+                by_default, excludes = self._settings.excludes(folder)
+            except RaylintError:
+                if is_strict:
+                    raise
+                # A search for manifests enters other projects, whose mistakes are their own.
+                by_default, excludes = True, []
             excludes = [each for each in excludes if not _covers(each, top)]
             prefix = os.path.join(folder, "")
             for path in (prefix + name for name in listing.files if wants(name)):
