@@ -76,6 +76,12 @@ SERIES_ONLY = words(
     "sort_values str to_frame to_list to_numpy unique value_counts values where"
 )
 """What a pandas column has and a numpy array lacks."""
+TABLE_ONLY = words(
+    "add_column append_column cast column column_names combine_chunks drop_columns drop_null "
+    "group_by num_columns num_rows remove_column rename_columns schema select set_column slice "
+    "sort_by to_batches to_pandas to_pydict to_pylist"
+)
+"""What an Arrow table has and a DataFrame lacks."""
 ARRAY_ONLY = words("reshape flatten ravel tobytes swapaxes nonzero")
 MASK_MAKERS = under("numpy", "isnan isfinite isin logical_and logical_or logical_not") | under(
     "pandas", "isna isnull notna notnull"

@@ -34,6 +34,7 @@ from raylint.analysis.trace.values import (
     exact_items,
     fixed,
     kind_of,
+    made_by,
     options_of,
 )
 from raylint.knowledge.known import JOB_BUILDERS
@@ -73,6 +74,8 @@ _SEQUENCES: dict[type, str] = {
     cst.SetComp: "set",
     cst.GeneratorExp: "generator",
 }
+
+_MOST_UNPACKED = 4
 
 
 def _name(m: Machine, node: cst.Name) -> Value:
@@ -227,11 +230,23 @@ def _comprehend(m: Machine, clause: cst.CompFor, produce: Callable[[], None]) ->
         else:
             produce()
 
-    frame, iterable = m.frame, m.evaluate(clause.iter)
+    frame, iterable = m.frame, _counted_out(m, clause, m.evaluate(clause.iter))
     around = frame.scope
     frame.scope = Scope(file=around.file, parent=around, birth=m.path)
     for_each(m, iterable, m.site(clause), m.site(clause.iter), body)
     frame.scope = around
+
+
+def _counted_out(m: Machine, clause: cst.CompFor, iterable: Value) -> Value:
+    """`a, b = [make() for _ in range(2)]` makes two objects, where one pass would make one."""
+    counting = made_by(iterable, "builtins.range")
+    count = fixed(counting.args.first) if counting and len(counting.args.values) == 1 else None
+    if type(count) is not int or not 1 < count <= _MOST_UNPACKED:
+        return iterable
+    statement = m.frame.scope.file.statement_of(clause)
+    targets = statement.targets if isinstance(statement, cst.Assign) else ()
+    is_unpacked = any(isinstance(each.target, cst.Tuple | cst.List) for each in targets)
+    return m.sequence(map(Const, range(count)), "tuple") if is_unpacked else iterable
 
 
 def _sequence_comprehension(

@@ -50,7 +50,8 @@ def unsampled_entries(program: Program, run: Run, job: Job) -> dict[str, Value]:
     return {
         str(key): each
         for config in options_of(job.config)
-        if type(config) is Dict
+        # What is merged into it, such as the best trial's config, may replace any entry.
+        if type(config) is Dict and config.is_known_by_default
         for key, entry in config.slots.items()
         for each in _within(entry)
         if type(key) is str and _is_sampler(each) and each not in replaced

@@ -100,7 +100,8 @@ def _of_trials(run: Run, job: Job) -> Iterator[Direction]:
             yield from _directions(run, part, ("mode", None), own or metrics, outcome)
 
 
-def _of_results(program: Program, run: Run, job: Job) -> Iterator[Direction]:
+def choices_of(program: Program, run: Run, job: Job) -> Iterator[Direction]:
+    """Each call that picks from the job's results. What it leaves out, it takes from the job."""
     for call in run.calls():
         if call.method not in _CHOOSERS or call.receiver is None:
             continue
@@ -111,3 +112,15 @@ def _of_results(program: Program, run: Run, job: Job) -> Iterator[Direction]:
             metrics = asking.setting(run, "metric", first)
             outcome = f"{call.method}() gives the one with the highest loss"
             yield from _directions(run, asking, ("mode", first + 1), metrics, outcome)
+
+
+def _of_results(program: Program, run: Run, job: Job) -> Iterator[Direction]:
+    """A driver that also picks the lowest value asks for the worst on purpose."""
+    choices, trials = list(choices_of(program, run, job)), list(_of_trials(run, job))
+    lowest = set()
+    for choice in choices:
+        for search in trials[:1] or [choice]:
+            order = search.order if is_none(choice.order) else choice.order
+            if fixed(default_of(order)) == "min":
+                lowest.add(search.key if is_none(choice.metric) else choice.key)
+    return (each for each in choices if each.key not in lowest)

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import libcst as cst
+
 from raylint.analysis.queries.cases import cases_of
 from raylint.analysis.queries.configs import reporter_of
 from raylint.analysis.trace.paths import start_of
@@ -37,6 +39,9 @@ class Opened(NamedTuple):
 
 def files_opened(program: Program, run: Run, call: Call) -> Iterator[Opened]:
     if not is_outside(call) or not call.context.caught.isdisjoint(_ABSENCE):
+        return
+    # A fallback for the checkpoints of an earlier version never runs on this job's own.
+    if any(each.site.file.enclosing(each.site.node, cst.ExceptHandler) for each in call.stack()):
         return
     for condition, path in cases_of(run, _source_of(call), call.path):
         spelled = spelling(path)

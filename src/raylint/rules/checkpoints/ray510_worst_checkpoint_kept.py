@@ -53,7 +53,8 @@ order comes from an option or a config file, or is right for another metric that
 
 The metric's name is no evidence. Its value must come from a loss function, or be what `backward()`
 is called on, and may be summed, averaged and converted on its way. Silent on a negated loss, and on
-an order without `num_to_keep`, unless the driver indexes `best_checkpoints`.
+an order without `num_to_keep`, unless the driver indexes `best_checkpoints`. A driver that picks
+the lowest loss may pick the highest too.
 """
 
 from functools import partial
@@ -68,7 +69,12 @@ from raylint.fixing.editor import Editor
 from raylint.fixing.plan import CannotFix
 from raylint.knowledge.checkpoints import SCORE_ORDER
 from raylint.rules.base import Rule
-from raylint.rules.checkpoints.directions import Direction, maximised_metrics, ranks_taken
+from raylint.rules.checkpoints.directions import (
+    Direction,
+    choices_of,
+    maximised_metrics,
+    ranks_taken,
+)
 from raylint.rules.checkpoints.losses import reported_loss
 from raylint.source.parsing import Site
 
@@ -85,13 +91,14 @@ class WorstCheckpointKept(Rule):
                 continue
             is_default = Unknown in (type(each.order), type(each.metric)) or is_none(each.order)
             takes_first = 0 in ranks_taken(self.program, self.run, job)
+            choices = list(choices_of(self.program, self.run, job))
             self.report(
                 each.config.call.site,
                 f'"{each.key}" is the loss and {each.keyword} is "max"'
                 f"{' by default' if is_default else ''}, so {each.outcome}; "
                 f'set {each.keyword}="min"',
                 causes=[(loss, "this is the loss")],
-                fix=partial(_minimise, direction=each, takes_first=takes_first),
+                fix=partial(_minimise, direction=each, takes_first=takes_first, choices=choices),
                 rests_on=[each.order, each.metric],
             )
 
@@ -102,7 +109,9 @@ def _where_reported(run: Run, key: str) -> Site | None:
     return reported_loss(inner or run, key)
 
 
-def _minimise(editor: Editor, direction: Direction, takes_first: bool) -> Fix:
+def _minimise(
+    editor: Editor, direction: Direction, takes_first: bool, choices: list[Direction]
+) -> Fix:
     config, keyword = direction.config, direction.keyword
     call, argument = config.call, config.call.argument_node(keyword, direction.position)
     if type(direction.order) is not Const or type(direction.metric) is not Const:
@@ -111,6 +120,9 @@ def _minimise(editor: Editor, direction: Direction, takes_first: bool) -> Fix:
         raise CannotFix("the order is assigned after the config is built")
     if _has_choices(direction):
         raise CannotFix("the same order may go with another metric")
+    heirs = (each for each in choices if is_none(each.order) and not is_none(each.metric))
+    if keyword != SCORE_ORDER.name and any(each.key != direction.key for each in heirs):
+        raise CannotFix("a result is picked by another metric in the same order")
     if takes_first and keyword == SCORE_ORDER.name:
         raise CannotFix("best_checkpoints[0] would then be the worst that is kept")
     if argument is not None:

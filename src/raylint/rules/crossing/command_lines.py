@@ -6,17 +6,19 @@ from collections.abc import Iterable, Iterator
 
 import libcst as cst
 
+from raylint.analysis.queries.guards import is_tested, tests_around
 from raylint.analysis.syntax.lexical import FileNames
 from raylint.analysis.trace.members import home_of
 from raylint.analysis.trace.steps import Call, Frame
-from raylint.analysis.trace.values import NONE, Function, Value, fixed, is_none
+from raylint.analysis.trace.values import NONE, Function, Unknown, Value, fixed, is_none
 from raylint.knowledge.known import KNOWN
 from raylint.knowledge.library import under, words
 from raylint.knowledge.processes import PARSING_DECORATORS
 from raylint.source.parsing import ParsedFile, Site
-from raylint.source.tree import dotted_name
+from raylint.source.tree import dotted_name, walk
 
 ARGV = "sys.argv"
+_HOLDERS = (cst.Name, cst.Attribute, cst.Subscript)
 _SHOWING = words("print debug info warning write join str repr")
 
 
@@ -56,8 +58,19 @@ def argv_reads(frames: Iterable[Frame], script: ParsedFile) -> Iterator[Site]:
                 value.type_name == ARGV
                 and _is_looked_up(frame, node, script)
                 and _takes_options_from(site, frame.values)
+                and not _may_be_given_instead(site, frame)
             ):
                 yield site
+
+
+def _may_be_given_instead(site: Site, frame: Frame) -> bool:
+    """Whether it is only the fallback for a list that the worker may well have been passed."""
+    tests = [test for test, _ in tests_around(site)]
+    around = (each for each in site.file.ancestors(site.node) if type(each) is cst.BooleanOperation)
+    tests += (each.left for each in around if site.node not in walk(each.left))
+    asked = (node for test in tests for node in walk(test) if is_tested(site.at(node)))
+    values = (frame.values.get(node) for node in asked if isinstance(node, _HOLDERS))
+    return any(type(each) is Unknown and each.default is None for each in values)
 
 
 def _is_looked_up(frame: Frame, node: cst.CSTNode, script: ParsedFile) -> bool:

@@ -28,7 +28,7 @@ def ask_for_pandas(program: Program, run: Run, use: Step, editor: Editor) -> Fix
     if written is not None and isinstance(written.value, cst.SimpleString):
         editor.replace(written.value, editor.quoted("pandas"))
         editor.doubt("another format was asked for")
-    elif "batch_format" in transform.call.args.keywords:
+    elif "batch_format" in transform.call.args.keywords or _may_get_one(program, transform):
         raise CannotFix("the format is chosen elsewhere")
     else:
         editor.add_keyword(node, f"batch_format={editor.quoted('pandas')}")
@@ -37,6 +37,12 @@ def ask_for_pandas(program: Program, run: Run, use: Step, editor: Editor) -> Fix
     if _comes_from_the_caller(transform, node):
         editor.doubt("another caller may give it a function or format of its own")
     return editor.safe("ask for DataFrames")
+
+
+def _may_get_one(program: Program, transform: Transform) -> bool:
+    """Through `**`, on another call, so that a second one would raise."""
+    alike = (t for run in program.all_runs() for t in run.transforms if t.site == transform.site)
+    return any(each.call.args.get("batch_format") is not None for each in alike)
 
 
 def _functions_at(program: Program, transform: Transform) -> set[cst.CSTNode | None]:

@@ -83,3 +83,14 @@ def dict_uses(run: Run) -> Iterator[Site]:
             is_dict_only = name in _DICT_ONLY or (name == "values" and is_dicts_own(site, name))
             if is_dict_only and batch_behind(run, owner):
                 yield site
+
+
+def table_uses(run: Run, batch: Value) -> Iterator[Site]:
+    """Where the batch, or what its own methods make of it, is used as an Arrow table."""
+    for frame, node, _ in evaluations(run):
+        if isinstance(node, cst.Attribute) and node.attr.value in known.TABLE_ONLY:
+            for owner in options_of(frame.values.get(node.value)):
+                while (call := owner.made_by) and call.receiver and owner is not batch:
+                    owner = call.receiver
+                if owner is batch:
+                    yield Site(frame.scope.file, node)

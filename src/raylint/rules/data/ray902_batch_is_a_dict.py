@@ -34,8 +34,8 @@ ray.data.read_parquet("s3://bucket/people").map_batches(adults, batch_format="pa
 
 Safe: for a function that wants a DataFrame, `batch_format="pandas"` is added to `map_batches`. It
 is unsafe if the function uses a DataFrame only on some paths, or if another format was asked for.
-There is none if the function also relies on a dict of arrays, or where only you know which columns
-are meant.
+There is none if the function also relies on a dict of arrays or wants an Arrow table, or where only
+you know which columns are meant.
 
 ## Limits
 
@@ -167,14 +167,16 @@ class BatchIsADict(Rule):
             self._reported.add(batch.value)
             chosen = giver.args.get("batch_format")
             by_default = "" if chosen is None or type(chosen) is Const else " by default"
-            is_mapped = giver.name in known.BATCH_MAPS
+            as_table = next(frame_uses.table_uses(self.run, batch.value), None)
+            name, kind = ("pyarrow", "an Arrow table") if as_table else ("pandas", "a DataFrame")
+            is_fixable = giver.name in known.BATCH_MAPS and as_table is None
             self.report(
                 _method_site(giver.site),
                 f"{giver.method}() gives each batch as a dict of numpy arrays{by_default}, so "
-                f'{quoted_code(use)} raises {error}; pass batch_format="pandas" to get a DataFrame',
-                causes=[(use, "this needs a DataFrame")],
+                f'{quoted_code(use)} raises {error}; pass batch_format="{name}" to get {kind}',
+                causes=[(as_table or use, f"this needs {kind}")],
                 fix=partial(ask_for_pandas, self.program, self.run, self.step)
-                if is_mapped
+                if is_fixable
                 else None,
                 rests_on=[chosen],
             )

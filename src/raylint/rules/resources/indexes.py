@@ -104,6 +104,7 @@ class Devices:
             given, is_torchs = [args.get("move_to_device", 1)], False
         elif name == DDP_CLASS:
             given = [*(exact_items(args.get("device_ids", 1)) or ())[:1]]
+            given.append(args.keywords.get("output_device"))
         elif name == "torch.load" and not self._is_moved_on(call):
             given = [args.get("map_location", 1)]
         for placing in options_of(args.keywords.get("device_map")):

@@ -41,7 +41,8 @@ TorchTrainer(train_func, scaling_config=ScalingConfig(num_workers=2, use_gpu=Tru
 ## Fix
 
 Puts `get_device()` in its place. It is unsafe, since that gives a `torch.device` where there was a
-string or a number. There is none for a device that is named outside the worker's code.
+string or a number. There is none for a device that is named outside the worker's code, or whose
+name is also used as a string.
 
 ## Limits
 
@@ -89,10 +90,12 @@ class WrongGpuIndex(Rule):
             is_elsewhere = wrong.call.site.node not in (site.node, *site.file.ancestors(site.node))
             self.report(
                 site,
-                _message(wrong),
+                _message(wrong, gpus),
                 causes=[(wrong.call.site, "it is used here")] * is_elsewhere
                 + [(self.job.site, "this job has several GPU workers")],
-                fix=partial(use_own_device, wrong=wrong) if gpus <= 1 else None,
+                fix=partial(use_own_device, program=self.program, wrong=wrong)
+                if gpus <= 1
+                else None,
                 rests_on=[wrong.value],
             )
 
@@ -124,11 +127,12 @@ class WrongGpuIndex(Rule):
         )
 
 
-def _message(wrong: WrongDevice) -> str:
+def _message(wrong: WrongDevice, gpus: float) -> str:
+    own = "get_device()" if gpus <= 1 else "get_devices(), which lists the worker's own"
     if wrong.fault is Fault.WORLD_RANK:
         return (
             "the world rank counts across nodes, so on a second node this names a GPU that is "
-            "not there; use ray.train.torch.get_device()"
+            f"not there; use ray.train.torch.{own}"
         )
     given = f'"{wrong.text}"{" (the default)" if any(origins(wrong.value)) else ""}'
     if wrong.fault is Fault.SPREAD:
@@ -139,5 +143,5 @@ def _message(wrong: WrongDevice) -> str:
         )
     return (
         f"the workers of a node all see its GPUs, so {given} is the same one for all of them; use "
-        "ray.train.torch.get_device()"
+        f"ray.train.torch.{own}"
     )
