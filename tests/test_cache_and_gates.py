@@ -120,7 +120,7 @@ def test_gated_equals_ungated(case, tmp_path, monkeypatch):
     gated = everything()
     find_entries = index.find_entries
 
-    def every_file(store, summaries, graph):
+    def every_file(store, summaries, graph, searches):
         chosen = {entry.path: entry for entry in find_entries(store, summaries, graph)}
         return [chosen.get(p, Entry(p))._replace(only_dataclasses=False) for p in summaries]
 

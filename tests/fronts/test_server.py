@@ -78,6 +78,15 @@ def test_a_job_s_finding_in_a_closed_file_goes_when_the_job_is_closed(client, pr
     client.comes_to_show("loop.py", [])
 
 
+def test_a_file_becomes_a_launcher_through_an_edit_to_another(client, project):
+    launcher = LAUNCHER.replace("from loop import train_func\n\n", "def start(job):\n    ")
+    main = "from launch import start\nfrom loop import train_func\n\nstart(train_func)\n"
+    project.write({**ACROSS_FILES, "main.py": main})
+    client.open("launch.py", launcher.replace("start", "begin").replace("train_func", "job"))
+    assert client.open("main.py").codes("main.py") == []
+    client.replace("launch.py", "begin", "start").comes_to_show("loop.py", ["RAY302"])
+
+
 def test_closing_and_opening_again(client):
     assert client.open("a.py", HANG).codes("a.py") == ["RAY301"]
     client.close("a.py")

@@ -18,7 +18,7 @@ from raylint.errors import UnreadableFile
 from raylint.findings import Finding, Place, place_of, reading_order
 from raylint.knowledge.versions import NEWEST_RAY
 from raylint.project.discovery import Discovery
-from raylint.project.entries import Entry
+from raylint.project.entries import Entry, Searches
 from raylint.project.files import FileStore, digest_of, relative_path
 from raylint.project.manifests import may_configure
 from raylint.project.pins.sources import sources_in
@@ -92,17 +92,19 @@ class Checker:
         self._in_use: dict[str, tuple[Entry, EntryResult]] = {}
         """By path, the result that served last, here or in a checker that this one succeeds."""
         self._summaries: dict[str, Summary] = {}
+        self._searches: Searches = {}
 
     def with_overlay(self, overlay: Mapping[str, bytes]) -> Checker:
         """A checker that sees these contents instead, and redoes only what they change."""
         checker = Checker(self.options._replace(use_cache=False), self.store.with_overlay(overlay))
         checker._results, checker._summaries = self._results, self._summaries
+        checker._searches = self._searches
         checker.wanted, checker.checkpoint = self.wanted, self.checkpoint
         return checker
 
     def succeed(self, earlier: Checker) -> None:
         """Takes over the newest of what it worked out, each part for as long as that stands."""
-        self._in_use = dict(earlier._in_use)
+        self._in_use, self._searches = dict(earlier._in_use), earlier._searches
         self._results.update((entry, [result]) for entry, result in self._in_use.values())
         contents = {each for index in earlier._indexes.values() for each in index.contents.values()}
         self._summaries = {
@@ -251,7 +253,9 @@ class Checker:
     def _index(self, root: Root, named: set[str]) -> ProjectIndex:
         index = self._indexes.get(root)
         if index is None or not named <= index.files:
-            index = self._indexes[root] = ProjectIndex(self.workspace, root, named, self._summaries)
+            index = self._indexes[root] = ProjectIndex(
+                self.workspace, root, named, self._summaries, self._searches
+            )
         return index
 
     def _analyse(self, named: set[str], wanted: Wanted) -> dict[str, EntryResult]:

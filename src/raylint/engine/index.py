@@ -9,7 +9,7 @@ from itertools import islice
 
 from raylint.engine.cache import Cache
 from raylint.project.discovery import Discovery
-from raylint.project.entries import Entry, find_entries
+from raylint.project.entries import Entry, Searches, find_entries
 from raylint.project.files import Listing, digest_of
 from raylint.project.graph import ImportGraph
 from raylint.project.roots import Root, marks_a_project
@@ -30,13 +30,18 @@ def _may_be_script(name: str) -> bool:
 
 class ProjectIndex:
     def __init__(
-        self, workspace: Workspace, root: Root, named: Iterable[str], known: dict[str, Summary]
+        self,
+        workspace: Workspace,
+        root: Root,
+        named: Iterable[str],
+        known: dict[str, Summary],
+        searches: Searches,
     ) -> None:
-        """`known` holds summaries by content, and is added to."""
+        """`known` holds summaries by content. It and `searches` are added to."""
         self.root = root
         self.cache = Cache(root, workspace.options)
         self._store = workspace.store
-        self._known = known
+        self._known, self._searches = known, searches
         discovery = self._discovery = Discovery(workspace.store, workspace.settings)
         own = list(islice(discovery.walk(root.folder, self._belongs), MAX_PROJECT_FILES + 1))
         self.is_too_large = len(own) > MAX_PROJECT_FILES
@@ -80,7 +85,7 @@ class ProjectIndex:
         if stored_state == state:
             entries = list(map(Entry.from_json, stored))
         else:
-            entries = find_entries(self._store, self._summaries, self.graph)
+            entries = find_entries(self._store, self._summaries, self.graph, self._searches)
             self.cache.save(key, [state, entries])
         return {entry.path: entry for entry in entries}
 

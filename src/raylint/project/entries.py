@@ -7,8 +7,8 @@ costs time and changes no finding.
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
 
 from raylint.knowledge import ray_data
 from raylint.knowledge.known import KNOWN, LAUNCH_WORDS
@@ -26,6 +26,10 @@ _DATA_ALIAS = re.compile(r"\bdata[ \t]+as[ \t]+(\w+)")
 _DATASET_USE = re.compile(rf"\.\s*(?:{'|'.join(sorted(ray_data.TELLING_USES))})\s*\(")
 _DATASET_PARAMETER = re.compile(r":\s*[\w.]*Dataset\b")
 _RETIRED = re.compile("|".join(sorted(ray_data.RETIRED_WORDS)))
+
+Found = TypeVar("Found")
+Searches = dict[tuple[str, object], tuple[str, Any]]
+"""By file and kind of search: the digest of the text that was searched last, and what was found."""
 
 
 class Entry(NamedTuple):
@@ -48,13 +52,17 @@ class Entry(NamedTuple):
 
 
 def find_entries(
-    store: FileStore, summaries: Mapping[str, Summary], graph: ImportGraph
+    store: FileStore,
+    summaries: Mapping[str, Summary],
+    graph: ImportGraph,
+    searches: Searches | None = None,
 ) -> list[Entry]:
+    """`searches` is added to. With those of an earlier call, only changed files are read."""
     ray_files = [path for path, summary in summaries.items() if summary.uses_ray]
-    outlines = _Outlines(store)
-    launchers = _leads(dict.fromkeys(ray_files, LAUNCH_WORDS), graph, outlines)
-    reporters = _leads(dict.fromkeys(ray_files, KNOWN.report_words), graph, outlines)
-    feeders = _feeders(store, summaries, graph, outlines)
+    texts = _Texts(store, {} if searches is None else searches)
+    launchers = _leads(dict.fromkeys(ray_files, LAUNCH_WORDS), graph, texts)
+    reporters = _leads(dict.fromkeys(ray_files, KNOWN.report_words), graph, texts)
+    feeders = _feeders(summaries, graph, texts)
     entries = []
     for path, summary in sorted(summaries.items()):
         uses_ray = summary.uses_ray or (summary.uses_data and path in feeders)
@@ -69,20 +77,23 @@ def find_entries(
 
 
 def _feeders(
-    store: FileStore, summaries: Mapping[str, Summary], graph: ImportGraph, outlines: _Outlines
+    summaries: Mapping[str, Summary], graph: ImportGraph, texts: _Texts
 ) -> dict[str, set[str]]:
     """For each file that works with Ray Data, the names that lead to a Dataset, if any do."""
-    texts = {path: code_of(store, path) for path, each in summaries.items() if each.uses_data}
-    sources = {path: _sources_in(text) for path, text in texts.items()}
+    sources = {p: texts.search(p, _sources_in) for p, each in summaries.items() if each.uses_data}
     feeders = {
-        path: set(sources[path])
-        for path, text in texts.items()
-        if sources[path] or _is_checked_without_a_source(text)
+        path: set(names)
+        for path, names in sources.items()
+        if len(names) > 0 or texts.search(path, _is_checked_without_a_source)
     }
-    for path, names in _leads(sources, graph, outlines).items():
-        if path in feeders or _DATASET_USE.search(code_of(store, path)):
+    for path, names in _leads(sources, graph, texts).items():
+        if path in feeders or texts.search(path, _uses_a_dataset):
             feeders.setdefault(path, set()).update(names)
     return feeders
+
+
+def _uses_a_dataset(text: str) -> bool:
+    return _DATASET_USE.search(text) is not None
 
 
 def _is_checked_without_a_source(text: str) -> bool:
@@ -112,29 +123,37 @@ class _Outline(NamedTuple):
         return leads
 
 
-class _Outlines(dict[str, _Outline]):
-    def __init__(self, store: FileStore) -> None:
-        self._store = store
+def _outline_of(text: str) -> _Outline:
+    text = without_prose(text)
+    definitions = [(alias, frozenset({name})) for name, alias in _ALIAS.findall(text)]
+    all_words: set[str] = set()
+    for statement in _TOP_LEVEL_STATEMENT.split(text):
+        words = frozenset(_WORD.findall(statement))
+        all_words |= words
+        named = _DEFINITION.match(statement)
+        names = [named[1] or named[2]] if named else _NESTED_DEFINITION.findall(statement)
+        definitions += [(name, words) for name in names]
+    return _Outline(frozenset(all_words), definitions, "import *" in text)
 
-    def __missing__(self, path: str) -> _Outline:
-        try:
-            text = without_prose(code_of(self._store, path))
-        except OSError:
-            text = ""
-        definitions = [(alias, frozenset({name})) for name, alias in _ALIAS.findall(text)]
-        all_words: set[str] = set()
-        for statement in _TOP_LEVEL_STATEMENT.split(text):
-            words = frozenset(_WORD.findall(statement))
-            all_words |= words
-            named = _DEFINITION.match(statement)
-            names = [named[1] or named[2]] if named else _NESTED_DEFINITION.findall(statement)
-            definitions += [(name, words) for name in names]
-        self[path] = _Outline(frozenset(all_words), definitions, "import *" in text)
-        return self[path]
+
+class _Texts:
+    def __init__(self, store: FileStore, searches: Searches) -> None:
+        self._store, self._searches = store, searches
+
+    def search(self, path: str, search: Callable[[str], Found]) -> Found:
+        digest, known = self._store.digest(path), self._searches.get((path, search))
+        if known is None or known[0] != digest:
+            try:
+                text = code_of(self._store, path)
+            except OSError:
+                text = ""
+            known = self._searches[path, search] = digest, search(text)
+        found: Found = known[1]
+        return found
 
 
 def _leads(
-    seeds: Mapping[str, frozenset[str]], graph: ImportGraph, outlines: _Outlines
+    seeds: Mapping[str, frozenset[str]], graph: ImportGraph, texts: _Texts
 ) -> dict[str, set[str]]:
     """For each file that has any, the names from other files that lead to those files' seeds."""
     imported: dict[str, set[str]] = {}
@@ -145,9 +164,9 @@ def _leads(
         if not importers:
             continue
         known = imported.get(path, set()) | seeds.get(path, frozenset())
-        exported = outlines[path].leading_to(known)
+        exported = texts.search(path, _outline_of).leading_to(known)
         for importer in importers if exported else ():
-            outline = outlines[importer]
+            outline = texts.search(importer, _outline_of)
             used = exported if outline.has_star_import else exported & outline.words
             if not used <= imported.get(importer, set()):
                 imported.setdefault(importer, set()).update(used)
