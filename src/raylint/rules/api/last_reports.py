@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import libcst as cst
+
 from raylint.analysis.queries.order import steps_after
 from raylint.analysis.queries.reports import (
     reporting_callbacks,
@@ -9,10 +11,11 @@ from raylint.analysis.queries.reports import (
     shows_every_report,
     shows_its_own_reports,
 )
+from raylint.analysis.queries.visits import visits
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.signatures import underlying_function
 from raylint.analysis.trace.steps import Call, Report
-from raylint.analysis.trace.values import Class, Dict, Seq, options_of
+from raylint.analysis.trace.values import Class, Seq, is_none, options_of
 from raylint.knowledge.checkpoints import METRICS_ONLY_CALLBACK
 from raylint.source.parsing import Site
 
@@ -30,7 +33,7 @@ def relayed_run(trial: Run) -> Run:
 
 
 def only_result(run: Run) -> Site | None:
-    """The report, or the returned dict, before which all the training is done."""
+    """The report, or the `return`, before which all the training is done."""
     is_class = run.job is not None and type(underlying_function(run.job.function)) is Class
     results = options_of(run.result)
     if is_class or Seq in map(type, results) or not shows_every_report(run):
@@ -38,8 +41,10 @@ def only_result(run: Run) -> Site | None:
     reports = reports_of(run)
     if reports:
         return reports[-1].site if all(_is_at_the_end(run, each) for each in reports) else None
-    is_trial = run.job is not None and run.job.is_tuning
-    return next((each.site for each in results if is_trial and type(each) is Dict), None)
+    if run.job is None or not run.job.is_tuning or all(map(is_none, results)):
+        return None
+    returns = [each.site for each in visits(run, [cst.Return]) if each.frame is run.frames[0]]
+    return returns[-1] if returns else None
 
 
 def _is_at_the_end(run: Run, report: Report) -> bool:
