@@ -11,7 +11,7 @@ import libcst as cst
 
 from raylint.analysis.queries.visits import calls_at, value_at
 from raylint.analysis.syntax.lexical import FileNames
-from raylint.analysis.trace.defaults import origins
+from raylint.analysis.trace.defaults import stated_places
 from raylint.analysis.trace.runs import Job, Program, Run, Side, Transform
 from raylint.analysis.trace.steps import Call, Field, Iteration, Read, Report, Step, Sync
 from raylint.analysis.trace.values import Unknown, Value
@@ -124,8 +124,11 @@ class BaseRule(cst.CSTVisitor):
 
 
 def defaults_behind(*values: Value | None) -> list[Cause]:
-    places = dict.fromkeys(place for value in values for place in origins(value))
-    return [(place, "the default is set here") for place in places]
+    places = dict(each for value in values for each in stated_places(value))
+    return [
+        (place, "this command decides it" if is_given else "the default is set here")
+        for place, is_given in places.items()
+    ]
 
 
 def _unsafely(fixer: Fixer, editor: Editor) -> Fix:

@@ -61,11 +61,21 @@ def doubted(value: Value) -> Value:
 
 def origins(value: Value | None) -> Iterator[Span | Site]:
     """The places that state the defaults which went into the value."""
+    return (place for place, _ in stated_places(value))
+
+
+def stated_places(value: Value | None) -> Iterator[tuple[Span | Site, bool]]:
+    """Those places, each with whether it is a command that runs the job."""
     for each in history(value, stop_at=_STATED) if value is not None else ():
         if type(each) is not Unknown or each.default is None or each.how in _COMPUTED:
             continue
         if place := each.default.origin or each.default.site or each.site:
-            yield place
+            yield place, each.how is How.ARGUMENT
+
+
+def rests_on_a_default(*values: Value | None) -> bool:
+    """What a manifest gives to the script is no default: the job is run with it."""
+    return any(not is_given for value in values for _, is_given in stated_places(value))
 
 
 def default_option(logic: Logic, value: Value, path: Formula) -> Value:

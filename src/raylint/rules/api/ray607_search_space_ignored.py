@@ -35,7 +35,8 @@ tune.Tuner(objective, param_space={"lr": tune.uniform(0, 1)}).fit()
 ## Limits
 
 Any use of the parameter silences the rule, so it does not notice one key that is sampled and never
-read. It does not look at `Trainable` classes, or at a space that a search algorithm supplies.
+read. It does not look at `Trainable` classes, or at a space that a search algorithm supplies. A
+trial that gives the space itself to a trainer is reported as RAY609.
 """
 
 from raylint.analysis.trace.runs import Side
@@ -69,4 +70,5 @@ class SearchSpaceIgnored(Rule):
             f"{function.name}() never reads `{name}`, so every trial is the same whatever is "
             f"sampled for {listed(keys)}; take those values from `{name}`",
             causes=[(next(iter(sampled.values())).site, "this is sampled")],
+            root_cause=self.run,
         )

@@ -5,7 +5,8 @@ trainer's constructor. Any other key fails every trial with `TypeError`; the tra
 belong under `"train_loop_config"`.
 
 A V2 trainer samples nothing. A `tune.uniform(...)` in its `train_loop_config` reaches the workers
-as that object and not as a number, unless a Tuner has replaced it first.
+as that object and not as a number, unless a Tuner has replaced it first. So a trial must pass on
+the config that it is given, and not the space.
 
 ## Bad
 
@@ -49,6 +50,7 @@ takes, or a legacy trainer, are not checked.
 from raylint.analysis.queries.configs import reporter_of
 from raylint.analysis.trace.runs import Job, Side
 from raylint.rules.api.misplaced import stray_keys, unsampled_entries
+from raylint.rules.api.search_space import sampled_entries
 from raylint.rules.api.shared import is_checked
 from raylint.rules.base import Rule
 from raylint.rules.wording import listed
@@ -79,15 +81,34 @@ class SearchSpaceMisplaced(Rule):
                 )
         elif not job.is_tuning and job.target.v2 and job.tuned_by is None:
             entries = unsampled_entries(self.program, self.run, job)
+            searched = sampled_entries(self.run.job.config) if self.run.job else {}
+            is_bypassed = entries.keys() <= searched.keys()
             for sampler in list(entries.values())[:1]:
                 self.report(
                     job.call.argument_site(job.config_name) or job.call.site,
-                    f"no Tuner samples {_named(list(entries))}, so the workers get Tune's search "
-                    "space in place of a value; give the space to a Tuner whose function builds "
-                    "this trainer from its config, or pass plain values",
-                    causes=[(sampler.site, "this is never sampled")],
+                    _unsampled(_named(list(entries)), is_bypassed),
+                    causes=[
+                        (
+                            sampler.site,
+                            "the workers get this" if is_bypassed else "this is never sampled",
+                        )
+                    ],
+                    root_cause=self.run if is_bypassed else None,
                     only_on=job.target,
                 )
+
+
+def _unsampled(keys: str, is_bypassed: bool) -> str:
+    outcome = "so the workers get Tune's search space in place of a value"
+    if is_bypassed:
+        return (
+            f"this does not take {keys} from the trial's config, {outcome}; pass the config that "
+            "the trial's function is given"
+        )
+    return (
+        f"no Tuner samples {keys}, {outcome}; give the space to a Tuner whose function builds "
+        "this trainer from its config, or pass plain values"
+    )
 
 
 def _named(keys: list[str]) -> str:

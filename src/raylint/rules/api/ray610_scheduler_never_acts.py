@@ -5,6 +5,9 @@ end, every trial has run in full by then, and the search costs as much as it wou
 scheduler. They also measure progress by the key that `time_attr` names. ASHA and the median rule
 pass over, in silence, every result that lacks it; HyperBand fails.
 
+What the workers of a trial's V2 trainer report reaches Tune only through
+`ray.tune.integration.ray_train.TuneReportCallback`.
+
 ## Bad
 
 ```python
@@ -46,7 +49,7 @@ inside a loop counts as repeated, whatever test it stands behind.
 """
 
 from raylint.analysis.queries.configs import Config, class_name, reporter_of, schedulers_of
-from raylint.analysis.queries.reports import may_hold, reported_keys, reports_of
+from raylint.analysis.queries.reports import may_hold, reported_keys, reports_of, shows_every_report
 from raylint.analysis.trace.defaults import is_stated
 from raylint.analysis.trace.logic import FALSE
 from raylint.analysis.trace.runs import Job, Run, Side
@@ -76,7 +79,7 @@ class SchedulerNeverActs(Rule):
             self.report(
                 last,
                 f"this is a trial's only result and comes at its end, so {name} can stop no trial "
-                "early; report after each epoch, or drop the scheduler",
+                f"early; {_remedy(reporting)}, or drop the scheduler",
                 causes=[(scheduler.call.site, "it acts only when a trial reports")],
             )
 
@@ -100,3 +103,20 @@ class SchedulerNeverActs(Rule):
                 causes=[(each.site, f'this has no "{key}"') for each in reports_of(reporting)[-1:]],
                 rests_on=[clock],
             )
+
+
+def _remedy(reporting: Run) -> str:
+    """A trial that waits for a trainer cannot report in the meantime."""
+    inner = reporting.jobs[0] if len(reporting.jobs) == 1 else None
+    if inner is None or inner.is_tuning or inner.run is None:
+        return "report after each epoch"
+    relay = (
+        "put Ray's TuneReportCallback() in the callbacks of the trainer's RunConfig"
+        if inner.target.v2
+        else "give the Tuner the trainer itself"
+    )
+    if only_result(inner.run) is None and (
+        reports_of(inner.run) or not shows_every_report(inner.run)
+    ):
+        return f"to pass on the workers' reports, {relay}"
+    return f"have the workers report after each epoch and {relay}"

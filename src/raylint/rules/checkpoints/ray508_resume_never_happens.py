@@ -5,7 +5,7 @@ loads nothing: the train function must ask `get_checkpoint()` and load what it g
 each retry begins at the first step, and nothing says so. The same happens when:
 
 - a checkpoint is put in the config, or given to a V1 trainer, and nothing reads it;
-- the Tuner or V1 trainer that `restore()` returns is dropped, and the old one is fitted;
+- the Tuner or V1 trainer that `restore()` returns is dropped or overwritten, and another is fitted;
 - `can_restore` is given the `storage_path`, where it never finds a run. A run is a folder below it.
 
 ## Bad
@@ -202,9 +202,12 @@ class RestoreHasNoEffect(Rule):
         if is_restorers(call, "restore", self.target) and is_abandoned(self.run, call):
             kind = "Tuner" if "Tuner" in call.name else "trainer"
             problem = f"restore() returns a new {kind}, which is never used, so fit() starts anew"
+            remedy = f"fit() that one, and build another {kind} only if there is no run to restore"
             if call.name.startswith(f"{TUNER}()"):
                 problem = "restore() changes no Tuner, and raises when it is called on one"
-            self.report(call.site, f"{problem}; call it on the class, and fit() what it returns")
+            if call.name.endswith("().restore"):
+                remedy = "call it on the class, and fit() what it returns"
+            self.report(call.site, f"{problem}; {remedy}")
         elif is_restorers(call, "can_restore", self.target):
             for config in storage_asked_about(self.run, call)[:1]:
                 self.report(

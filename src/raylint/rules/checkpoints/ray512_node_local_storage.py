@@ -54,7 +54,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from raylint.analysis.queries.configs import Config, configs_at, is_flat, launch_of, reporter_of
-from raylint.analysis.trace.defaults import with_defaults
+from raylint.analysis.trace.defaults import rests_on_a_default, with_defaults
 from raylint.analysis.trace.logic import FALSE, Formula
 from raylint.analysis.trace.members import class_member
 from raylint.analysis.trace.runs import Job, Side
@@ -129,7 +129,8 @@ class NodeLocalStorage(Rule):
         return not is_shared(job, storage.folder or DEFAULT_STORAGE)
 
     def _report(self, storage: _Storage, spread: Spread) -> None:
-        by_default = " by default" if defaults_behind(storage.value) else ""
+        by_default = " by default" if rests_on_a_default(storage.value) else ""
+        lost = "they" if storage.folder is None else "checkpoints"
         if storage.folder is None:
             problem = (
                 f"with no storage_path{by_default}, checkpoints go to {DEFAULT_STORAGE}, which"
@@ -138,7 +139,7 @@ class NodeLocalStorage(Rule):
             problem = f'storage_path is "{storage.folder}"{by_default}, which'
         self.report(
             storage.config.call.site,
-            f"{problem} is another folder on each machine, so they cannot be stored or found "
+            f"{problem} is another folder on each machine, so {lost} cannot be stored or found "
             "from another node; give RunConfig a storage_path that all nodes reach, such as "
             "s3://... or a shared volume",
             causes=[(spread.place, spread.label)],

@@ -105,6 +105,8 @@ class BadUdf(Rule):
             mismatch = binding.mismatch(signature, args)
         if mismatch:
             problem = _problem(mismatch, "fn_constructor", transform)
+            if move := _move_between_kwargs(transform, cls, mismatch):
+                problem = f"{problem.rpartition('; ')[0]}; {move}"
             self._report(transform, f"the constructor of {name} {problem}", heading)
 
     def _check_result(self, transform: Transform, function: Function) -> None:
@@ -141,6 +143,19 @@ class BadUdf(Rule):
         site = _argument(transform)
         is_apart = heading.node not in walk(site.node)
         self.report(site, message, causes=[(heading if is_apart else None, "it is defined here")])
+
+
+def _move_between_kwargs(transform: Transform, cls: Class, built: Mismatch) -> str | None:
+    """The remedy, if what the constructor lacks is too much for `__call__`, or the reverse."""
+    found = binding.resolved(binding.method_of(cls, "__call__"), transform.args)
+    called = found and binding.mismatch(binding.signature_of(found[0]), found[1])
+    if not called:
+        return None
+    if built.unknown and set(built.unknown) <= set(called.missing):
+        return "move that from fn_constructor_kwargs to fn_kwargs"
+    if built.missing and not built.unknown and set(built.missing) <= set(called.unknown):
+        return "move that from fn_kwargs to fn_constructor_kwargs"
+    return None
 
 
 def _is_unbound(callee: Value | None) -> bool:

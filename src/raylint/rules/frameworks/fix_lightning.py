@@ -24,7 +24,7 @@ from raylint.rules.frameworks.lightning_trainers import (
 )
 
 _UNUSED = "_find_unused_parameters_"
-_ELSEWHERE = "the Trainer's `{}` is not written in the call"
+_ELSEWHERE = "the Trainer's `{}` is not written in the call as {}"
 
 
 def join_the_job(editor: Editor, trainer: Trainer) -> Fix:
@@ -62,9 +62,13 @@ def _rays_strategy(trainer: Trainer) -> tuple[str, str | None]:
     is_built_here = written and given.made_by and given.made_by.site.node is written.value
     if is_built_here and kind is Strategy.PLAIN and type(given) is Obj:
         return RAY_STRATEGIES[classes_of(given)[0]], None
+    if is_built_here and kind is Strategy.LAUNCHING:
+        raise CannotFix("the strategy's `start_method` would start processes under Ray's class too")
+    if is_built_here:
+        raise CannotFix("none of Ray's strategies is known to do what this one does")
     is_spelt_here = written is not None and isinstance(written.value, cst.SimpleString)
     if "strategy" in call.args.keywords and not is_spelt_here:
-        raise CannotFix(_ELSEWHERE.format("strategy"))
+        raise CannotFix(_ELSEWHERE.format("strategy", "one name or one constructor"))
     name, _, finds_unused = str(fixed(given) or AUTOMATIC).partition(_UNUSED)
     is_ddp = name in (AUTOMATIC, *(f"ddp_{word}" for word in lightning.LAUNCHING_WORDS))
     plain = STRATEGY_NAMES.get("ddp" if is_ddp else name)
@@ -103,7 +107,7 @@ def _add_plugin(editor: Editor, call: Call, plugin: str) -> list[str]:
     if call.args.get("plugins") is None:
         return [f"plugins=[{plugin}]"]
     if written is None or not isinstance(written.value, cst.List):
-        raise CannotFix(_ELSEWHERE.format("plugins"))
+        raise CannotFix(_ELSEWHERE.format("plugins", "a list"))
     if written.value.elements:
         editor.wrap(written.value.elements[-1].value, "", f", {plugin}")
     else:

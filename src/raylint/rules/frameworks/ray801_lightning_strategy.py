@@ -53,8 +53,9 @@ TorchTrainer(train_func, scaling_config=ScalingConfig(num_workers=4)).fit()
 ## Fix
 
 Unsafe: gives the `Trainer` Ray's strategy and environment, sets a number of `devices` to `"auto"`,
-and calls `prepare_trainer`. An epoch then has fewer steps. There is no fix in a trial, or where the
-strategy or the plugins are built elsewhere.
+and calls `prepare_trainer`. An epoch then has fewer steps. There is no fix in a trial, for a
+strategy with a `start_method` that starts processes, or where the strategy or the plugins are built
+elsewhere.
 
 ## Limits
 

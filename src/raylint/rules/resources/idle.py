@@ -8,6 +8,7 @@ from typing import NamedTuple
 from raylint.analysis.queries.unseen import has_escaped, may_hide
 from raylint.analysis.trace.defaults import is_stated
 from raylint.analysis.trace.devices import destination, device_named, device_of, is_move
+from raylint.analysis.trace.members import class_member
 from raylint.analysis.trace.networks import models_behind, submodules
 from raylint.analysis.trace.runs import Job, Run
 from raylint.analysis.trace.steps import Call
@@ -27,11 +28,14 @@ from raylint.analysis.trace.values import (
 )
 from raylint.knowledge import gpus as known
 from raylint.knowledge.known import FRAMEWORKS, KNOWN, WELL_KNOWN
+from raylint.knowledge.libraries import deepspeed, lightning
 from raylint.knowledge.libraries.ray import PREPARE_MODEL
 from raylint.knowledge.library import Booster
 from raylint.source.parsing import Site
 
+UNUSED = "it is never used"
 _MAY_USE_A_GPU = r"^to$|cuda|device|gpu|prepare_model|accelerat"
+_RAYS_STRATEGIES = {rays for _, rays in (lightning.STRATEGIES | deepspeed.STRATEGIES).values()}
 
 
 class OnTheCpu(NamedTuple):
@@ -39,6 +43,7 @@ class OnTheCpu(NamedTuple):
     why: str
     remedy: str
     rests_on: list[Value]
+    outcome: str = UNUSED
 
 
 def training_on_cpu(run: Run, job: Job) -> OnTheCpu | None:
@@ -70,7 +75,17 @@ def _framework_on_cpu(call: Call) -> OnTheCpu | None:
     if given is None or not _is_always(given, "cpu"):
         return None
     site = call.argument_site(keyword) or call.site
-    return OnTheCpu(site, f'{keyword} is "cpu"', f'set {keyword}="auto"', [given])
+    found = OnTheCpu(site, f'{keyword} is "cpu"', f'set {keyword}="auto"', [given])
+    strategies = options_of(call.args.keywords.get("strategy"))
+    if strategies and all(map(_picks_the_workers_gpu, strategies)):
+        return found._replace(outcome="the Trainer raises when Ray's strategy gives it the GPU")
+    return found
+
+
+def _picks_the_workers_gpu(strategy: Value) -> bool:
+    lineage = strategy.cls.lineage if type(strategy) is Obj and strategy.cls else []
+    is_rays = strategy.type_name.removesuffix("()") in _RAYS_STRATEGIES
+    return is_rays and class_member(lineage, "root_device") is None
 
 
 def _is_always(value: Value, *texts: str) -> bool:

@@ -2,8 +2,8 @@
 
 `use_gpu=True` only reserves them. XGBoost and LightGBM use one if their parameters say so,
 Lightning unless its `accelerator` is `"cpu"`, and a torch model once it has been moved there.
-Otherwise the job is slow, and holds GPUs that it never uses. Under `RayDDPStrategy`,
-`accelerator="cpu"` raises.
+Otherwise the job is slow, and holds GPUs that it never uses. Under `RayDDPStrategy` and Ray's
+other strategies, which pick the worker's GPU, `accelerator="cpu"` raises.
 
 ## Bad
 
@@ -42,10 +42,10 @@ worker may use a GPU: a move, a `device=`, `set_default_device`, a package that 
 know, a child process, or code that was not followed.
 """
 
-from raylint.analysis.trace.defaults import settled
+from raylint.analysis.trace.defaults import rests_on_a_default, settled
 from raylint.analysis.trace.values import fixed
-from raylint.rules.base import Rule, defaults_behind
-from raylint.rules.resources.idle import training_on_cpu
+from raylint.rules.base import Rule
+from raylint.rules.resources.idle import UNUSED, training_on_cpu
 
 _DEFAULT_DEVICE = "set_default_device|set_default_tensor_type"
 
@@ -62,12 +62,19 @@ class GpuReservedButUnused(Rule):
         site = (job.scaling.site if job.scaling and job.scaling.made_by else None) or job.site
         if found is None or site is None or job.surroundings.imports_mention(_DEFAULT_DEVICE):
             return
-        by_default = "by default " if defaults_behind(*found.rests_on) else ""
+        by_default = "by default " if rests_on_a_default(*found.rests_on) else ""
         self.report(
             site,
-            f"each worker reserves a GPU, but {by_default}{found.why}, so it is never used; "
+            f"each worker reserves a GPU, but {by_default}{found.why}, so {found.outcome}; "
             f"{found.remedy}, or set use_gpu=False",
-            causes=[(found.site, "this trains on the CPU")],
+            causes=[
+                (
+                    found.site,
+                    "this trains on the CPU"
+                    if found.outcome == UNUSED
+                    else "the CPU is chosen here",
+                )
+            ],
             root_cause=job,
             rests_on=[job.use_gpu, *found.rests_on],
         )

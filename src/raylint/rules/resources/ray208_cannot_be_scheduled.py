@@ -49,9 +49,10 @@ CPUs and GPUs, takes an elastic job at its smallest, and does not know what othe
 
 import math
 
+from raylint.analysis.trace.defaults import rests_on_a_default
 from raylint.analysis.trace.logic import FALSE
 from raylint.analysis.trace.runs import Job, Side
-from raylint.rules.base import Cause, Rule, defaults_behind
+from raylint.rules.base import Cause, Rule
 from raylint.rules.resources.capacity import Capacity, Resources, capacity_for
 from raylint.rules.resources.demands import Demand, trials_demand, workers_demand
 from raylint.rules.resources.gpus import placement_strategy
@@ -125,7 +126,7 @@ class CannotBeScheduled(Rule):
         *causes: Cause,
     ) -> None:
         rests_on = [*demand.rests_on, *capacity.rests_on]
-        by_default = "by default " if defaults_behind(*rests_on) else ""
+        by_default = "by default " if rests_on_a_default(*rests_on) else ""
         site = (job.scaling.site if job.scaling and job.scaling.made_by else None) or job.site
         if site is not None:
             self.report(

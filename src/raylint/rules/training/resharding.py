@@ -149,7 +149,8 @@ def _by_transformers(run: Run, call: Call) -> Iterator[SecondSplit]:
         is_dataset = _has_indices(dataset) or is_iterable_dataset(dataset)
         if is_dataset and dataset.type_name != BATCHES and (share := own_share(dataset)):
             remedy = (
-                "give it the shard's iter_torch_batches() and call prepare_trainer()"
+                "give it the shard's iter_torch_batches(), set max_steps, and call "
+                "prepare_trainer()"
                 if type(share) is Obj and Slot.IS_SPLIT in share.slots
                 else "give it the whole dataset"
             )

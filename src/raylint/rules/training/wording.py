@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from raylint.analysis.trace.runs import Job
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.values import Api
 from raylint.source.tree import dotted_name
 
 
@@ -13,5 +14,9 @@ def each_worker(job: Job) -> str:
 
 def written_callee(call: Call) -> str:
     """`prepare_model()`, under the last name that the user calls it by."""
-    name = dotted_name(getattr(call.site.node, "func", None)) or call.name
+    node = getattr(call.site.node, "func", None)
+    written = call.frame.values.get(node) if node is not None else None
+    # Such as `map`, which makes the call for the user.
+    is_another = type(written) is Api and call.name not in ("", written.type_name)
+    name = (None if is_another else dotted_name(node)) or call.name
     return f"{name.rpartition('.')[2]}()"
