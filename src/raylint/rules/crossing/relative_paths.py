@@ -23,7 +23,6 @@ from raylint.analysis.trace.values import (
     Text,
     Unknown,
     Value,
-    default_of,
     exact_items,
     is_none,
     made_by,
@@ -144,8 +143,7 @@ class RelativePaths:
     def _is_given(self, call: Call, use: PathUse) -> bool:
         """Whether the call gets that path, one below it, or a folder that holds it."""
         for value in reachable(filter(None, [call.receiver, *call.args.values]), _paths_within):
-            is_text = type(value) is Text or default_of(value) is not None
-            text = self._spelled(value, call) if is_text else ""
+            text = self._spelled(value, call)
             if value is use.value or (text not in ("", "*") and _overlap(text, use.text)):
                 return True
         return False

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from raylint.analysis.queries.cases import cases_of
+from raylint.analysis.queries.effects import calls_by_node
 from raylint.analysis.queries.guards import tests_around
 from raylint.analysis.queries.ranks import lanes_reaching
 from raylint.analysis.trace.defaults import with_defaults
@@ -135,13 +136,22 @@ class Devices:
             cases = cases_of(self._run, parts[0], gate)
             parts = [with_defaults(self._run.logic, cases[0][1], gate)] if len(cases) == 1 else []
         index = _fixed_index(parts)
-        if index is None or not self._is_shared(gate):
+        if index is None or not self._is_shared(gate) or self._is_a_fallback(call):
             return None
         is_literal = type(option) is Const and option.is_literal
         written = written or self._own(option.site if is_literal else None)
         return WrongDevice(
             Fault.SAME_GPU, call, making.args.values[-1] if making else option, written, index
         )
+
+    def _is_a_fallback(self, call: Call) -> bool:
+        """Whether the same code is given a device that is not fixed, in the cases where this is."""
+        alike = calls_by_node(self._run)[call.site.node]
+        others = (each for each in alike if not self._run.logic.possible(each.path, call.path))
+        given = (
+            option for each in others for v in self._named_by(each) for option in options_of(v)
+        )
+        return any(type(each) is Unknown or _is_the_workers_own(each) for each in given)
 
     def _is_shared(self, gate: Formula) -> bool:
         """Whether all ranks come to it, in the ordinary course of things."""
