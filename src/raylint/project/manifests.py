@@ -25,6 +25,7 @@ from raylint.source.data import Datum, Places, read_data
 _YAML = (".yaml", ".yml")
 _SHELL = (".sh", ".bash", ".slurm", ".sbatch", ".mk", "Makefile", "makefile", "justfile")
 _ENTRYPOINT = re.compile(r"^[ \t]*entrypoint:", re.MULTILINE)
+_MOUNT_PATH = re.compile(r"""\bmountPath: *["']?(/[^\s"',}]*)""")
 _SUBMIT = re.compile(r"\b(?:ray|anyscale) job submit\b")
 _LOGICAL_LINE = re.compile(r"(?:[^\n\\]|\\.)+", re.DOTALL)
 _RAY_IMAGE = re.compile(r"(?:^|/)ray(?:-ml|-llm)?:(\d)\.(\d{1,3})\.(\d{1,2})")
@@ -107,6 +108,12 @@ class Manifests:
         word = re.compile(rf"^[^#\n]*\b{re.escape(variable)}\b", re.MULTILINE)
         texts = map(self._store.text, self._files(*self._home(os.path.dirname(script))))
         return any(text and variable in text and word.search(text) for text in texts)
+
+    def mount_paths(self, script: str) -> list[str]:
+        """Where any YAML file of the repository, such as a chart's values, mounts a volume."""
+        paths = self._files(*self._home(os.path.dirname(script)))
+        texts = (self._store.text(path) or "" for path in paths if path.endswith(_YAML))
+        return sorted({found for text in texts for found in _MOUNT_PATH.findall(text)})
 
     def _home(self, folder: str) -> tuple[str, bool]:
         return repository_root(self._store, folder), not project_root(self._store, folder).is_marked

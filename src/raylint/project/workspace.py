@@ -55,6 +55,8 @@ class Workspace:
                 answer = " ".join(self.manifests.naming(path))
             elif kind.startswith("sets="):
                 answer = str(self.manifests.may_set(path, kind.removeprefix("sets=")))
+            elif kind == "mounts":
+                answer = " ".join(self.manifests.mount_paths(path))
             elif kind == "yaml":
                 answer = str(self.manifests.only_yaml(path))
             elif kind == "folder":
@@ -105,6 +107,10 @@ class TrackedWorkspace:
     def only_yaml(self, script: str) -> str | None:
         self._ask("yaml", script)
         return self._workspace.manifests.only_yaml(script)
+
+    def mount_paths(self, script: str) -> list[str]:
+        self._ask("mounts", script)
+        return self._workspace.manifests.mount_paths(script)
 
     def is_set_at_launch(self, script: str, variable: str) -> bool:
         if not variable.isidentifier():

@@ -45,7 +45,8 @@ class Modules:
         """Those that the driver's own code adds, and where."""
         self._common_roots: set[str] = set()
         is_set = partial(workspace.is_set_at_launch, main.file.path)
-        self.surroundings = Surroundings(self._imported_texts, is_set)
+        mounts = partial(workspace.mount_paths, main.file.path)
+        self.surroundings = Surroundings(self._imported_texts, is_set, mounts)
 
     def absolute(self, dotted: str, importer: str) -> Value | None:
         """What `import a.b.c` loads; None for a part of the project that is not there."""

@@ -30,6 +30,8 @@ class Surroundings:
     """Gives the text of each module that is imported, whether or not it had to be run."""
     is_set_at_launch: Callable[[str], bool] = bool
     """Whether a manifest, shell script or Dockerfile of the repository names this variable."""
+    mount_paths: Callable[[], list[str]] = list
+    """Gives the folders at which the repository's YAML files mount volumes, on whatever cluster."""
     top_levels: dict[str, TopLevel] = field(default_factory=dict)
     """By path, for the modules that were run."""
     off_the_path: dict[str, Site] = field(default_factory=dict)

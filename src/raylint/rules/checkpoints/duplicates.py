@@ -67,7 +67,7 @@ def _writes_weights(run: Run, write: Call) -> bool:
 
 
 def _held(value: Value) -> Iterator[Value]:
-    return history(value, stop_at=(How.FORWARD, How.CALL))
+    return history(value, stop_at=(How.FORWARD, How.CALL, How.ATTRIBUTE))
 
 
 def _is_state(value: Value) -> bool:

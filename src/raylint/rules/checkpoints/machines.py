@@ -17,7 +17,7 @@ from raylint.analysis.trace.values import Value, default_of, fixed, is_none, mad
 from raylint.findings import Span
 from raylint.knowledge.checkpoints import STORAGE_VARIABLE, TEMP
 from raylint.knowledge.libraries.python import TEMPORARY_DIRECTORY
-from raylint.rules.checkpoints.folders import readable, spelling
+from raylint.rules.checkpoints.folders import name_within, readable, spelling
 from raylint.source.parsing import Site
 
 _NODE_LOCAL = re.compile(r"(/tmp|/var/tmp|/dev/shm|~|/root|/home/[^/]+)(/|$)")
@@ -72,8 +72,11 @@ def node_local_text(path: Value) -> str | None:
 
 
 def is_shared(job: Job, path: str) -> bool:
-    """Whether a manifest mounts a volume there."""
+    """Whether the job's manifest mounts a volume there or, if it has no such cluster, any file."""
     places = [path.replace("~", home, 1) for home in _HOMES_IN_RAY_IMAGES]
+    if not any(job.clusters):
+        mounts = [each.rstrip("/") for each in job.surroundings.mount_paths()]
+        return any(name_within(mount, place) is not None for mount in mounts for place in places)
     return any(each.shares(place) for each in job.clusters if each for place in places)
 
 

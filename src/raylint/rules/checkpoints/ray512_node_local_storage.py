@@ -45,9 +45,9 @@ TorchTrainer(train_func, scaling_config=spread, run_config=shared).fit()
 ## Limits
 
 It needs evidence of several machines: a RayJob or Anyscale job with worker nodes that runs the
-script, a `ray://` address, or `STRICT_SPREAD`. Silent on a volume that the manifest mounts, beside
-a `storage_filesystem`, and where V1 or Tune is given `RAY_STORAGE`. raylint cannot know that a home
-folder is on a network file system; if yours is, suppress the finding.
+script, a `ray://` address, or `STRICT_SPREAD`. Silent on a volume that the repository mounts,
+beside a `storage_filesystem`, and where V1 or Tune is given `RAY_STORAGE`. raylint cannot know that
+a home folder is on a network file system; if yours is, suppress the finding.
 """
 
 from collections.abc import Iterator
