@@ -96,12 +96,16 @@ class OtherRanks:
         if isinstance(node, cst.Attribute | cst.Subscript | cst.StarredDictElement):
             return self._is_sure(values.get(node.value))
         if isinstance(node, cst.BinaryOperation):
-            is_division = isinstance(node.operator, _DIVISIONS)
-            # A count that differs between ranks may be 0 on one of them.
-            if is_division and any(o.variance & RANK for o in options_of(values.get(node.right))):
+            if isinstance(node.operator, _DIVISIONS) and self._may_be_zero(node.right):
                 return False
             return self._is_sure(values.get(node.left)) and self._is_sure(values.get(node.right))
         return True
+
+    def _may_be_zero(self, divisor: cst.CSTNode) -> bool:
+        """A count that differs between ranks, or that only some have added to, may be 0 on one."""
+        parts = [e for node in walk(divisor) for e in options_of(self._frame.values.get(node))]
+        sources = (each for part in parts for each in history(part, stop_at=(How.ITEM, How.INDEX)))
+        return any(each.variance & RANK for each in parts) or any(map(self._is_touched, sources))
 
     def _is_sure(self, value: Value | None) -> bool:
         """Whether the other ranks hold an object that takes the same operations."""

@@ -52,7 +52,8 @@ A release accepts a script if RAY601 to RAY606 find nothing on it, so the script
 they see. Only Ray 2.0 and later is tried, as far as the pins of Ray and Python admit it. If no
 release accepts the script, or if those rules are selected and this one is not, each place is a
 finding of its own. A place that is suppressed, is in a baseline, or whose rule is ignored does not
-count.
+count. The pin is for that script, with the extras that it has now: another one that shares its
+requirements may need a newer Ray.
 
 The pins for Ray 2.50.1 and 2.6.3 are proved, the second with a variable that makes today's torch
 load as one before 2.6 does. Other old releases may need more than the message names.
