@@ -89,6 +89,21 @@ POPULATION_SCHEDULERS = words("PopulationBasedTraining PB2")
 STOPPING_SCHEDULERS = words("ASHAScheduler AsyncHyperBandScheduler MedianStoppingRule")
 PAUSING_SCHEDULERS = words("HyperBandScheduler HyperBandForBOHB")
 """These stop trials too, but fail where the others pass over a result that lacks their key."""
+CREATE_SCHEDULER = "ray.tune.create_scheduler"
+SCHEDULERS_BY_NAME = {
+    **dict.fromkeys(words("async_hyperband asynchyperband"), "AsyncHyperBandScheduler"),
+    **dict.fromkeys(words("median_stopping_rule medianstopping"), "MedianStoppingRule"),
+    "hyperband": "HyperBandScheduler",
+    "hb_bohb": "HyperBandForBOHB",
+    "pbt": "PopulationBasedTraining",
+    "pb2": "PB2",
+}
+"""Those that stop or restart trials. Ray has no name "asha"."""
+SAVE_METHOD, LOAD_METHOD = "save_checkpoint", "load_checkpoint"
+RESTORED_CHECKPOINT = "ray.tune.Trainable().checkpoint"
+"""Stands for the checkpoint whose folder Tune gives to a `Trainable`'s `LOAD_METHOD`."""
+TRAINABLES_GET_FOLDERS_FROM = (2, 7)
+"""Before, `LOAD_METHOD` got whatever path `SAVE_METHOD` had returned."""
 METRICS_ONLY_CALLBACK = "ray.tune.TuneReportCallback"
 CALLBACK_FILES_SETTLED_FROM = (2, 10)
 SHARED_STORAGE_NEEDED_FROM = (2, 7)

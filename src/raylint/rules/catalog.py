@@ -25,6 +25,7 @@ OUTRANKS = {
     "RAY602": ("RAY604",),
     "RAY603": ("RAY301", "RAY505", "RAY506", "RAY509"),
     "RAY509": ("RAY505",),
+    "RAY901": ("RAY411",),
     "RAY609": ("RAY105", "RAY607"),
 }
 """Where two rules describe one mistake, the first speaks, whatever is selected or suppressed."""

@@ -8,6 +8,7 @@ from functools import partial
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.hooks import callbacks_of, each_listed, new_trainer, run_loop
 from raylint.analysis.outside.registry import SYNC_TESTS, models
+from raylint.analysis.trace.signatures import function_behind
 from raylint.analysis.trace.steps import Arguments, Call
 from raylint.analysis.trace.values import (
     NONE,
@@ -26,6 +27,8 @@ from raylint.analysis.trace.values import (
 from raylint.knowledge.libraries.transformers import (
     LIBRARY,
     LOGGED,
+    MODEL_BUILDER,
+    TRAINER_CONSTRUCTORS,
     TRAINER_STATE,
     TRAINERS,
     TRAINING_ARGUMENTS,
@@ -33,7 +36,15 @@ from raylint.knowledge.libraries.transformers import (
 )
 from raylint.knowledge.library import members
 
-models((name.removesuffix("()") for name in TRAINERS), members(TRAINERS, "__init__"))(new_trainer)
+
+@models(TRAINER_CONSTRUCTORS)
+def _trainer(m: Machine, call: Call) -> Value:
+    builder = call.args.keywords.get(MODEL_BUILDER)
+    trainer = new_trainer(m, call)
+    if builder is not None and function_behind(builder) is not None:
+        # It may take a trial of a search for hyperparameters.
+        m.escape(m.call(builder, Arguments(more_positional=Unknown()), call.site))
+    return trainer
 
 
 @models(LIBRARY.loops)

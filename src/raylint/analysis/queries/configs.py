@@ -6,10 +6,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from raylint.analysis.queries.cases import cases_of
+from raylint.analysis.trace.defaults import settled
 from raylint.analysis.trace.logic import Formula
 from raylint.analysis.trace.runs import Job, Run
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import MISSING, NONE, Choice, Obj, Value
+from raylint.analysis.trace.values import MISSING, NONE, Choice, Obj, Value, fixed, made_by
+from raylint.knowledge.checkpoints import (
+    CREATE_SCHEDULER,
+    POPULATION_SCHEDULERS,
+    SCHEDULERS_BY_NAME,
+)
 from raylint.knowledge.libraries.ray import TUNER
 
 
@@ -19,6 +25,8 @@ class Config(NamedTuple):
     call: Call
     path: Formula
     """The condition under which the job gets it."""
+    named: str = ""
+    """The class that Tune builds for a name. `call` is then the one that is given the name."""
 
     def assigned(self, name: str) -> Value | None:
         """What has been set on the object since it was made."""
@@ -68,11 +76,27 @@ def configs_at(run: Run, job: Job, *route: str) -> list[Config]:
 
 
 def schedulers_of(run: Run, job: Job) -> list[Config]:
-    return configs_at(run, job, "tune_config", "scheduler") if job.is_tuning else []
+    searches = configs_at(run, job, "tune_config") if job.is_tuning else []
+    return [
+        each
+        for search in searches
+        for each in (*search.inner(run, "scheduler"), *_schedulers_by_name(run, search))
+    ]
+
+
+def _schedulers_by_name(run: Run, search: Config) -> Iterator[Config]:
+    for path, value in search.setting(run, "scheduler"):
+        making = made_by(value, CREATE_SCHEDULER)
+        given = making.args.get("scheduler", 0) if making is not None else value
+        for gate, name in cases_of(run, given, path):
+            named = SCHEDULERS_BY_NAME.get(str(fixed(settled(name))).lower())
+            # One that restarts trials cannot be built without arguments.
+            if named and (making or named not in POPULATION_SCHEDULERS):
+                yield Config(making or search.call, gate, named)
 
 
 def class_name(config: Config) -> str:
-    return config.call.name.rpartition(".")[2]
+    return config.named or config.call.name.rpartition(".")[2]
 
 
 def reporter_of(run: Run, job: Job) -> Job:

@@ -86,6 +86,8 @@ class Job:
     tuned_by: Job | None = None
     given_config: Value | None = None
     """The config as its function receives it, if it does."""
+    saved_folder: Value | None = None
+    """What a `Trainable` class is given to save into, if that folder is all of its checkpoint."""
     has_other_datasets: bool = False
     """True if Tune may give it datasets that its arguments do not show."""
     calls_on_import: list[Call] = field(default_factory=list)

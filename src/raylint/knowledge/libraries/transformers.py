@@ -38,6 +38,7 @@ TRAINER_CONSTRUCTORS = {name.removesuffix("()") for name in TRAINERS} | members(
 ARGUMENT_CLASSES = frozenset(name.removesuffix("()") for name in _ARGUMENTS)
 TRAINER_PARAMETERS = in_order("model args data_collator train_dataset eval_dataset")
 """In order, for the trainers of Transformers itself. Some of TRL's have more in between."""
+MODEL_BUILDER = "model_init"
 TRAINING_SUMMARY = in_order(
     "train_runtime train_samples_per_second train_steps_per_second total_flos train_loss epoch"
 )

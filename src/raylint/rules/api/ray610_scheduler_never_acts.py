@@ -46,6 +46,9 @@ tune.Tuner(objective, param_space={"rate": tune.uniform(0, 1)}, tune_config=sear
 Every report must be in sight. Silent where a callback may report, on generators, on the steps of a
 `Trainable` class, and on the keys that Tune adds by itself, such as `training_iteration`. A report
 inside a loop counts as repeated, whatever test it stands behind.
+
+A scheduler may be given by name, directly or through `tune.create_scheduler`, if the name is fixed.
+A name that Ray lacks, such as `"asha"`, raises a `ValueError` and is not reported.
 """
 
 from raylint.analysis.queries.configs import Config, class_name, reporter_of, schedulers_of
@@ -85,7 +88,7 @@ class SchedulerNeverActs(Rule):
 
     def _check_clock(self, scheduler: Config, reporting: Run) -> None:
         name = class_name(scheduler)
-        for _, clock in scheduler.setting(self.run, "time_attr", 0):
+        for _, clock in scheduler.setting(self.run, "time_attr", None if scheduler.named else 0):
             key = fixed(default_of(clock))
             if type(key) is not str or not is_stated(clock) or key in AUTOMATIC_METRICS:
                 continue

@@ -42,7 +42,11 @@ from raylint.knowledge.checkpoints import (
 from raylint.knowledge.known import KNOWN
 from raylint.knowledge.libraries.python import TEMPORARY_DIRECTORY
 from raylint.rules.checkpoints.folders import file_writes, name_within, readable, spelling
-from raylint.rules.checkpoints.saving import carries_checkpoint, unfollowed_savers
+from raylint.rules.checkpoints.saving import (
+    carries_checkpoint,
+    is_trainable_class,
+    unfollowed_savers,
+)
 from raylint.rules.checkpoints.uses import is_outside, only_shows
 from raylint.source.parsing import Site
 
@@ -75,7 +79,12 @@ class Content(NamedTuple):
 @once_per_run
 def checkpoint_contents(run: Run) -> list[Content] | None:
     """All that any of its checkpoints may hold; None if that is not known."""
-    if not shows_its_own_reports(run) or may_hide(run, "save|write|dump|copy|open|export"):
+    if may_hide(run, "save|write|dump|copy|open|export"):
+        return None
+    if run.job is not None and is_trainable_class(run.job):
+        saved = run.job.saved_folder
+        return _contents_of(run, saved, is_new=True) if saved is not None else None
+    if not shows_its_own_reports(run):
         return None
     reports = [each for each in reports_of(run) if carries_checkpoint(run, each)]
     is_by_callback = bool(unfollowed_savers(run))
@@ -121,9 +130,9 @@ def _written_by_callback(run: Run, callback: Value) -> list[Content] | None:
     return [Content(name, making.site)] if name else None
 
 
-def _contents_of(run: Run, folder: Value) -> list[Content] | None:
+def _contents_of(run: Run, folder: Value, is_new: bool = False) -> list[Content] | None:
     spelled, start = spelling(folder), start_of(folder)
-    is_new, found = made_by(start, *_NEW_FOLDERS) is not None, []
+    is_new, found = is_new or made_by(start, *_NEW_FOLDERS) is not None, []
     written = {each.call: each.target for each in file_writes(run)}
     for call in run.replay(run.calls()):
         is_followed = not is_outside(call) and call.site not in {gap.site for gap in run.gaps}

@@ -19,11 +19,11 @@ from raylint.knowledge.checkpoints import (
     FILE_PROBES,
     GET_CHECKPOINT,
     METADATA_FILE,
+    RESTORED_CHECKPOINT,
 )
 from raylint.knowledge.known import KNOWN
 from raylint.rules.checkpoints.folders import file_writes, name_within, opens_to_read, spelling
 from raylint.rules.checkpoints.origins import job_of_checkpoint, member_name
-from raylint.rules.checkpoints.saving import is_trainable_class
 from raylint.rules.checkpoints.uses import is_outside
 
 _READS = re.compile(r"load|read_|from_pretrained$|copy(2|file|tree)?$|move$|safe_open$")
@@ -100,9 +100,10 @@ def _is_provided_for(run: Run, file: str, folder: str) -> bool:
 
 
 def _writer_of(program: Program, run: Run, checkpoint: Value) -> Run | None:
-    job = run.job if made_by(checkpoint, *GET_CHECKPOINT) else None
+    is_own = made_by(checkpoint, *GET_CHECKPOINT) or checkpoint.type_name == RESTORED_CHECKPOINT
+    job = run.job if is_own else None
     job = job or job_of_checkpoint(program, checkpoint)
-    if job is None or job.call is None or is_trainable_class(job):
+    if job is None or job.call is None:
         return None
     job = next((reporter_of(each, job) for each in program.all_runs() if job in each.jobs), job)
     starts = (job.argument(name) for name in ("resume_from_checkpoint", "restore"))

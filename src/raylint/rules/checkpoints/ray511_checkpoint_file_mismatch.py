@@ -56,6 +56,9 @@ with TorchTrainer(train_func).fit().checkpoint.as_directory() as saved:
 The checkpoint must come from a job's result in the same script, or from `get_checkpoint()`. Silent
 if a library is given the whole folder to write into, on a folder that the job does not make itself,
 and where the reader tests for the file or handles its absence.
+
+From Ray 2.7, a `Trainable` class's checkpoint is what its `save_checkpoint` writes, and its
+`load_checkpoint` is a reader. One that returns a dict is not checked.
 """
 
 from raylint.analysis.trace.runs import Side

@@ -3,7 +3,8 @@
 `get_dataset_shard` returns a `DataIterator`, a stream of this worker's rows. It has no length and
 no index, cannot be looped over, and lacks the methods of a `Dataset`, such as `count`,
 `map_batches` and `to_pandas`. What its `iter_torch_batches()` returns can be looped over, and no
-more: it has no length either. Each raises `TypeError` or `AttributeError` in every worker.
+more: it has no length either. Each raises `TypeError` or `AttributeError` in every worker, also
+from inside a torch `Dataset` whose `__len__` or `__getitem__` takes the shard for a list.
 
 ## Bad
 
@@ -42,13 +43,16 @@ TorchTrainer(train_func, train_loop_config={"rows": rows.count()}, datasets={"tr
 
 `shard.materialize()` gives a real Dataset. The rule is silent behind `hasattr` or `isinstance`,
 where the error is handled, under a `DataConfig` class of your own, and before Ray 2.3, when a shard
-was a Dataset.
+was a Dataset. A torch `Dataset` that holds a shard is checked where your own code loops over its
+loader, and not where a framework does.
 """
 
 import libcst as cst
 
 from raylint.analysis.queries.cases import alternatives
-from raylint.analysis.trace.steps import Call, Iteration
+from raylint.analysis.trace.loaders import viewed
+from raylint.analysis.trace.signatures import function_behind
+from raylint.analysis.trace.steps import Call, Iteration, Step
 from raylint.analysis.trace.values import Obj, Value, is_none, is_own_code, options_of
 from raylint.knowledge import ray_data as known
 from raylint.knowledge import timeline
@@ -64,6 +68,8 @@ _ITERATING = under("builtins", "iter next list enumerate zip")
 _OF_A_LOADER = words("dataset sampler batch_size")
 _SIZES = words("count num_rows num_blocks size_bytes dataset")
 _COUNT = "count the rows on the driver and pass the number in train_loop_config"
+_NO_LOADER = "loop over the shard's iter_torch_batches(), with no DataLoader"
+_DATASET_METHODS = words("__len__ __getitem__ __getitems__")
 _ITERATE = "loop over its iter_torch_batches(), iter_batches() or iter_rows()"
 
 
@@ -92,8 +98,7 @@ class ShardUsedAsDataset(Rule):
             # With a sampler, it is a mistake about sharding.
             if built is not None and is_none(built.args.get("sampler", 3)):
                 lack = "has neither the length nor the index that a DataLoader needs"
-                remedy = "loop over the shard's iter_torch_batches(), with no DataLoader"
-                self._check(built.site, dataset, (SHARD, BATCHES), lack, remedy)
+                self._check(built.site, dataset, (SHARD, BATCHES), lack, _NO_LOADER)
 
     def visit_For(self, node: cst.For | cst.CompFor) -> None:
         site = self.step.site.at(node.iter)
@@ -140,11 +145,27 @@ class ShardUsedAsDataset(Rule):
             return
         method = stream.made_by.method if stream.made_by is not None else ""
         subject = f"what {method}() returns" if stream.type_name == BATCHES else "a dataset shard"
+        is_a_loaders = _serves_a_loader(self.step)
         self.report(
             site,
-            f"{subject} is a stream that {lack}, so this raises {error}; {remedy}",
+            f"{subject} is a stream that {lack}, so this raises {error}; "
+            f"{_NO_LOADER if is_a_loaders else remedy}",
             causes=[(stream.site, "the stream comes from here")],
+            root_cause=stream if is_a_loaders else None,
         )
+
+
+def _serves_a_loader(step: Step) -> bool:
+    """Whether it is in a method by which a pass over a loader reads a map-style dataset."""
+    return any(
+        type(each) is Call
+        and (method := function_behind(each.callee)) is not None
+        and method.name in _DATASET_METHODS
+        and any(
+            option.type_name == LOADER for option in viewed(each.frame.values.get(each.site.node))
+        )
+        for each in step.stack()
+    )
 
 
 def _is_stream(value: Value, kinds: tuple[str, ...], attribute: str) -> bool:

@@ -7,7 +7,11 @@ from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import REST, Obj, Unknown, Value, is_none
 from raylint.knowledge.known import KNOWN
-from raylint.knowledge.libraries.transformers import ARGUMENT_CLASSES, TRAINER_PARAMETERS
+from raylint.knowledge.libraries.transformers import (
+    ARGUMENT_CLASSES,
+    MODEL_BUILDER,
+    TRAINER_PARAMETERS,
+)
 
 
 def trainer_of(construction: Call) -> Value:
@@ -22,6 +26,16 @@ def given(construction: Call, name: str) -> Value | None:
         return construction.args.get(name, position)
     is_unclear = len(construction.args.positional) > 1 or construction.args.more_positional
     return construction.args.get(name) or (Unknown() if is_unclear else None)
+
+
+def model_of(run: Run, construction: Call) -> Value | None:
+    """What its `model_init` gives, which takes the place of any `model`."""
+    builder = construction.args.keywords.get(MODEL_BUILDER)
+    if builder is None or is_none(builder):
+        return given(construction, "model")
+    later = (step for step in steps_after(run, construction) if type(step) is Call)
+    built = (c.result for c in later if c.site == construction.site and c.callee is builder)
+    return next(built, given(construction, "model"))
 
 
 def loops_of(run: Run, construction: Call) -> list[Call]:

@@ -4,7 +4,8 @@ With several workers `prepare_model` returns a `DistributedDataParallel` around 
 Transformers `Trainer` keeps only the columns that the model's `forward` names, and the wrapper's
 names none, so training raises `The batch received was empty`. Where the columns survive, and under
 Accelerate or DeepSpeed, the model is wrapped a second time: the gradients are exchanged twice, and
-the weights' names begin with `module.module.`.
+the weights' names begin with `module.module.`. What a Trainer's `model_init` returns counts as its
+model.
 
 ## Bad
 
@@ -67,7 +68,7 @@ from raylint.knowledge.libraries.ray import BATCHES, PREPARE_MODEL
 from raylint.knowledge.libraries.transformers import TRAINER_CONSTRUCTORS
 from raylint.knowledge.library import under
 from raylint.rules.base import Rule
-from raylint.rules.frameworks.hugging_face import given, loops_of, option, trainer_of
+from raylint.rules.frameworks.hugging_face import given, loops_of, model_of, option, trainer_of
 
 _ACCELERATE = under(ACCELERATOR, "prepare prepare_model")
 _AGAIN = "wraps it a second time, so the gradients are exchanged twice"
@@ -103,7 +104,7 @@ class WrappedTwice(Rule):
         if drops or may_train or any(each.method == "train" for each in loops):
             outcome = "finds no column that its forward() names, so it drops them all and raises"
             takes_fsdp = option(arguments, "fsdp") is not None
-            model = given(call, "model")
+            model = model_of(self.run, call)
             self._check(call, model, "the Trainer", outcome if drops else _AGAIN, takes_fsdp)
 
     def _check(

@@ -54,15 +54,17 @@ LightGBMTrainer(
 
 Unsafe, since it changes the model and makes the workers wait for one another: what is missing is
 added to the parameters of this call. There is none under another trainer than `LightGBMTrainer`,
-or if only some ranks train.
+if only some ranks train, or if a condition chooses among parameters that lack different things.
 
 ## Limits
 
 It is silent where the parameters are not fully known, where the rows do not come from a split
-shard, in Tune trials, and for a `LightGBMTrainer` without a train function.
+shard, in Tune trials, and for a `LightGBMTrainer` without a train function. Where a condition
+chooses among several dicts, each must lack something.
 """
 
 from functools import partial
+from typing import NamedTuple
 
 import libcst as cst
 
@@ -90,6 +92,13 @@ from raylint.knowledge.libraries import lightgbm as known
 from raylint.rules.base import Cause, Rule
 
 
+class _Lack(NamedTuple):
+    params: Dict
+    has_network: bool
+    learners: list[Value] | None
+    """None if the one that is asked for is right."""
+
+
 class LightgbmNotDistributed(Rule):
     code = "RAY805"
 
@@ -100,25 +109,30 @@ class LightgbmNotDistributed(Rule):
         path = with_several_workers(self.run, call) if call.name == known.TRAIN else FALSE
         shard = _split_shard(call.args.get("train_set", 1)) if path != FALSE else None
         cases = cases_of(self.run, call.args.get("params", 0), path)
-        if shard is None or len(cases) != 1:
-            return
-        params = cases[0][1]
+        lacks = [lack for gate, params in cases if (lack := self._lack(params, gate))]
+        # Parameters that are right in one arm may be wrong only where one worker trains.
+        if shard is not None and lacks and len(lacks) == len(cases):
+            self._report(call, shard, lacks)
+
+    def _lack(self, params: Value, path: Formula) -> _Lack | None:
         if type(params) is not Dict or not params.is_known_by_default:
-            return
+            return None
         has_network = any(self._entry(params, key, path) for key in known.MACHINE_KEYS)
         key = next((k for k in known.LEARNER_KEYS if self._entry(params, k, path)), None)
         learners = self._entry(params, key, path) if key else []
         lacks_learner = all(map(_needs_all_rows, learners))
         if lacks_learner or not has_network:
-            self._report(call, params, shard, has_network, learners if lacks_learner else None)
+            return _Lack(params, has_network, learners if lacks_learner else None)
+        return None
 
     def _entry(self, params: Dict, key: str, path: Formula) -> list[Value]:
         return [each for _, each in cases_of(self.run, params.slots.get(key), path)]
 
-    def _report(
-        self, call: Call, params: Dict, shard: Obj, has_network: bool, learners: list[Value] | None
-    ) -> None:
-        """`learners` is None if the one that is asked for is right."""
+    def _report(self, call: Call, shard: Obj, lacks: list[_Lack]) -> None:
+        params, has_network = lacks[0].params, all(each.has_network for each in lacks)
+        wrong = [each.learners for each in lacks if each.learners is not None]
+        learners = [learner for each in wrong for learner in each] if wrong else None
+        is_alike = len({(each.has_network, each.learners is None) for each in lacks}) == 1
         lacking = [] if has_network else ["the other workers' addresses"]
         adding = [] if has_network else ["**get_network_params()"]
         if learners is not None:
@@ -131,15 +145,16 @@ class LightgbmNotDistributed(Rule):
         remedy = (
             f"add {', '.join(adding)} to them{'' if is_joined else ', under a LightGBMTrainer'}"
         )
+        lacked = (" and " if is_alike else " or ").join(lacking)
         causes: list[Cause] = [(shard.site, "each worker gets only its share here")]
         causes.append((params.origin, "the parameters are set here"))
         self.report(
             call.site,
-            f"{'' if is_fixed else 'by default '}the parameters lack {' and '.join(lacking)}, so "
+            f"{'' if is_fixed else 'by default '}the parameters lack {lacked}, so "
             f"each worker trains alone and the model sees one shard; {remedy}",
             causes=causes,
             fix=partial(self._add, call, not has_network, learners is not None)
-            if is_joined
+            if is_joined and is_alike
             else None,
             rests_on=learners or (),
         )

@@ -64,7 +64,7 @@ def training_on_cpu(run: Run, job: Job) -> OnTheCpu | None:
     package = frameworks[0].name.partition(".")[0] if frameworks else ""
     if None in verdicts or any(_may_use_a_gpu(call, package) for call in calls):
         return None
-    return verdicts[0] if verdicts else _unmoved_model(run)
+    return verdicts[0] if verdicts else _unmoved_model(run, job)
 
 
 def _framework_on_cpu(call: Call) -> OnTheCpu | None:
@@ -151,7 +151,7 @@ def _is_gpu(manager: Value) -> bool:
     return device is not None and device.place is not Place.CPU
 
 
-def _unmoved_model(run: Run) -> OnTheCpu | None:
+def _unmoved_model(run: Run, job: Job) -> OnTheCpu | None:
     passes = [call for call in run.calls() if call.method == "backward"]
     trained = [models_behind(call.receiver or NONE) for call in passes]
     if not passes or not all(trained) or run.gaps:
@@ -168,4 +168,5 @@ def _unmoved_model(run: Run) -> OnTheCpu | None:
     if not is_built_here or is_wrapping_unknown or is_placed or has_escaped(run, parts):
         return None
     remedy = "pass it through prepare_model() and move its batches to get_device()"
+    remedy = 'move it and its batches to "cuda"' if job.is_tuning else remedy
     return OnTheCpu(passes[0].site, "nothing moves the model to one", remedy, [])

@@ -61,7 +61,8 @@ TorchTrainer(
 A part that the code takes by rank, as in `rows[rank::world_size]`, counts as a shard. The rule is
 silent on an iterable dataset under `prepare_data_loader` or Lightning, which add no sampler to one;
 with `use_distributed_sampler=False`; and on a dataset that `datasets_to_split` leaves out. The
-local rank is not reported under `STRICT_PACK`, which keeps the workers on one node.
+local rank is not reported under `STRICT_PACK`, which keeps the workers on one node. A torch
+`Dataset` that indexes the shard itself crashes first, and is reported as RAY901.
 """
 
 from raylint.analysis.trace.values import fixed
@@ -84,6 +85,7 @@ class WrongShard(Rule):
                 f"{split.splitter} splits data that is already this worker's share, so an epoch "
                 f"has {kept}; {split.remedy}",
                 causes=[(split.share.site, "each worker gets its own rows here")],
+                root_cause=split.share,
             )
         scaling = self.job.scaling.made_by if self.job.scaling is not None else None
         if scaling is not None and fixed(scaling.args.get("placement_strategy")) == "STRICT_PACK":

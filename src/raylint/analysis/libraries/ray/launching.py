@@ -16,6 +16,7 @@ from raylint.analysis.libraries.ray.search_space import (
     trial_config,
     tuned_config,
 )
+from raylint.analysis.libraries.ray.trainables import save_and_restore
 from raylint.analysis.libraries.ray.uncalled import adopt_uncalled_functions
 from raylint.analysis.machine.calls import unknown_arguments
 from raylint.analysis.machine.choices import MAX_OPTIONS
@@ -256,6 +257,7 @@ def _run_function(m: Machine, job: Job, function: Value, call: Call) -> None:
         for name, args in (("setup", Arguments([config], keywords)), ("step", Arguments())):
             if method := own_method(trainable, name):
                 m.call(method, args, call.site)
+        save_and_restore(m, job, trainable, call.site)
     elif _may_be_a_function(function) and job.has_its_own_loop:
         m.escape(m.call(function, unknown_arguments(), call.site))
         m.run.unseen.is_open = True

@@ -18,7 +18,7 @@ from raylint.analysis.trace.members import own_method
 from raylint.analysis.trace.provenance import ingredients
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.signatures import function_behind
-from raylint.analysis.trace.steps import Call, Iteration
+from raylint.analysis.trace.steps import Arguments, Call, Iteration
 from raylint.analysis.trace.values import (
     NO,
     NONE,
@@ -27,6 +27,7 @@ from raylint.analysis.trace.values import (
     How,
     Obj,
     Place,
+    Seq,
     Slot,
     Unknown,
     Value,
@@ -36,6 +37,7 @@ from raylint.analysis.trace.values import (
     made_by,
     options_of,
 )
+from raylint.knowledge.libraries.ray import BATCHES, SHARD
 from raylint.knowledge.libraries.torch import DISTRIBUTED_SAMPLER, LOADER, LOADER_CALLS
 from raylint.knowledge.library import under
 from raylint.knowledge.training import DEFAULT_SAMPLER, RANDOM_SPLIT
@@ -129,9 +131,27 @@ def _draws_its_rows(dataset: Value, samplers: list[Value]) -> bool:
     return "generator" not in used and any(word.startswith("rand") for word in used)
 
 
+def _fetch_from_a_stream(m: Machine, loader: Obj, site: Site) -> None:
+    """A dataset's own methods are worth their cost only if it holds one of Ray Data's streams."""
+    dataset = loader.slots.get("dataset")
+    if type(dataset) is not Obj or dataset.cls is None or is_iterable_dataset(dataset):
+        return
+    held = (each for value in dataset.slots.values() for each in options_of(value))
+    if not any(each.type_name in (SHARD, BATCHES) for each in held):
+        return
+    samplers = options_of(loader.slots.get("sampler"))
+    is_counted = all(each.type_name in (DEFAULT_SAMPLER, DISTRIBUTED_SAMPLER) for each in samplers)
+    is_counted = is_counted and not isinstance(loader.slots.get("batch_sampler"), Obj | Seq)
+    if is_counted and (length := own_method(dataset, "__len__")):
+        m.call(length, Arguments(), site)
+    if fetch := own_method(dataset, "__getitems__") or own_method(dataset, "__getitem__"):
+        m.call(fetch, Arguments([Unknown()]), site)
+
+
 def batch_of(m: Machine, source: Obj, site: Site) -> Value:
     """Begins a pass over a loader or over a shard's batches."""
     m.record(Iteration(site, m.path, m.context, source))
+    _fetch_from_a_stream(m, source, site)
     shard = source.slots.get(Slot.SOURCE)
     is_own = Slot.IS_SPLIT in shard.slots if type(shard) is Obj else is_sharded(m, source)
     if is_own and shard is not None:
