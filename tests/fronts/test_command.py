@@ -51,7 +51,7 @@ def test_version(project):
         ("check .", "leave out `check`"),
         ("--selct RAY301", "did you mean `--select`?"),
         ("--select report-on-some-rank", "did you mean `report-on-some-ranks`?"),
-        ("--ignore RAY9", "unknown rule `RAY9`"),
+        ("--ignore RAY99", "unknown rule `RAY99`"),
         ("--explain RAY999", "unknown rule"),
         ("--ray-version latest", 'such as "2.44"'),
         ("--train-api v3", "invalid choice"),
