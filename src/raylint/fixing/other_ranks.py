@@ -22,6 +22,7 @@ from raylint.analysis.trace.values import (
     How,
     Kind,
     Partial,
+    Slot,
     Unknown,
     Value,
     kind_of,
@@ -140,7 +141,9 @@ def _parts(value: Value) -> Sequence[Value]:
     """A change to `a.b` is one to `a`. A dict's entries are changed only where they are named."""
     is_attribute = type(value) is Unknown and value.how is How.ATTRIBUTE
     owner = value.inputs[:1] if type(value) is Unknown and is_attribute else ()
-    return [*owner, *(() if type(value) is Dict else held_by(value))]
+    changes = value.changes if type(value) is Unknown else None
+    later = options_of(changes.slots.get(Slot.SUCCESSOR)) if changes is not None else ()
+    return [*owner, *later, *(() if type(value) is Dict else held_by(value))]
 
 
 def _looked_up_in(value: Value) -> Sequence[Value]:
