@@ -78,6 +78,11 @@ def rests_on_a_default(*values: Value | None) -> bool:
     return any(not is_given for value in values for _, is_given in stated_places(value))
 
 
+def is_commanded(value: Value | None) -> bool:
+    """Whether a manifest's command decides it, with no default's help."""
+    return any(stated_places(value)) and not rests_on_a_default(value)
+
+
 def default_option(logic: Logic, value: Value, path: Formula) -> Value:
     """The option that is taken when nothing is overridden, if that is known."""
     for gate, option in value.options if type(value) is Choice else ():

@@ -73,6 +73,7 @@ from raylint.analysis.queries.configs import (
 )
 from raylint.analysis.queries.unseen import may_hide
 from raylint.analysis.syntax.scopes import parameters_of
+from raylint.analysis.trace.defaults import is_commanded
 from raylint.analysis.trace.logic import FALSE
 from raylint.analysis.trace.provenance import held_by, reachable
 from raylint.analysis.trace.runs import Job, Run, Side, with_jobs
@@ -125,7 +126,8 @@ class ResumeNeverHappens(Rule):
         if not limits or saving is None or self._may_resume(job, runs):
             return
         config, limit = limits[0]
-        written = f"{fixed(default_of(limit))}{'' if fixed(limit) else ' by default'}"
+        by_default = "" if fixed(limit) or is_commanded(limit) else " by default"
+        written = f"{fixed(default_of(limit))}{by_default}"
         self.report(
             config.call.site,
             f"max_failures is {written}, but nothing loads a checkpoint, so each retry starts "

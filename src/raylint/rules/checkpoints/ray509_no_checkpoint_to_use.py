@@ -58,6 +58,7 @@ from raylint.analysis.queries.cases import evaluations
 from raylint.analysis.queries.configs import reporter_of
 from raylint.analysis.queries.guards import is_tested
 from raylint.analysis.queries.reports import reports_of
+from raylint.analysis.trace.defaults import is_commanded
 from raylint.analysis.trace.runs import Job, Run, Side
 from raylint.analysis.trace.values import How, Unknown, Value, is_none, options_of
 from raylint.knowledge.known import KNOWN
@@ -138,7 +139,7 @@ def _is_within_try(site: Site) -> bool:
 
 
 def _is_fixed(strategy: Value | None) -> bool:
-    return type(strategy) is not Unknown
+    return type(strategy) is not Unknown or is_commanded(strategy)
 
 
 def _advice(worker: Run) -> tuple[str, list[Cause], Value | None]:

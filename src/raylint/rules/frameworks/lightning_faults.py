@@ -7,6 +7,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from raylint.analysis.queries.ranks import several_ranks_reach, with_several_workers
+from raylint.analysis.trace.defaults import is_commanded
 from raylint.analysis.trace.logic import FALSE, Formula
 from raylint.analysis.trace.runs import Job
 from raylint.analysis.trace.steps import Call
@@ -116,7 +117,8 @@ def _miscount(expected: int, job: Job, remedy: str) -> str | None:
     elif workers == expected:
         return None
     else:
-        has = counted(workers, "worker") + (" by default" if job.worker_count is None else "")
+        is_certain = job.worker_count is not None or is_commanded(job.workers)
+        has = counted(workers, "worker") + ("" if is_certain else " by default")
     is_more = type(workers) is int and expected > workers
     outcome = "part of the data is never read" if is_more else "the other ranks fail"
     return (

@@ -65,7 +65,7 @@ import libcst as cst
 from raylint.analysis.queries.cases import cases_of
 from raylint.analysis.queries.order import calls_before
 from raylint.analysis.queries.unseen import has_escaped, may_hide
-from raylint.analysis.trace.defaults import is_stated
+from raylint.analysis.trace.defaults import is_commanded, is_stated
 from raylint.analysis.trace.logic import Formula
 from raylint.analysis.trace.members import own_method
 from raylint.analysis.trace.runs import Side
@@ -140,7 +140,8 @@ class TransformersRayData(Rule):
         arguments = cases[0][1]
         if any(_may_change(earlier, arguments) for earlier in calls_before(self.run, call)):
             return
-        by_default = "" if all(type(each) is Const for each in steps) else " by default"
+        is_certain = all(type(each) is Const or is_commanded(each) for each in steps)
+        by_default = "" if is_certain else " by default"
         site = arguments.site if type(arguments) is Obj else None
         self.report(
             site or call.argument_site("train_dataset", 3) or call.site,

@@ -50,6 +50,7 @@ two wrappers, and where Ray's FSDP wrapper goes to a framework that is set up fo
 from raylint.analysis.queries.cases import cases_of
 from raylint.analysis.queries.ranks import with_several_workers
 from raylint.analysis.queries.unseen import has_escaped
+from raylint.analysis.trace.defaults import is_commanded
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import (
     NO,
@@ -122,9 +123,8 @@ class WrappedTwice(Rule):
             # Two settings that choose between the wrappers look as if both could hold.
             is_followed = logic.implies(with_several_workers(self.run, preparing), gate)
             if is_followed or logic.implies(path, gate):
-                by_default = (
-                    "" if type(chosen) is Const or not default_of(chosen) else " by default"
-                )
+                is_certain = type(chosen) is Const or is_commanded(chosen)
+                by_default = "" if is_certain or not default_of(chosen) else " by default"
                 self.report(
                     preparing.site,
                     f"prepare_model() wraps the model{by_default}, and {framework} then {outcome}; "

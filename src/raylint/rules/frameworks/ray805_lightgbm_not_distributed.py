@@ -70,7 +70,7 @@ import libcst as cst
 
 from raylint.analysis.queries.cases import cases_of
 from raylint.analysis.queries.ranks import lanes_reaching, with_several_workers
-from raylint.analysis.trace.defaults import is_stated
+from raylint.analysis.trace.defaults import is_commanded, is_stated
 from raylint.analysis.trace.logic import FALSE, LANES, Formula
 from raylint.analysis.trace.provenance import ingredients
 from raylint.analysis.trace.steps import Call
@@ -138,7 +138,9 @@ class LightgbmNotDistributed(Rule):
         if learners is not None:
             lacking.append("a tree_learner for split data")
             adding.insert(0, '"tree_learner": "data"')
-        is_fixed = params.is_fully_known and all(type(each) is Const for each in learners or ())
+        is_fixed = params.is_fully_known and all(
+            type(each) is Const or is_commanded(each) for each in learners or ()
+        )
         is_joined = self.job.call is not None and self.job.call.name.startswith(
             known.LIGHTGBM_TRAINER
         )

@@ -54,6 +54,7 @@ framework or starts other work.
 
 from functools import partial
 
+from raylint.analysis.trace.defaults import is_commanded
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import default_of, fixed
@@ -99,7 +100,7 @@ class IdleWorkerGpus(Rule):
 
     def _message(self, entry: GpuEntry, crash: Call | None) -> str:
         workers, gpus = fixed(default_of(self.job.workers)), entry.gpus
-        reserves = f"reserves {gpus:g} GPUs{'' if entry.is_fixed else ' by default'}"
+        reserves = f"reserves {gpus:g} GPUs{_by_default(entry)}"
         if type(workers) is int:
             who = f"each of {workers} workers" if workers > 1 else "the worker"
             idle = f"{counted(workers * (gpus - 1), 'GPU')} will sit idle"
@@ -124,9 +125,13 @@ class IdleTrialGpus(Rule):
             return
         self.report(
             entry.site,
-            f"each trial reserves {entry.gpus:g} GPUs{'' if entry.is_fixed else ' by default'} but "
+            f"each trial reserves {entry.gpus:g} GPUs{_by_default(entry)} but "
             "uses 1, so the rest will sit idle; reserve 1, which lets more trials run at once",
             causes=[(move.site, "this uses the trial's first GPU only")],
             root_cause=self.job,
             rests_on=[entry.value],
         )
+
+
+def _by_default(entry: GpuEntry) -> str:
+    return "" if entry.is_fixed or is_commanded(entry.value) else " by default"
