@@ -13,7 +13,8 @@ demo: $(VENV)/.raylint
 	$(BIN)/raylint --exit-zero --diff examples
 
 test: $(VENV)/.dev $(VENV)/.proofs
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto -m 'not ray'
+	$(BIN)/pytest -m ray
 
 # All tests but those on real Ray. It installs neither Ray nor torch.
 quick: $(VENV)/.dev

@@ -22,6 +22,7 @@ from raylint.analysis.trace.gaps import Gap, Unseen, Why
 from raylint.analysis.trace.logic import RANDOM
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Arguments, Call
+from raylint.analysis.trace.tags import How, Slot
 from raylint.analysis.trace.values import (
     NONE,
     Api,
@@ -29,11 +30,9 @@ from raylint.analysis.trace.values import (
     Const,
     Dict,
     Function,
-    How,
     Kind,
     Obj,
     Partial,
-    Slot,
     Unknown,
     Value,
     fixed,

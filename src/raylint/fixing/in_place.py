@@ -11,7 +11,8 @@ from raylint.analysis.trace.logic import TRUE
 from raylint.analysis.trace.provenance import reachable
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call, Operation
-from raylint.analysis.trace.values import How, Unknown, Value, exact_items
+from raylint.analysis.trace.tags import How
+from raylint.analysis.trace.values import Unknown, Value, exact_items
 from raylint.knowledge.libraries.torch import TORCH_COLLECTIVES
 from raylint.knowledge.library import words
 from raylint.source.parsing import Site

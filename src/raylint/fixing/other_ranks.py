@@ -13,16 +13,15 @@ from raylint.analysis.trace.logic import MAY_DIFFER, RANK
 from raylint.analysis.trace.provenance import held_by, history, reachable
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call, Frame
+from raylint.analysis.trace.tags import How, Slot
 from raylint.analysis.trace.values import (
     Api,
     Choice,
     Const,
     Dict,
     Function,
-    How,
     Kind,
     Partial,
-    Slot,
     Unknown,
     Value,
     kind_of,

@@ -31,12 +31,9 @@ OUTRANKS = {
 """Where two rules describe one mistake, the first speaks, whatever is selected or suppressed."""
 
 RUNS_TO_THE_END = frozenset(
-    {"RAY002", "RAY107", "RAY201", "RAY401", "RAY402", "RAY403", "RAY405", "RAY406", "RAY407"}
-    | {"RAY111", "RAY207"}
-    | {"RAY805", "RAY903"}
-    | {"RAY408", "RAY409", "RAY411", "RAY412", "RAY413"}
-    | {"RAY501", "RAY506", "RAY603", "RAY607", NOT_CHECKED}
-    | {"RAY508", "RAY510", "RAY513", "RAY610"}
+    {"RAY002", "RAY107", "RAY111", "RAY201", "RAY207", "RAY401", "RAY402", "RAY403", "RAY405"}
+    | {"RAY406", "RAY407", "RAY408", "RAY409", "RAY411", "RAY412", "RAY413", "RAY501", "RAY506"}
+    | {"RAY508", "RAY510", "RAY513", "RAY603", "RAY607", "RAY610", "RAY805", "RAY903", NOT_CHECKED}
 )
 """The rules whose hazard is neither a crash nor a hang. A fix may uncover one of these."""
 

@@ -8,13 +8,13 @@ from raylint.analysis.outside.registry import ATTRIBUTES, SYNC_TESTS, models
 from raylint.analysis.trace.managers import is_held_back
 from raylint.analysis.trace.networks import is_module
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.tags import Slot
 from raylint.analysis.trace.values import (
     NO,
     NONE,
     Device,
     Obj,
     Place,
-    Slot,
     Unknown,
     Value,
     fixed,

@@ -8,7 +8,8 @@ from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import models
 from raylint.analysis.outside.results import opaque_result
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import Const, How, Value, fixed, is_none, made_by
+from raylint.analysis.trace.tags import How
+from raylint.analysis.trace.values import Const, Value, fixed, is_none, made_by
 from raylint.knowledge.libraries.evaluate import METRIC_LOADERS, RESULT_KEYS
 
 

@@ -15,15 +15,14 @@ from raylint.analysis.outside.registry import SYNC_TESTS, models
 from raylint.analysis.syntax.scopes import words_in
 from raylint.analysis.trace.managers import is_held_back
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.tags import How, Slot
 from raylint.analysis.trace.values import (
     NONE,
     REST,
     Dict,
     Function,
-    How,
     Kind,
     Obj,
-    Slot,
     Unknown,
     Value,
     fixed,

@@ -10,14 +10,13 @@ from raylint.analysis.outside.hooks import callbacks_of, each_listed, new_traine
 from raylint.analysis.outside.registry import SYNC_TESTS, models
 from raylint.analysis.trace.signatures import function_behind
 from raylint.analysis.trace.steps import Arguments, Call
+from raylint.analysis.trace.tags import How, Slot
 from raylint.analysis.trace.values import (
     NONE,
     REST,
     Const,
     Function,
-    How,
     Obj,
-    Slot,
     Unknown,
     Value,
     default_of,

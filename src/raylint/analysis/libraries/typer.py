@@ -6,7 +6,8 @@ from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import models
 from raylint.analysis.outside.results import stamped
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import How, Unknown, Value, default_of
+from raylint.analysis.trace.tags import How
+from raylint.analysis.trace.values import Unknown, Value, default_of
 
 
 @models("typer.Option", "typer.Argument")

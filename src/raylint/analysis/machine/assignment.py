@@ -11,12 +11,12 @@ from raylint.analysis.machine.import_path import extend_import_path
 from raylint.analysis.machine.names import bind
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.trace.members import tuple_fields
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     MISSING,
     NONE,
     Const,
     Dict,
-    How,
     Unknown,
     Value,
     exact_items,

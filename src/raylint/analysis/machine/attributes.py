@@ -11,6 +11,7 @@ from raylint.analysis.machine.state import Machine
 from raylint.analysis.trace.logic import DIVERGENT, MAY_DIFFER
 from raylint.analysis.trace.members import bound, class_member, own_method, tuple_fields
 from raylint.analysis.trace.steps import Arguments, Read
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     MISSING,
     NAMESPACE,
@@ -23,7 +24,6 @@ from raylint.analysis.trace.values import (
     Dict,
     Function,
     Holder,
-    How,
     Kind,
     Module,
     Obj,

@@ -19,6 +19,7 @@ from raylint.analysis.trace.members import own_method
 from raylint.analysis.trace.provenance import merged_into, reachable
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Arguments, Call, Frame
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     MISSING,
     NONE,
@@ -27,7 +28,6 @@ from raylint.analysis.trace.values import (
     Class,
     Const,
     Function,
-    How,
     Obj,
     Partial,
     Scope,

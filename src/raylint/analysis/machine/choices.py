@@ -22,6 +22,7 @@ from raylint.analysis.trace.logic import (
     Variance,
 )
 from raylint.analysis.trace.provenance import inputs_of
+from raylint.analysis.trace.tags import How, Slot
 from raylint.analysis.trace.values import (
     MISSING,
     NO,
@@ -30,11 +31,9 @@ from raylint.analysis.trace.values import (
     Const,
     Function,
     Holder,
-    How,
     Kind,
     Obj,
     Partial,
-    Slot,
     Unknown,
     Value,
     content_term,

@@ -9,7 +9,8 @@ from functools import cached_property
 from raylint.analysis.syntax.scopes import parameters_of
 from raylint.analysis.trace.defaults import is_stated, stated_at
 from raylint.analysis.trace.gaps import Gap, Why
-from raylint.analysis.trace.values import Function, How, Unknown, fixed
+from raylint.analysis.trace.tags import How
+from raylint.analysis.trace.values import Function, Unknown, fixed
 from raylint.findings import Span
 from raylint.knowledge.versions import Target, uses_v2
 from raylint.project.manifests import Command

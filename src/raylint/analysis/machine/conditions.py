@@ -18,6 +18,7 @@ from raylint.analysis.trace.logic import (
     Formula,
     Variance,
 )
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     MISSING,
     REST,
@@ -25,7 +26,6 @@ from raylint.analysis.trace.values import (
     Choice,
     Const,
     Dict,
-    How,
     Kind,
     Obj,
     Seq,

@@ -9,6 +9,7 @@ from raylint.analysis.trace.defaults import doubted
 from raylint.analysis.trace.logic import FALSE, PER_PASS
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.steps import MissingKey
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     MISSING,
     REST,
@@ -16,7 +17,6 @@ from raylint.analysis.trace.values import (
     Const,
     Dict,
     Holder,
-    How,
     Obj,
     Seq,
     Text,

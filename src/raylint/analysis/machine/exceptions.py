@@ -13,7 +13,8 @@ from raylint.analysis.machine.state import Machine
 from raylint.analysis.trace.logic import DIVERGENT, FALSE
 from raylint.analysis.trace.members import own_method
 from raylint.analysis.trace.steps import Arguments, Frame
-from raylint.analysis.trace.values import NONE, Function, Obj, Slot, Unknown, Value, made_by
+from raylint.analysis.trace.tags import Slot
+from raylint.analysis.trace.values import NONE, Function, Obj, Unknown, Value, made_by
 from raylint.source.parsing import Site
 from raylint.source.tree import dotted_name
 

@@ -21,11 +21,11 @@ from raylint.analysis.machine.operators import binary, computed_from, fold, join
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.trace.logic import DATA, TRUE
 from raylint.analysis.trace.steps import Arguments, Operation
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     MISSING,
     NONE,
     Const,
-    How,
     Kind,
     Scope,
     Seq,

@@ -12,6 +12,7 @@ from raylint.analysis.trace.logic import FALSE, RANK, Formula
 from raylint.analysis.trace.provenance import held_by, reachable
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Write
+from raylint.analysis.trace.tags import Slot
 from raylint.analysis.trace.values import (
     MISSING,
     NAMESPACE,
@@ -22,7 +23,6 @@ from raylint.analysis.trace.values import (
     Holder,
     Scope,
     Seq,
-    Slot,
     Unknown,
     Value,
     is_other_settings,

@@ -10,6 +10,7 @@ from raylint.analysis.machine.containers import key_value
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.trace.logic import DIVERGENT, FALSE, MAY_DIFFER, PER_PASS, TRUE, Formula
 from raylint.analysis.trace.steps import Loop
+from raylint.analysis.trace.tags import How, Slot
 from raylint.analysis.trace.values import (
     MISSING,
     REST,
@@ -17,9 +18,7 @@ from raylint.analysis.trace.values import (
     Const,
     Dict,
     Holder,
-    How,
     Seq,
-    Slot,
     Text,
     Unknown,
     Value,

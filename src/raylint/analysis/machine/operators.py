@@ -14,12 +14,12 @@ from raylint.analysis.trace.logic import RANK_TRACE, WITHIN_NODE, WORLD_SIZE
 from raylint.analysis.trace.paths import leading_text
 from raylint.analysis.trace.provenance import inputs_of
 from raylint.analysis.trace.steps import Operation
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     Choice,
     Const,
     Device,
     Dict,
-    How,
     Kind,
     Place,
     Seq,

@@ -26,15 +26,8 @@ from raylint.analysis.trace.steps import (
     Frame,
     Sync,
 )
-from raylint.analysis.trace.values import (
-    Function,
-    Holder,
-    How,
-    Scope,
-    Unknown,
-    Value,
-    next_serial,
-)
+from raylint.analysis.trace.tags import How
+from raylint.analysis.trace.values import Function, Holder, Scope, Unknown, Value, next_serial
 from raylint.source.parsing import Site
 
 

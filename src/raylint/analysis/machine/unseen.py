@@ -15,13 +15,13 @@ from raylint.analysis.trace.logic import LOCAL, RANK_TRACE
 from raylint.analysis.trace.members import home_of
 from raylint.analysis.trace.provenance import held_by
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     Api,
     Class,
     Const,
     Dict,
     Function,
-    How,
     Imported,
     Module,
     Obj,

@@ -11,10 +11,10 @@ from raylint.analysis.trace.defaults import default_option, stated_at, with_defa
 from raylint.analysis.trace.gaps import Gap, Why
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     REST,
     Dict,
-    How,
     Text,
     Unknown,
     Value,

@@ -17,17 +17,16 @@ from raylint.analysis.trace.members import class_member, own_method
 from raylint.analysis.trace.provenance import inputs_of, reachable
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Arguments, Call
+from raylint.analysis.trace.tags import How, Slot
 from raylint.analysis.trace.values import (
     MISSING,
     NONE,
     Choice,
     Const,
     Function,
-    How,
     Obj,
     Partial,
     Seq,
-    Slot,
     Unknown,
     Value,
 )

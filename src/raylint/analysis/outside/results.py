@@ -5,7 +5,8 @@ from __future__ import annotations
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.trace.logic import LOCAL, RANDOM, RANK_TRACE, RECEIVED
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import How, Obj, Unknown, Value
+from raylint.analysis.trace.tags import How
+from raylint.analysis.trace.values import Obj, Unknown, Value
 
 _LONGEST_TYPE_NAME = 160
 

@@ -6,13 +6,12 @@ from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import SYNC_TESTS
 from raylint.analysis.trace.logic import RECEIVED, TRUE, Formula
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.tags import How, Slot
 from raylint.analysis.trace.values import (
     MISSING,
     REST,
     Holder,
-    How,
     Seq,
-    Slot,
     Unknown,
     Value,
     options_of,

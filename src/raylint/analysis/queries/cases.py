@@ -11,7 +11,8 @@ from raylint.analysis.trace.logic import FALSE, Formula
 from raylint.analysis.trace.provenance import inputs_of, reachable
 from raylint.analysis.trace.runs import Run, once_per_run
 from raylint.analysis.trace.steps import Frame
-from raylint.analysis.trace.values import MISSING, Choice, How, Unknown, Value
+from raylint.analysis.trace.tags import How
+from raylint.analysis.trace.values import MISSING, Choice, Unknown, Value
 
 
 def cases_of(run: Run, value: Value | None, path: Formula) -> list[tuple[Formula, Value]]:

@@ -10,7 +10,8 @@ from typing import Any
 from raylint.analysis.trace.logic import TRUE, Formula, Logic
 from raylint.analysis.trace.paths import leading_text
 from raylint.analysis.trace.provenance import history
-from raylint.analysis.trace.values import Choice, Const, How, Text, Unknown, Value, default_of
+from raylint.analysis.trace.tags import How
+from raylint.analysis.trace.values import Choice, Const, Text, Unknown, Value, default_of
 from raylint.findings import Span
 from raylint.source.parsing import Site
 

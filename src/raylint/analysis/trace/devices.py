@@ -8,12 +8,12 @@ from raylint.analysis.trace.logic import RANK_TRACE, Formula
 from raylint.analysis.trace.paths import known_text, leading_text
 from raylint.analysis.trace.runs import Run, Side
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.tags import Slot
 from raylint.analysis.trace.values import (
     Device,
     Kind,
     Obj,
     Place,
-    Slot,
     Unknown,
     Value,
     fixed,

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from raylint.analysis.trace.values import YES, Obj, Slot, Value, fixed, options_of
+from raylint.analysis.trace.tags import Slot
+from raylint.analysis.trace.values import YES, Obj, Value, fixed, options_of
 from raylint.knowledge.libraries.torch import DISTRIBUTED_SAMPLER
 from raylint.knowledge.training import SEQUENTIAL_SAMPLER
 

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 
 from raylint.analysis.trace.logic import TRUE, Formula, Logic
 from raylint.analysis.trace.steps import Context
-from raylint.analysis.trace.values import Choice, Obj, Seq, Slot, Value, options_of
+from raylint.analysis.trace.tags import Slot
+from raylint.analysis.trace.values import Choice, Obj, Seq, Value, options_of
 from raylint.knowledge.known import KNOWN
 
 

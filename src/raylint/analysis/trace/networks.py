@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from raylint.analysis.trace.provenance import inputs_of, reachable
 from raylint.analysis.trace.steps import Arguments
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     REST,
     Choice,
     Dict,
     Holder,
-    How,
     Obj,
     Seq,
     Unknown,

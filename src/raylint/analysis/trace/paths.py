@@ -4,17 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from raylint.analysis.trace.values import (
-    NONE,
-    Const,
-    Obj,
-    Slot,
-    Text,
-    Value,
-    fixed,
-    made_by,
-    options_of,
-)
+from raylint.analysis.trace.tags import Slot
+from raylint.analysis.trace.values import NONE, Const, Obj, Text, Value, fixed, made_by, options_of
 from raylint.knowledge.checkpoints import SPECIAL_FOLDERS
 from raylint.knowledge.libraries.python import PATH_RESOLVERS, TEMPORARY_DIRECTORY
 

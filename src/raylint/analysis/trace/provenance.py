@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     Choice,
     Dict,
-    How,
     Obj,
     Partial,
     Seq,

@@ -10,7 +10,8 @@ from raylint.analysis.queries.configs import Config, class_name, configs_at, is_
 from raylint.analysis.trace.defaults import is_stated
 from raylint.analysis.trace.logic import FALSE, Formula
 from raylint.analysis.trace.runs import Job, Program, Run
-from raylint.analysis.trace.values import How, Unknown, Value, default_of, fixed, is_none
+from raylint.analysis.trace.tags import How
+from raylint.analysis.trace.values import Unknown, Value, default_of, fixed, is_none
 from raylint.knowledge.checkpoints import SCORE_ATTRIBUTE, SCORE_ORDER
 from raylint.rules.checkpoints.origins import job_of_result, result_member
 

@@ -13,7 +13,8 @@ from raylint.analysis.trace.paths import start_of
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Run, once_per_run
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import How, Slot, Text, Value, options_of
+from raylint.analysis.trace.tags import How, Slot
+from raylint.analysis.trace.values import Text, Value, options_of
 from raylint.rules.checkpoints.folders import file_writes, name_within, readable, spelling
 
 _SHARDS = re.compile(r"fsdp|fully_?shard|deepspeed|parallelize|pipelin|megatron", re.IGNORECASE)

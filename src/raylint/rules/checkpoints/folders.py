@@ -16,11 +16,11 @@ from raylint.analysis.trace.paths import is_absolute_folder, start_of
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Run, once_per_run
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     Api,
     Choice,
     Const,
-    How,
     Obj,
     Text,
     Unknown,

@@ -10,11 +10,11 @@ from raylint.analysis.queries.reports import reports_of
 from raylint.analysis.trace.logic import WORLD_SIZE
 from raylint.analysis.trace.provenance import history, inputs_of
 from raylint.analysis.trace.runs import Run
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     NONE,
     Choice,
     Dict,
-    How,
     Seq,
     Unknown,
     Value,

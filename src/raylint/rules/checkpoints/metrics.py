@@ -12,10 +12,10 @@ from raylint.analysis.trace.logic import Formula
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Frame
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     REST,
     Dict,
-    How,
     Kind,
     Obj,
     Seq,

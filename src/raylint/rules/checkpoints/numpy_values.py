@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     REST,
     Const,
-    How,
     Kind,
     Seq,
     Unknown,

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from raylint.analysis.trace.runs import Job, Program
-from raylint.analysis.trace.values import How, Unknown, Value, made_by
+from raylint.analysis.trace.tags import How
+from raylint.analysis.trace.values import Unknown, Value, made_by
 from raylint.knowledge.checkpoints import CHECKPOINT_MAKERS, CHECKPOINT_MEMBERS, EARLIER_RESULT
 from raylint.rules.checkpoints.results import is_result_of
 

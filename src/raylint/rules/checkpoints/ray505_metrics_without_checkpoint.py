@@ -60,7 +60,8 @@ from raylint.analysis.queries.reports import (
 )
 from raylint.analysis.trace.runs import Job, Run, Side
 from raylint.analysis.trace.steps import Call, Report
-from raylint.analysis.trace.values import How, Unknown, Value, fixed, is_none
+from raylint.analysis.trace.tags import How
+from raylint.analysis.trace.values import Unknown, Value, fixed, is_none
 from raylint.knowledge.checkpoints import AUTOMATIC_METRICS
 from raylint.rules.base import Rule
 from raylint.rules.checkpoints.results import job_whose_metrics, unguarded_metrics_reads

@@ -60,7 +60,8 @@ from raylint.analysis.queries.guards import is_tested
 from raylint.analysis.queries.reports import reports_of
 from raylint.analysis.trace.defaults import is_commanded
 from raylint.analysis.trace.runs import Job, Run, Side
-from raylint.analysis.trace.values import How, Unknown, Value, is_none, options_of
+from raylint.analysis.trace.tags import How
+from raylint.analysis.trace.values import Unknown, Value, is_none, options_of
 from raylint.knowledge.known import KNOWN
 from raylint.rules.base import Cause, Rule
 from raylint.rules.checkpoints.origins import result_member

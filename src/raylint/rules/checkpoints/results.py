@@ -10,12 +10,8 @@ from raylint.analysis.queries.cases import evaluations
 from raylint.analysis.queries.guards import is_tested
 from raylint.analysis.trace.runs import Job, Run
 from raylint.analysis.trace.steps import Read
-from raylint.analysis.trace.values import (
-    How,
-    Unknown,
-    Value,
-    options_of,
-)
+from raylint.analysis.trace.tags import How
+from raylint.analysis.trace.values import Unknown, Value, options_of
 from raylint.knowledge.libraries.ray import RESULT
 from raylint.source.parsing import Site
 

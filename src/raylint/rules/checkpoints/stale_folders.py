@@ -21,7 +21,8 @@ from raylint.analysis.trace.paths import (
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import NONE, Slot, Value, made_by, options_of
+from raylint.analysis.trace.tags import Slot
+from raylint.analysis.trace.values import NONE, Value, made_by, options_of
 from raylint.knowledge import checkpoints as known
 from raylint.knowledge.libraries.python import TEMPORARY_DIRECTORY
 from raylint.knowledge.libraries.ray import REPORT_CALL

@@ -11,7 +11,8 @@ from raylint.analysis.queries.reports import reported_folders
 from raylint.analysis.trace.paths import closer_of, temporary_directories
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call, Frame, Report
-from raylint.analysis.trace.values import Obj, Slot
+from raylint.analysis.trace.tags import Slot
+from raylint.analysis.trace.values import Obj
 from raylint.knowledge.checkpoints import WAITS_FOR_UPLOADS
 from raylint.source.tree import walk
 

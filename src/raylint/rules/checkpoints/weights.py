@@ -15,14 +15,13 @@ from raylint.analysis.trace.paths import start_of
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Job, Run, once_per_run
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.tags import How, Slot
 from raylint.analysis.trace.values import (
     REST,
     Const,
     Dict,
-    How,
     Obj,
     Seq,
-    Slot,
     Unknown,
     Value,
     is_none,

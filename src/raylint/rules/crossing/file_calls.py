@@ -9,17 +9,8 @@ import libcst as cst
 from raylint.analysis.trace.networks import is_module
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import (
-    NO,
-    Dict,
-    How,
-    Seq,
-    Unknown,
-    Value,
-    fixed,
-    is_none,
-    made_by,
-)
+from raylint.analysis.trace.tags import How
+from raylint.analysis.trace.values import NO, Dict, Seq, Unknown, Value, fixed, is_none, made_by
 from raylint.knowledge import processes as known
 from raylint.knowledge.checkpoints import REPORTING_CALLBACK, WEIGHT_SAVERS
 from raylint.knowledge.gpus import STARTS_OTHER_CODE

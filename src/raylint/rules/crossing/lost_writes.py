@@ -11,6 +11,7 @@ from raylint.analysis.queries.order import steps_after
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Job, Run
 from raylint.analysis.trace.steps import Call, Load, Step, Write
+from raylint.analysis.trace.tags import Slot
 from raylint.analysis.trace.values import (
     MISSING,
     REST,
@@ -19,7 +20,6 @@ from raylint.analysis.trace.values import (
     Function,
     Holder,
     Seq,
-    Slot,
     Unknown,
     Value,
     fixed,

@@ -12,7 +12,8 @@ from raylint.analysis.trace.devices import MOVES, destination, is_move
 from raylint.analysis.trace.networks import submodules
 from raylint.analysis.trace.runs import Capture, Job, Run
 from raylint.analysis.trace.steps import Call, Frame
-from raylint.analysis.trace.values import NONE, How, Kind, Obj, Place, Unknown, Value, options_of
+from raylint.analysis.trace.tags import How
+from raylint.analysis.trace.values import NONE, Kind, Obj, Place, Unknown, Value, options_of
 from raylint.source.parsing import Site
 
 

@@ -16,9 +16,9 @@ from raylint.analysis.trace.paths import is_absolute_folder, leading_text, start
 from raylint.analysis.trace.provenance import inputs_of, reachable
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call, Report
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     Const,
-    How,
     Obj,
     Text,
     Unknown,

@@ -10,7 +10,8 @@ from raylint.analysis.trace.members import has_custom_pickling
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Capture, Job, Run
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import Const, Function, Obj, Seq, Slot, Value, fixed, options_of
+from raylint.analysis.trace.tags import Slot
+from raylint.analysis.trace.values import Const, Function, Obj, Seq, Value, fixed, options_of
 from raylint.knowledge import pickling
 from raylint.knowledge.known import KNOWN
 from raylint.source.parsing import Site

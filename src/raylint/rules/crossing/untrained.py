@@ -12,7 +12,8 @@ from raylint.analysis.trace.networks import is_module, submodules
 from raylint.analysis.trace.provenance import ingredients
 from raylint.analysis.trace.runs import Job, Run
 from raylint.analysis.trace.steps import Call, Load, Step
-from raylint.analysis.trace.values import Obj, Slot, Value, options_of
+from raylint.analysis.trace.tags import Slot
+from raylint.analysis.trace.values import Obj, Value, options_of
 from raylint.knowledge.known import KNOWN
 from raylint.rules.crossing.lost_writes import accesses_of
 

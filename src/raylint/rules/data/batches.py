@@ -12,9 +12,9 @@ from raylint.analysis.trace.members import own_method
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call, Frame
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     Dict,
-    How,
     Obj,
     Unknown,
     Value,

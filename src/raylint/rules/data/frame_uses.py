@@ -10,7 +10,8 @@ from raylint.analysis.queries.cases import evaluations
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Step
-from raylint.analysis.trace.values import How, Seq, Unknown, Value, fixed, options_of
+from raylint.analysis.trace.tags import How
+from raylint.analysis.trace.values import Seq, Unknown, Value, fixed, options_of
 from raylint.knowledge import ray_data as known
 from raylint.knowledge.library import words
 from raylint.rules.data.batches import batch_behind

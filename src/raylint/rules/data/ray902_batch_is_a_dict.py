@@ -50,8 +50,10 @@ from functools import partial
 import libcst as cst
 
 from raylint.analysis.queries.cases import alternatives
+from raylint.analysis.trace.defaults import rests_on_a_default
 from raylint.analysis.trace.runs import Side
-from raylint.analysis.trace.values import Const, How, Unknown, Value, fixed
+from raylint.analysis.trace.tags import How
+from raylint.analysis.trace.values import Unknown, Value, fixed
 from raylint.fixing.effects import quoted_code
 from raylint.knowledge import ray_data as known
 from raylint.rules.base import Rule
@@ -166,7 +168,7 @@ class BatchIsADict(Rule):
         elif batch.value not in self._reported:
             self._reported.add(batch.value)
             chosen = giver.args.get("batch_format")
-            by_default = "" if chosen is None or type(chosen) is Const else " by default"
+            by_default = " by default" if chosen and rests_on_a_default(chosen) else ""
             as_table = next(frame_uses.table_uses(self.run, batch.value), None)
             name, kind = ("pyarrow", "an Arrow table") if as_table else ("pandas", "a DataFrame")
             is_fixable = giver.name in known.BATCH_MAPS and as_table is None

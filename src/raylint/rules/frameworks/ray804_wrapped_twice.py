@@ -52,11 +52,11 @@ from raylint.analysis.queries.ranks import with_several_workers
 from raylint.analysis.queries.unseen import has_escaped
 from raylint.analysis.trace.defaults import is_commanded
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.tags import Slot
 from raylint.analysis.trace.values import (
     NO,
     Const,
     Obj,
-    Slot,
     Value,
     default_of,
     fixed,

@@ -74,17 +74,8 @@ from raylint.analysis.trace.defaults import is_commanded, is_stated
 from raylint.analysis.trace.logic import FALSE, LANES, Formula
 from raylint.analysis.trace.provenance import ingredients
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import (
-    Const,
-    Dict,
-    How,
-    Obj,
-    Slot,
-    Unknown,
-    Value,
-    default_of,
-    fixed,
-)
+from raylint.analysis.trace.tags import How, Slot
+from raylint.analysis.trace.values import Const, Dict, Obj, Unknown, Value, default_of, fixed
 from raylint.findings import Fix
 from raylint.fixing.editor import CannotFix, Editor
 from raylint.fixing.imports import name_for

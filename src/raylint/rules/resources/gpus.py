@@ -22,13 +22,13 @@ from raylint.analysis.trace.logic import FALSE, LANES, RANK
 from raylint.analysis.trace.paths import leading_text
 from raylint.analysis.trace.runs import Job, Run
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     NONE,
     YES,
     Choice,
     Device,
     Dict,
-    How,
     Kind,
     Obj,
     Place,

@@ -12,6 +12,7 @@ from raylint.analysis.trace.members import class_member
 from raylint.analysis.trace.networks import models_behind, submodules
 from raylint.analysis.trace.runs import Job, Run
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.tags import Slot
 from raylint.analysis.trace.values import (
     NONE,
     YES,
@@ -19,7 +20,6 @@ from raylint.analysis.trace.values import (
     Dict,
     Obj,
     Place,
-    Slot,
     Value,
     default_of,
     fixed,

@@ -21,12 +21,12 @@ from raylint.analysis.trace.networks import is_module
 from raylint.analysis.trace.provenance import history, inputs_of, reachable
 from raylint.analysis.trace.runs import Job, Run
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     NONE,
     Const,
     Device,
     Dict,
-    How,
     Kind,
     Obj,
     Place,

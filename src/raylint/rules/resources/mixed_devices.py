@@ -14,17 +14,8 @@ from raylint.analysis.trace.networks import submodules
 from raylint.analysis.trace.provenance import history, inputs_of, reachable
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call, Operation, Read, Step
-from raylint.analysis.trace.values import (
-    How,
-    Obj,
-    Place,
-    Seq,
-    Slot,
-    Unknown,
-    Value,
-    fixed,
-    options_of,
-)
+from raylint.analysis.trace.tags import How, Slot
+from raylint.analysis.trace.values import Obj, Place, Seq, Unknown, Value, fixed, options_of
 from raylint.knowledge import gpus
 from raylint.knowledge.libraries.ray import PREPARE_MODEL
 from raylint.knowledge.libraries.torch import DDP

@@ -11,9 +11,9 @@ from raylint.analysis.trace.devices import MOVES
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Arguments, Call, Operation, Step
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     Function,
-    How,
     Kind,
     Obj,
     Place,

@@ -16,15 +16,14 @@ from raylint.analysis.trace.logic import RANK, RANK_TRACE
 from raylint.analysis.trace.provenance import history, ingredients
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call, Iteration, Loop
+from raylint.analysis.trace.tags import How, Slot
 from raylint.analysis.trace.values import (
     NONE,
     Const,
     Function,
-    How,
     Kind,
     Obj,
     Seq,
-    Slot,
     Unknown,
     Value,
     fixed,

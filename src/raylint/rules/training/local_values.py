@@ -9,11 +9,11 @@ from raylint.analysis.trace.logic import DATA
 from raylint.analysis.trace.provenance import history, inputs_of, reachable
 from raylint.analysis.trace.runs import Run, once_per_run
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     REST,
     Api,
     Dict,
-    How,
     Kind,
     Seq,
     Unknown,

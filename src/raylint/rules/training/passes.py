@@ -9,7 +9,8 @@ from raylint.analysis.trace.loaders import viewed
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Run, once_per_run
 from raylint.analysis.trace.steps import Call, Loop, Step
-from raylint.analysis.trace.values import How, Unknown, Value
+from raylint.analysis.trace.tags import How
+from raylint.analysis.trace.values import Unknown, Value
 from raylint.knowledge.libraries.ray import BATCHES
 from raylint.knowledge.libraries.torch import LOADER
 from raylint.knowledge.training import BACKWARD_FUNCTIONS

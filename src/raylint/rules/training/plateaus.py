@@ -8,9 +8,9 @@ from raylint.analysis.trace.members import own_method
 from raylint.analysis.trace.provenance import history, ingredients
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import REPORT, Call, Sync
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     Dict,
-    How,
     Obj,
     Unknown,
     Value,

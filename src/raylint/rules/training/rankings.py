@@ -11,7 +11,8 @@ from raylint.analysis.trace.logic import Formula
 from raylint.analysis.trace.provenance import history, ingredients
 from raylint.analysis.trace.runs import Job, Run
 from raylint.analysis.trace.steps import Report
-from raylint.analysis.trace.values import Dict, How, Unknown, Value, default_of, fixed, options_of
+from raylint.analysis.trace.tags import How
+from raylint.analysis.trace.values import Dict, Unknown, Value, default_of, fixed, options_of
 from raylint.source.parsing import Site
 
 _FORWARDING_CALLBACK = "ray.tune.TuneReportCallback()"

@@ -56,12 +56,11 @@ from raylint.analysis.queries.ranks import with_several_workers
 from raylint.analysis.trace.loaders import is_iterable_dataset
 from raylint.analysis.trace.logic import Formula
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.tags import How, Slot
 from raylint.analysis.trace.values import (
     YES,
-    How,
     Obj,
     Seq,
-    Slot,
     Unknown,
     Value,
     default_of,

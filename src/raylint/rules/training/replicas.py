@@ -14,16 +14,8 @@ from raylint.analysis.trace.networks import is_module, models_behind, submodules
 from raylint.analysis.trace.provenance import history, ingredients, inputs_of
 from raylint.analysis.trace.runs import Run, once_per_run
 from raylint.analysis.trace.steps import Call, Step
-from raylint.analysis.trace.values import (
-    Api,
-    Const,
-    How,
-    Obj,
-    Slot,
-    Unknown,
-    Value,
-    options_of,
-)
+from raylint.analysis.trace.tags import How, Slot
+from raylint.analysis.trace.values import Api, Const, Obj, Unknown, Value, options_of
 from raylint.knowledge import training as known
 from raylint.knowledge.known import READERS
 from raylint.knowledge.libraries.ray import PREPARE_MODEL

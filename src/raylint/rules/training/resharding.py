@@ -13,12 +13,12 @@ from raylint.analysis.trace.logic import RANK_TRACE, WITHIN_NODE, WORLD_SIZE, Fo
 from raylint.analysis.trace.members import own_method
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call, Step
+from raylint.analysis.trace.tags import Slot
 from raylint.analysis.trace.values import (
     NONE,
     YES,
     Const,
     Obj,
-    Slot,
     Value,
     default_of,
     fixed,

@@ -10,12 +10,11 @@ from raylint.analysis.trace.members import own_method
 from raylint.analysis.trace.provenance import history, inputs_of, reachable
 from raylint.analysis.trace.signatures import function_behind
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.tags import How, Slot
 from raylint.analysis.trace.values import (
     NONE,
-    How,
     Kind,
     Obj,
-    Slot,
     Text,
     Unknown,
     Value,

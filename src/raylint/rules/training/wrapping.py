@@ -11,15 +11,8 @@ from raylint.analysis.trace.members import class_member
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.steps import Call, Read
-from raylint.analysis.trace.values import (
-    Choice,
-    Obj,
-    Slot,
-    Value,
-    fixed,
-    made_by,
-    options_of,
-)
+from raylint.analysis.trace.tags import Slot
+from raylint.analysis.trace.values import Choice, Obj, Value, fixed, made_by, options_of
 from raylint.knowledge import training as known
 from raylint.knowledge.libraries.ray import PREPARE_LOADER, PREPARE_MODEL
 from raylint.knowledge.libraries.torch import DDP

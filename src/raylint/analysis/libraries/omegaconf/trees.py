@@ -11,13 +11,13 @@ from raylint.analysis.machine.containers import may_be_overridden
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.files import as_value, plain_leaf, read_config, section
 from raylint.analysis.trace.defaults import default_option, is_stated, setting, stated_at
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     MISSING,
     REST,
     Choice,
     Const,
     Dict,
-    How,
     Obj,
     Unknown,
     Value,

@@ -18,6 +18,7 @@ from raylint.analysis.outside.results import pure_result
 from raylint.analysis.syntax.scopes import parameters_of
 from raylint.analysis.trace.logic import DIVERGENT, FALSE, TRUE, WORLD_SIZE, Formula
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     NONE,
     REST,
@@ -28,7 +29,6 @@ from raylint.analysis.trace.values import (
     Dict,
     Function,
     Holder,
-    How,
     Kind,
     Obj,
     Partial,

@@ -19,13 +19,13 @@ from raylint.analysis.machine.loops import for_each
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import models
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     MISSING,
     NONE,
     REST,
     Const,
     Dict,
-    How,
     Seq,
     Unknown,
     Value,

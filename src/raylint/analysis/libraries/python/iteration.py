@@ -11,16 +11,15 @@ from raylint.analysis.outside.results import new_object
 from raylint.analysis.trace.logic import DIVERGENT, RANDOM, RANK_TRACE
 from raylint.analysis.trace.members import own_method, tuple_fields
 from raylint.analysis.trace.steps import Arguments, Call
+from raylint.analysis.trace.tags import How, Slot
 from raylint.analysis.trace.values import (
     MISSING,
     Choice,
     Const,
     Dict,
-    How,
     Kind,
     Obj,
     Seq,
-    Slot,
     Unknown,
     Value,
     exact_items,

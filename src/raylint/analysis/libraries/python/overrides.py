@@ -13,6 +13,7 @@ from raylint.analysis.outside.results import new_object, stamped
 from raylint.analysis.trace.defaults import is_stated, setting
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.tags import How, Slot
 from raylint.analysis.trace.values import (
     NAMESPACE,
     NO,
@@ -20,10 +21,8 @@ from raylint.analysis.trace.values import (
     REST,
     YES,
     Const,
-    How,
     Kind,
     Obj,
-    Slot,
     Unknown,
     Value,
     default_of,

@@ -17,16 +17,8 @@ from raylint.analysis.trace.paths import (
     start_of,
 )
 from raylint.analysis.trace.steps import Call
-from raylint.analysis.trace.values import (
-    Const,
-    How,
-    Kind,
-    Text,
-    Value,
-    default_of,
-    fixed,
-    kind_of,
-)
+from raylint.analysis.trace.tags import How
+from raylint.analysis.trace.values import Const, Kind, Text, Value, default_of, fixed, kind_of
 from raylint.knowledge.libraries.python import PATH_RESOLVERS
 from raylint.knowledge.library import under, words
 

@@ -15,15 +15,8 @@ from raylint.analysis.trace.members import own_method
 from raylint.analysis.trace.paths import temporary_directories
 from raylint.analysis.trace.provenance import inputs_of
 from raylint.analysis.trace.steps import Arguments, Call
-from raylint.analysis.trace.values import (
-    MISSING,
-    NONE,
-    Obj,
-    Seq,
-    Slot,
-    Value,
-    options_of,
-)
+from raylint.analysis.trace.tags import Slot
+from raylint.analysis.trace.values import MISSING, NONE, Obj, Seq, Value, options_of
 from raylint.knowledge.libraries.python import TEMPORARY_DIRECTORY
 
 _EXIT_STACK = "contextlib.ExitStack"

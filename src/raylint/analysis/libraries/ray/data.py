@@ -9,12 +9,12 @@ from raylint.analysis.trace.devices import device_named
 from raylint.analysis.trace.logic import LOCAL, RANK_TRACE
 from raylint.analysis.trace.runs import Job, Side
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.tags import Slot
 from raylint.analysis.trace.values import (
     NONE,
     YES,
     Device,
     Place,
-    Slot,
     Unknown,
     Value,
     exact_items,

@@ -6,7 +6,8 @@ from raylint.analysis.machine.state import Machine
 from raylint.analysis.trace.members import own_method
 from raylint.analysis.trace.runs import Job
 from raylint.analysis.trace.steps import Arguments
-from raylint.analysis.trace.values import How, Kind, Obj, Unknown, Value, is_none, options_of
+from raylint.analysis.trace.tags import How
+from raylint.analysis.trace.values import Kind, Obj, Unknown, Value, is_none, options_of
 from raylint.knowledge import checkpoints as known
 from raylint.source.parsing import Site
 

@@ -13,15 +13,8 @@ from raylint.analysis.trace.paths import (
 )
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import REPORT, Call, Report
-from raylint.analysis.trace.values import (
-    MISSING,
-    NONE,
-    Device,
-    Place,
-    Slot,
-    Value,
-    is_none,
-)
+from raylint.analysis.trace.tags import Slot
+from raylint.analysis.trace.values import MISSING, NONE, Device, Place, Value, is_none
 from raylint.knowledge.checkpoints import CHECKPOINT_MAKERS
 from raylint.knowledge.libraries.ray import GET_DEVICE, REPORT_CALL, V1_REPORT_CALLS
 

@@ -19,16 +19,15 @@ from raylint.analysis.trace.provenance import ingredients
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.signatures import function_behind
 from raylint.analysis.trace.steps import Arguments, Call, Iteration
+from raylint.analysis.trace.tags import How, Slot
 from raylint.analysis.trace.values import (
     NO,
     NONE,
     Const,
     Device,
-    How,
     Obj,
     Place,
     Seq,
-    Slot,
     Unknown,
     Value,
     exact_items,

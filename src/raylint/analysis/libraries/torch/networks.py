@@ -14,6 +14,7 @@ from raylint.analysis.trace.members import class_member, own_method
 from raylint.analysis.trace.networks import submodules
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.tags import How, Slot
 from raylint.analysis.trace.values import (
     NONE,
     YES,
@@ -21,12 +22,10 @@ from raylint.analysis.trace.values import (
     Const,
     Device,
     Dict,
-    How,
     Kind,
     Obj,
     Place,
     Seq,
-    Slot,
     Unknown,
     Value,
     fixed,

@@ -13,13 +13,13 @@ from raylint.analysis.trace.managers import is_unsynced, when_within
 from raylint.analysis.trace.members import class_member
 from raylint.analysis.trace.networks import models_behind, submodules, wrapper_option
 from raylint.analysis.trace.steps import Arguments, Call
+from raylint.analysis.trace.tags import Slot
 from raylint.analysis.trace.values import (
     MISSING,
     YES,
     Class,
     Function,
     Obj,
-    Slot,
     Value,
     fixed,
     is_none,

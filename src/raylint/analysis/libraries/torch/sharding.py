@@ -14,6 +14,7 @@ from raylint.analysis.trace.managers import is_unsynced, when_within
 from raylint.analysis.trace.networks import is_module, submodules, wrapper_option
 from raylint.analysis.trace.provenance import held_by, ingredients, inputs_of, reachable
 from raylint.analysis.trace.steps import Call
+from raylint.analysis.trace.tags import Slot
 from raylint.analysis.trace.values import (
     MISSING,
     NO,
@@ -22,7 +23,6 @@ from raylint.analysis.trace.values import (
     Choice,
     Obj,
     Seq,
-    Slot,
     Unknown,
     Value,
     fixed,

@@ -21,11 +21,11 @@ from raylint.analysis.trace.logic import DIVERGENT, RANDOM
 from raylint.analysis.trace.managers import open_managers
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.steps import Arguments, Call
+from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     NONE,
     Const,
     Device,
-    How,
     Kind,
     Place,
     Seq,
