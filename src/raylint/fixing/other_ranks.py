@@ -22,6 +22,7 @@ from raylint.analysis.trace.values import (
     Function,
     Kind,
     Partial,
+    Seq,
     Unknown,
     Value,
     kind_of,
@@ -88,6 +89,8 @@ class OtherRanks:
         calls = [c for c in calls_by_node(self._run).get(node, ()) if c.frame is self._frame]
         if any(type(call.callee) in (Function, Partial) for call in calls):
             return False  # A property or an operator of the project's may read anything.
+        if self._takes_uneven_entries(node):
+            return False
         if isinstance(node, cst.Call):
             operands = (values.get(each.value) for each in node.args)
             return bool(calls) and all(map(only_reads, calls)) and all(map(self._is_sure, operands))
@@ -100,6 +103,23 @@ class OtherRanks:
                 return False
             return self._is_sure(values.get(node.left)) and self._is_sure(values.get(node.right))
         return True
+
+    def _takes_uneven_entries(self, node: cst.CSTNode) -> bool:
+        """Whether a dict that some ranks have added to is read other than by a fixed key."""
+        parent, values = self._frame.scope.file.parent(node), self._frame.values
+        if isinstance(parent, cst.Subscript):
+            is_harmless = type(values.get(getattr(parent.slice[0].slice, "value", node))) is Const
+        else:
+            is_harmless = not isinstance(parent, cst.Attribute | cst.CompFor) and not (
+                isinstance(parent, cst.Arg) and self._goes_to_a_builtin(parent)
+            )
+        holders = (each for each in options_of(values.get(node)) if isinstance(each, Dict | Seq))
+        entries = (entry for holder in holders for entry in holder.slots.values())
+        return not is_harmless and any(_is_chosen_by_rank(self._run, each) for each in entries)
+
+    def _goes_to_a_builtin(self, argument: cst.Arg) -> bool:
+        calls = calls_by_node(self._run).get(self._frame.scope.file.parent(argument), ())
+        return any(c.name.startswith("builtins.") and c.name != "builtins.dict" for c in calls)
 
     def _may_be_zero(self, divisor: cst.CSTNode) -> bool:
         """A count that differs between ranks, or that only some have added to, may be 0 on one."""
