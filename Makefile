@@ -13,12 +13,12 @@ demo: $(VENV)/.raylint
 	$(BIN)/raylint --exit-zero --diff examples
 
 test: $(VENV)/.dev $(VENV)/.proofs
-	$(BIN)/pytest --numprocesses auto -m 'not ray'
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m 'not ray'
 	$(BIN)/pytest -m ray
 
 # All tests but those on real Ray. It installs neither Ray nor torch.
 quick: $(VENV)/.dev
-	$(BIN)/pytest --numprocesses auto -m 'not ray'
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m 'not ray'
 
 snapshots: $(VENV)/.dev
 	RAYLINT_WRITE_SNAPSHOTS=1 $(BIN)/pytest --quiet tests/test_snapshots.py

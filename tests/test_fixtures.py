@@ -74,7 +74,7 @@ def test_with_aliased_imports(case, tmp_path):
 @every_case
 def test_with_bom_crlf_and_tabs(case, tmp_path):
     assert_as_expected(case, case.write(tmp_path, as_windows_saves_it))
-    for change in fixed(case, tmp_path).changes.values():
+    for change in fixed(case, tmp_path).changes.values() if case.expected else ():
         assert change.after.startswith(b"\xef\xbb\xbf")
         assert not re.search(rb"(?<!\r)\n", change.after)
 

@@ -33,7 +33,7 @@ def test_keywords(project):
 
 
 def test_wrong_calls(project):
-    for keywords in ({"select": ["RAY9"]}, {"ray_version": "new"}, {"train_api": "v3"}):
+    for keywords in ({"select": ["RAY999"]}, {"ray_version": "new"}, {"train_api": "v3"}):
         with pytest.raises(raylint.RaylintError):
             raylint.check(".", **keywords)
     with pytest.raises(TypeError, match="selct"):

@@ -20,6 +20,8 @@ _ENTRIES_PER_TASK = 4
 _MOST_PROCESSES_ON_WINDOWS = 61
 
 _worker_workspace: list[Workspace] = []
+_fatal: dict[str, str] = {}
+"""The digest of each entry that has killed a process, so that no later check runs it here."""
 
 
 def usable_cpus() -> int:
@@ -31,6 +33,9 @@ def usable_cpus() -> int:
 def check_entries(
     entries: Sequence[Entry], workspace: Workspace, wanted: Wanted
 ) -> Iterator[tuple[Entry, EntryResult]]:
+    fatal = [e for e in entries if e.path in _fatal and _fatal[e.path] == _digest(e, workspace)]
+    yield from ((entry, _death_of(entry)) for entry in fatal)
+    entries = [entry for entry in entries if entry not in fatal]
     processes = min(workspace.options.jobs, len(entries) // _FEWEST_ENTRIES_PER_PROCESS)
     if sys.platform == "win32":
         processes = min(processes, _MOST_PROCESSES_ON_WINDOWS)
@@ -49,9 +54,18 @@ def check_entries(
         if waiting and (processes, size) == (1, 1):
             culprit = next(iter(waiting))
             del waiting[culprit]
-            problem = UnreadableFile("the process that was analysing it died")
-            yield culprit, EntryResult((unreadable_run({culprit.path: problem}),), {})
+            _fatal[culprit.path] = _digest(culprit, workspace)
+            yield culprit, _death_of(culprit)
         processes = size = 1
+
+
+def _digest(entry: Entry, workspace: Workspace) -> str:
+    return workspace.answer(f"bytes {entry.path}")
+
+
+def _death_of(entry: Entry) -> EntryResult:
+    problem = UnreadableFile("the process that was analysing it died")
+    return EntryResult((unreadable_run({entry.path: problem}),), {})
 
 
 def _in_processes(
