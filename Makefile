@@ -12,12 +12,13 @@ demo: $(VENV)/.raylint
 	$(BIN)/raylint --exit-zero --output-format full examples
 	$(BIN)/raylint --exit-zero --diff examples
 
-test: $(VENV)/.dev $(VENV)/.proofs
-	$(BIN)/pytest --numprocesses auto --dist worksteal -m 'not ray'
+test: $(VENV)/.dev $(VENV)/.proofs quick
 	$(BIN)/pytest -m ray
 
 # All tests but those on real Ray. It installs neither Ray nor torch.
+# Many start raylint, which would be compiled each time where PYTHONDONTWRITEBYTECODE is set.
 quick: $(VENV)/.dev
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest --numprocesses auto --dist worksteal -m 'not ray'
 
 snapshots: $(VENV)/.dev
