@@ -15,6 +15,7 @@ from raylint.engine import pool
 from raylint.findings import Finding, Position, Related, Span
 from raylint.output import diff, github, hunks, sarif, text
 from raylint.project import files
+from raylint.project.entries import Entry
 from raylint.project.settings import Options
 
 PLACE = Position(1, 1)
@@ -80,7 +81,8 @@ def test_a_pool_on_windows_holds_at_most_61(monkeypatch):
     monkeypatch.setattr(pool, "sys", SimpleNamespace(platform="win32"))
     monkeypatch.setattr(pool, "_in_processes", in_processes)
     workspace = SimpleNamespace(options=Options(jobs=128))
-    assert {size for _, size in pool.check_entries(range(2000), workspace, None)} == {61}
+    entries = [Entry(f"job_{number}.py") for number in range(2000)]
+    assert {size for _, size in pool.check_entries(entries, workspace, None)} == {61}
 
 
 def test_any_patch_applies(project):
