@@ -16,6 +16,8 @@ pytestmark = pytest.mark.ray
 
 PROBE = Path(__file__).with_name("timeline_probe.py")
 LOADERS = ("ray", "ray.data", "ray.air", "ray.train", "ray.train.torch", "ray.tune")
+# The timeline describes a minor release by its last patch.
+TRUE_OF_A_LATER_PATCH = {"2.7.0": [("call raises", "ray.tune.checkpoint_dir")]}
 
 
 def claims_about(release):
@@ -30,8 +32,9 @@ def claims_about(release):
             yield "import raises" if absence.raises else "is no module", name
         elif absence.name == name and absence.raises:
             yield "call raises", name
-    for method in sorted(migration.LOST_CHECKPOINT_METHODS):
-        yield "lacks", "ray.train.Checkpoint", method
+    if timeline.absence("ray.train.Checkpoint", release) is None:
+        for method in sorted(migration.LOST_CHECKPOINT_METHODS):
+            yield "lacks", "ray.train.Checkpoint", method
 
 
 def claims_about_present(name, release):
@@ -47,7 +50,9 @@ def claims_about_present(name, release):
     for arity in timeline.words(name, "arity", release):
         yield "has signature", name, int(arity), sorted(timeline.words(name, "takes", release))
     # A function such as tune.run would start Ray before it looked at its arguments.
-    if name.rpartition(".")[2][0].isupper():
+    # Under V1, this trainer of V2's fails on its ScalingConfig before it does.
+    is_unbuildable = name.endswith(".JaxTrainer") and not release.v2
+    if name.rpartition(".")[2][0].isupper() and not is_unbuildable:
         for verb in ("rejects", "rejects-unless-none"):
             yield from (("rejects", name, key) for key in timeline.words(name, verb, release))
 
@@ -67,5 +72,5 @@ def test_timeline_is_true(environment):
         run = sandbox.run(program, patch="", needs_cluster=False, fresh_imports=True)
     tried = run.value("tried")
     print(environment.name, tried)
-    assert run.value("untrue") == []
+    assert run.value("untrue") == TRUE_OF_A_LATER_PATCH.get(environment.ray, [])
     assert tried.pop("not tried", 0) < sum(tried.values())
