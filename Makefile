@@ -44,6 +44,7 @@ timeline: $(VENV)/.dev
 
 proofs: $(VENV)/.framework-proofs
 	$(BIN)/python tests/prove.py $(RULE)
+	$(if $(RULE),,$(BIN)/pytest tests/proofs/timeline_on_older_rays.py)
 	$(MAKE) proof-docs
 
 gpu-proofs: $(VENV)/.proofs

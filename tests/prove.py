@@ -11,7 +11,7 @@ from proofs.harness.environments import ENVIRONMENTS
 from proofs.harness.linting import Linted, lint
 from proofs.harness.proving import prove, runner_for
 from proofs.harness.publishing import generated_files
-from proofs.harness.records import entry_for, record, recorded
+from proofs.harness.records import entry_for, record, recorded_as
 from proofs.harness.sandbox import CannotIsolate, Sandboxes, gpu_count
 
 
@@ -57,13 +57,13 @@ def run_on_ray(ready: list[tuple[Case, Linted]]) -> int:
         for case, linted in ready:
             started = time.monotonic()
             try:
-                prove(case, linted, runner_for(case, sandboxes))
+                seen = prove(case, linted, runner_for(case, sandboxes))
             except AssertionError as error:
                 failures += 1
                 record(case, None)
                 print(f"FAILED  {case}: {error}\n", flush=True)
             else:
-                record(case, entry_for(case, linted))
+                record(case, {**entry_for(case, linted), "seen": seen})
                 print(f"passed  {case} ({time.monotonic() - started:.0f} s)", flush=True)
     return failures
 
@@ -88,7 +88,7 @@ def main() -> int:
             continue
         if args.lint_only:
             print(f"linted  {case}", *linted.repaired.values(), sep="\n")
-        elif not (args.stale and recorded(case) == entry_for(case, linted)):
+        elif not (args.stale and recorded_as(case) == entry_for(case, linted)):
             ready.append((case, linted))
     failures += run_on_ray(ready)
     print(f"{len(ready)} run on Ray, {failures} failed")

@@ -1,4 +1,4 @@
-"""What the timeline says of a release is true of that release, in each proof environment."""
+"""What the timeline says of a release is true of that release: here, of the newest."""
 
 import json
 from contextlib import closing
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from proofs.harness.environments import ENVIRONMENTS, RAY_2_44_PYDANTIC_1
+from proofs.harness.environments import NEWEST, NEWEST_V1
 from proofs.harness.linting import ENTRY
 from proofs.harness.sandbox import CannotIsolate, Sandboxes, Setup, isolation_command
 from raylint.knowledge import migration, timeline
@@ -57,10 +57,12 @@ def claims_about_present(name, release):
             yield from (("rejects", name, key) for key in timeline.words(name, verb, release))
 
 
-@pytest.mark.parametrize(
-    "environment", [e for e in ENVIRONMENTS if e is not RAY_2_44_PYDANTIC_1], ids=lambda e: e.name
-)
+@pytest.mark.parametrize("environment", [NEWEST, NEWEST_V1], ids=lambda each: each.name)
 def test_timeline_is_true(environment):
+    check_timeline(environment)
+
+
+def check_timeline(environment):
     try:
         isolation_command()
     except CannotIsolate as error:

@@ -4,11 +4,14 @@ from collections.abc import Callable
 
 from proofs.harness.cases import Case
 from proofs.harness.environments import Environment
+from proofs.harness.excerpts import excerpt
 from proofs.harness.linting import Linted, Program
 from proofs.harness.sandbox import Sandboxes, Setup
 from proofs.harness.symptoms import Outcome
 
 Runner = Callable[[Program, Environment], Outcome]
+Seen = dict[str, list[str]]
+"""An excerpt of the output of each run."""
 
 
 def runner_for(case: Case, sandboxes: Sandboxes) -> Runner:
@@ -26,7 +29,7 @@ def runner_for(case: Case, sandboxes: Sandboxes) -> Runner:
     return run
 
 
-def prove(case: Case, linted: Linted, run: Runner) -> None:
+def prove(case: Case, linted: Linted, run: Runner) -> Seen:
     """Raises AssertionError unless the flagged script shows the symptom and its repair does not."""
     proof, symptom = case.proof, case.proof.symptom
 
@@ -40,12 +43,14 @@ def prove(case: Case, linted: Linted, run: Runner) -> None:
     assert not symptom.shows_in(after), f"the repaired script has the symptom too\n{after}"
     assert not proof.cured or proof.cured(after), f"the repaired script is not cured\n{after}"
 
+    runs = {"script": before, "repaired": after}
     if proof.baseline:
-        original = run(linted.flagged, proof.baseline.on)
+        original = runs["baseline"] = run(linted.flagged, proof.baseline.on)
         assert original.succeeded, f"the script fails on {proof.baseline.on.name}\n{original}"
         for label in proof.baseline.same:
             was, now = (sorted(each.values(label), key=repr) for each in (original, after))
             assert was == now, f"`{label}` was {was} on {proof.baseline.on.name}, and is now {now}"
+    return {name: excerpt(outcome) for name, outcome in runs.items()}
 
 
 def patch_of(case: Case) -> str:

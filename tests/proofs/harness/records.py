@@ -1,21 +1,26 @@
-"""Each rule's `record.json`: which cases have passed on Ray, and with exactly which text."""
+"""Each rule's `record.json`: which cases have passed on Ray, as what text, and what was seen."""
 
-import hashlib
 import json
 from typing import Any
 
 from proofs.harness.cases import Case, cases_of
+from proofs.harness.fingerprints import digest, digest_of_checks
 from proofs.harness.linting import Linted
 from proofs.harness.proving import patch_of
 
+OBSERVATIONS = ("seen", "host")
+"""What a run adds to an entry."""
+
 
 def entry_for(case: Case, linted: Linted) -> dict[str, Any]:
+    """All that decides what a run of the case shows."""
     proof = case.proof
     entry = {
         "symptom": proof.symptom.description,
-        "script": _digest(linted.flagged),
-        "repaired": _digest(linted.repaired),
-        "patch": patch_of(case) and _digest(patch_of(case)),
+        "script": digest(linted.flagged),
+        "repaired": digest(linted.repaired),
+        "checks": digest_of_checks(proof.symptom, proof.cured),
+        "patch": patch_of(case) and digest(patch_of(case)),
         "variables": dict(proof.variables),
         "nodes": [[node.cpus, node.gpus] for node in proof.nodes],
         "repaired_on": proof.repaired_on and proof.repaired_on.name,
@@ -28,6 +33,11 @@ def recorded(case: Case) -> dict[str, Any] | None:
     return _read(case).get(case.name)
 
 
+def recorded_as(case: Case) -> dict[str, Any]:
+    """What `entry_for` gave when the case passed."""
+    return {key: value for key, value in (recorded(case) or {}).items() if key not in OBSERVATIONS}
+
+
 def record(case: Case, entry: dict[str, Any] | None) -> None:
     """Sets or removes the case's entry, and drops those of cases that no longer exist."""
     entries = {**_read(case), case.name: entry}
@@ -38,7 +48,3 @@ def record(case: Case, entry: dict[str, Any] | None) -> None:
 def _read(case: Case) -> dict[str, Any]:
     path = case.folder / "record.json"
     return json.loads(path.read_text()) if path.exists() else {}
-
-
-def _digest(content: object) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]

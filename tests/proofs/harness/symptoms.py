@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -13,6 +13,9 @@ class Outcome:
     """The driver's exit status, or None if it was stopped at the deadline."""
     driver_output: str
     worker_output: str
+    labels_read: dict[str, list[str]] = field(default_factory=dict, init=False, compare=False)
+    evidence: dict[str, str] = field(default_factory=dict, init=False, compare=False)
+    """Each line in which a text was found, and that text. The record keeps these two."""
 
     @property
     def succeeded(self) -> bool:
@@ -26,6 +29,7 @@ class Outcome:
         """What each `print("label:", value)` printed, in any process. There must be one."""
         printed = re.findall(rf"^{re.escape(label)}: (.*)$", self.output, re.MULTILINE)
         assert printed, f"nothing printed `{label}:`\n{self}"
+        self.labels_read[label] = printed
         return [_literal(text) for text in printed]
 
     def value(self, label: str) -> Any:
@@ -33,6 +37,13 @@ class Outcome:
         first, *others = self.values(label)
         assert not others, f"`{label}:` was printed more than once\n{self}"
         return first
+
+    def says(self, text: str, output: str) -> bool:
+        """Whether `text` is in `output`, which is the driver's or the workers'."""
+        lines = [line for line in output.splitlines() if text in line]
+        if lines:
+            self.evidence[lines[-1]] = text
+        return bool(lines)
 
     def __str__(self) -> str:
         ending = "stopped at the deadline" if self.status is None else f"exit status {self.status}"
@@ -60,7 +71,7 @@ class Error:
         return f"Fails with `` {self.text} ``" if "`" in self.text else f"Fails with `{self.text}`"
 
     def shows_in(self, outcome: Outcome) -> bool:
-        return bool(outcome.status) and self.text in outcome.driver_output
+        return bool(outcome.status) and outcome.says(self.text, outcome.driver_output)
 
 
 @dataclass(frozen=True)
