@@ -24,9 +24,10 @@ STARTS_OTHER_CODE = (
 )
 """How the names of such calls begin."""
 NO_GPU_WORK = words(
-    "apt apt-get aws az cat chmod chown cp curl date df du echo free gcloud git gsutil gzip "
-    "hostname huggingface-cli ibstat ibv_devinfo ifconfig ip ln ls lscpu mkdir mount mv nproc "
-    "nvidia-smi pip pwd rclone rm rsync s5cmd setfacl tar touch uname unzip wget which whoami zip"
+    "apt apt-get aws az cat cd chmod chown cp curl date df du echo free gcloud git grep gsutil "
+    "gunzip gzip head hostname huggingface-cli ibstat ibv_devinfo ifconfig ip ln ls lscpu mkdir "
+    "mount mv nproc nvidia-smi pip pwd rclone rm rsync s5cmd setfacl sleep tail tar tee touch true "
+    "uname unzip wc wget which whoami zip"
 )
 """Commands that a worker runs for other ends."""
 

@@ -50,6 +50,11 @@ from raylint.knowledge.tensors import CUDA_TENSOR_CLASSES
 from raylint.source.parsing import Site
 
 _MAY_ADDRESS_A_GPU = r"^to$|cuda|device|gpu|parallel|pipe|llm|replicate|dispatch"
+# An `&` beside an angle bracket, as in `2>&1`, only redirects.
+_NEXT_COMMAND = re.compile(r"(?:[;|\n`]|\$\(|(?<![<>])&(?!>))[;&|\s]*")
+_BEFORE_THE_PROGRAM = re.compile(
+    r"^(?:[\s(]|(?:sudo|nohup|time|env|\w+=\S*)\s)*(?:/(?:usr/)?s?bin/)?"
+)
 
 
 class GpuEntry(NamedTuple):
@@ -251,9 +256,20 @@ def _starts_other_code(call: Call) -> bool:
     first = call.args.first or NONE
     if (splitting := made_by(first, "str.split", "shlex.split")) is not None:
         first = splitting.receiver or splitting.args.first or NONE
-    line = " ".join(map(leading_text, (exact_items(first) or [first])[:2]))
-    programs = (part.removeprefix("sudo ").split()[:1] for part in re.split(r"[;&|]+ *", line))
-    return not all(each and each[0] in known.NO_GPU_WORK for each in programs)
+    words = exact_items(first)
+    line = " ".join(map(_with_blanks, words or [first]))
+    # Without a shell, a list of words is one command whatever they hold.
+    is_one = words is not None and not fixed(call.args.keywords.get("shell"))
+    commands = [line] if is_one else _NEXT_COMMAND.split(line)
+    programs = (_BEFORE_THE_PROGRAM.sub("", each).split()[:1] for each in commands)
+    return not all(each[0] in known.NO_GPU_WORK for each in programs if each)
+
+
+def _with_blanks(text: Value) -> str:
+    """The text, with a question mark for each piece that is not known."""
+    return "".join(
+        leading_text(each) or "?" for each in (text.parts if type(text) is Text else [text])
+    )
 
 
 def _is_other_gpu(target: Value) -> bool:

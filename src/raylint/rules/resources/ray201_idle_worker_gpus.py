@@ -48,8 +48,8 @@ from the `ScalingConfig`, and there is none if Lightning is given a number of `d
 
 The rule is silent if the worker may address another GPU: through `get_devices()`,
 `ray.get_gpu_ids()`, a `device_map` of more than its own device, `nn.DataParallel`, a second device
-by name, a child process, or a device that raylint cannot tell. It is silent on a trial that calls a
-framework or starts other work.
+by name, a child process other than a tool such as `wget` or `tar`, or a device that raylint cannot
+tell. It is silent on a trial that calls a framework or starts other work.
 """
 
 from functools import partial
