@@ -46,15 +46,14 @@ def divergences(run: Run) -> list[Divergence]:
     """Each kind of sync point is compared on its own budget, so a costly one hides no other."""
     if run.job is None or not run.job.has_several_workers:
         return []
-    syncs = [
-        replace(step, kind=UNFOLLOWED) if takes_turns(run, step) else step
-        for step in run.steps
-        if type(step) is Sync
-    ]
+    steps = [step for step in run.steps if type(step) is Sync]
+    syncs = [replace(step, kind=UNFOLLOWED) if takes_turns(run, step) else step for step in steps]
     firsts = {sync.kind: sync for sync in reversed(syncs) if sync.kind != UNFOLLOWED}
     answers = []
     for kind, first in firsts.items():
-        whole = _nested([sync for sync in syncs if sync.kind in (kind, UNFOLLOWED)])
+        # One that the ranks make in turns cannot be counted, but it answers no other kind.
+        pairs = zip(steps, syncs, strict=True)
+        whole = _nested([sync for step, sync in pairs if step.kind in (kind, UNFOLLOWED)])
         question = partial(_search, run, run.job, whole, Pair.unmatched)
         answers.append(run.attempt(question, first.site, f"compare the ranks at {first.label}"))
     if len(firsts) > 1 and None not in answers:
