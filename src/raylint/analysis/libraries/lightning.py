@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
 
 from raylint.analysis.libraries.torch.preparing import prepare_each
@@ -14,15 +14,18 @@ from raylint.analysis.outside.hooks import callbacks_of, each_listed, new_traine
 from raylint.analysis.outside.registry import SYNC_TESTS, models
 from raylint.analysis.syntax.scopes import words_in
 from raylint.analysis.trace.managers import is_held_back
+from raylint.analysis.trace.provenance import inputs_of, reachable
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.tags import How, Slot
 from raylint.analysis.trace.values import (
     NONE,
     REST,
+    Choice,
     Dict,
     Function,
     Kind,
     Obj,
+    Seq,
     Unknown,
     Value,
     fixed,
@@ -30,16 +33,20 @@ from raylint.analysis.trace.values import (
     options_of,
 )
 from raylint.knowledge.libraries.lightning import (
+    CONFIGURE_OPTIMIZERS,
     FABRIC,
     LIBRARY,
     LOGS,
     OWN_METRICS,
+    RATE_KEYS,
+    RATE_MONITOR,
     SILENT_CALLBACKS,
     TRAINER,
 )
 from raylint.knowledge.library import under
 
 _PLAIN_BASES = under("lightning", "LightningModule Callback")
+_MAKES_NO_CONFIG = ("torch.", "transformers.")
 _WRITES_METRICS = re.compile(
     r"callback_metrics\s*(?:\.update|\[[^]]*\]\s*=[^=])|\.callbacks\s*(?:\+?=|\.append|\.extend)"
 )
@@ -88,7 +95,30 @@ def _callback_metrics(m: Machine, trainer: Value, model: Value) -> Value:
     loggers = (*options_of(model), *each_listed(callbacks_of(trainer)))
     if not all(_logs_only_in_sight(m, each) for each in loggers) or _is_tampered_with(m):
         metrics.slots[REST] = Unknown()
+    elif any(each.type_name == RATE_MONITOR for each in loggers):
+        metrics.slots.update(dict.fromkeys((RATE_KEYS, *_named_rates(m)), Unknown()))
     return metrics
+
+
+def _named_rates(m: Machine) -> Iterator[Hashable]:
+    """The keys for the schedulers that `configure_optimizers` gives names to."""
+    frames = (f for f in m.run.frames if f.function and f.function.name == CONFIGURE_OPTIMIZERS)
+    results = [frame.result for frame in frames]
+    if not results:
+        yield REST
+    for each in reachable(results, _scheduler_configs):
+        if type(each) is Dict:
+            names = options_of(each.slots.get("name"))
+            yield from (f"{fixed(name)}*" if fixed(name) else REST for name in names)
+            yield from () if each.is_fully_known else (REST,)
+        elif type(each) is Unknown and not each.type_name.startswith(_MAKES_NO_CONFIG):
+            yield REST
+
+
+def _scheduler_configs(value: Value) -> Sequence[Value]:
+    if type(value) is Dict:
+        return options_of(value.slots.get("lr_scheduler"))
+    return inputs_of(value) if isinstance(value, Seq | Choice) else ()
 
 
 def _logs_only_in_sight(m: Machine, owner: Value) -> bool:
@@ -97,7 +127,7 @@ def _logs_only_in_sight(m: Machine, owner: Value) -> bool:
     if owner.cls is not None:
         return _PLAIN_BASES.issuperset(owner.cls.outside_bases) and not _logs_elsewhere(m, owner)
     is_rays = owner.type_name.removesuffix("()") in LIBRARY.report_callbacks
-    return is_rays or owner.type_name.endswith(SILENT_CALLBACKS)
+    return is_rays or owner.type_name.endswith((*SILENT_CALLBACKS, RATE_MONITOR))
 
 
 def _logs_elsewhere(m: Machine, owner: Obj) -> bool:

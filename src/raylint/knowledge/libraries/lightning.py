@@ -92,8 +92,13 @@ BATCH_CHANGERS = in_order(f"{_TRANSFER} transfer_batch_to_device")
 CHECKPOINT_CALLBACK = "lightning.ModelCheckpoint"
 OWN_METRICS = ("epoch", "step")
 """What Ray's callback reports besides what was logged."""
-SILENT_CALLBACKS = ("Checkpoint()", "EarlyStopping()", "ProgressBar()", "ModelSummary()")
-"""How the names end of the callbacks that are known to log nothing."""
+SILENT_CALLBACKS = in_order(
+    "Checkpoint() EarlyStopping() ProgressBar() ModelSummary() DeviceStatsMonitor() "
+    "lightning.Timer() GradientAccumulationScheduler() WeightAveraging() ModelPruning()"
+)
+"""How the names end of the callbacks that are known to add nothing to the trainer's metrics."""
+RATE_MONITOR, RATE_KEYS = "lightning.LearningRateMonitor()", "lr-*"
+"""It adds those keys, and those that begin with the `name` that a scheduler is given."""
 
 LIBRARY = Library(
     packages=dict.fromkeys(("lightning", "lightning_fabric", "pytorch_lightning"), Role.FRAMEWORK),

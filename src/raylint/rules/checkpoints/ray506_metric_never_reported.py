@@ -44,9 +44,9 @@ TorchTrainer(train_func, run_config=RunConfig(checkpoint_config=keep_best)).fit(
 ## Limits
 
 Every report of the job must be fully known. Ray's callbacks for Lightning and Transformers report
-what is logged, which counts. The rule is silent if another callback or a validation function
-reports, if a dict has keys that raylint cannot tell, and on the keys that Tune adds by itself,
-such as `training_iteration`.
+what is logged, which counts, as do the keys of Lightning's `LearningRateMonitor`. The rule is
+silent if another callback or a validation function reports, if a dict has keys that raylint cannot
+tell, and on the keys that Tune adds by itself, such as `training_iteration`.
 """
 
 from raylint.analysis.queries.ranking import WantedMetric, wanted_metrics
