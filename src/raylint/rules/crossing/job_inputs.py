@@ -8,6 +8,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from raylint.analysis.queries.guards import is_tested, is_unavoidable, tests_around
+from raylint.analysis.queries.reports import may_call_unseen
 from raylint.analysis.trace.logic import FALSE
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Job, Run
@@ -17,8 +18,10 @@ from raylint.analysis.trace.values import Dict, Function, Obj, Value, fixed, is_
 from raylint.knowledge.known import is_pure
 from raylint.knowledge.worker_api import SHARD_GETTERS
 from raylint.rules.crossing.placement import reads_of
+from raylint.rules.wording import misspelt
 from raylint.source.tree import walk
 
+_GETTER_WORDS = {name.rpartition(".")[2] for name in SHARD_GETTERS}
 _LOOKUP_ERRORS = ("KeyError", "LookupError")
 _ATTRIBUTE_ERRORS = ("AttributeError", "ConfigAttributeError")
 
@@ -101,6 +104,8 @@ class MissingShard(NamedTuple):
     """The names of the job's datasets."""
     is_expected: bool
     """Whether the worker is ready for the None that Train V1 gives."""
+    passed_over: str | None = None
+    """The dataset that it stands for, where the None raises nothing."""
 
 
 def missing_shards(driver: Run, job: Job) -> Iterator[MissingShard]:
@@ -109,7 +114,8 @@ def missing_shards(driver: Run, job: Job) -> Iterator[MissingShard]:
         return
     if _may_be_changed(driver, job):
         return
-    known = [str(key) for each in options_of(datasets) if type(each) is Dict for key in each.slots]
+    keys = (key for each in options_of(datasets) if type(each) is Dict for key in each.slots)
+    known = list(dict.fromkeys(map(str, keys)))
     for call in run.calls(*SHARD_GETTERS):
         name = fixed(call.args.get("dataset_name", 0))
         if type(name) is not str or name in known:
@@ -124,6 +130,17 @@ def missing_shards(driver: Run, job: Job) -> Iterator[MissingShard]:
             fails = not is_expected and any(_is_used(run, shard) for shard in shards)
         if fails:
             yield MissingShard(call, name, known, is_expected)
+        elif is_expected and not job.target.v2 and (meant := misspelt(name, _unread(run, known))):
+            yield MissingShard(call, name, known, is_expected, meant)
+
+
+def _unread(run: Run, datasets: list[str]) -> list[str]:
+    """Those that no worker asks for, if no code that was left out is known to ask for any."""
+    asked = {fixed(call.args.get("dataset_name", 0)) for call in run.calls(*SHARD_GETTERS)}
+    if None in asked or not run.unseen.words.isdisjoint(_GETTER_WORDS):
+        return []
+    unread = [each for each in datasets if each not in asked]
+    return [] if unread and may_call_unseen(run, SHARD_GETTERS, unread_may=False) else unread
 
 
 def _precedes_all_work(run: Run, call: Call) -> bool:
