@@ -11,7 +11,7 @@ from raylint.analysis.libraries.python.objects import nested_dict
 from raylint.analysis.machine.containers import merge_into
 from raylint.analysis.machine.names import variable
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.outside.files import find_file, loaded
+from raylint.analysis.outside.files import find_file, loaded, loaded_from, path_behind
 from raylint.analysis.outside.registry import models
 from raylint.analysis.trace.defaults import doubted, setting
 from raylint.analysis.trace.members import home_of
@@ -30,7 +30,7 @@ from raylint.analysis.trace.values import (
     is_none,
     options_of,
 )
-from raylint.knowledge.library import members
+from raylint.knowledge.library import members, under
 from raylint.source.parsing import Site
 from raylint.source.tree import walk
 
@@ -69,6 +69,15 @@ def _validate(m: Machine, call: Call) -> Value | None:
     if type(cls) is not Class or any(type(each) is Obj for each in options_of(data)):
         return None
     return _filled(m, cls, data, call.site)
+
+
+@models(under("pydantic_yaml", "parse_yaml_raw_as parse_yaml_file_as"))
+def _from_yaml(m: Machine, call: Call) -> Value | None:
+    cls, source = call.args.get("model_type", 0), call.args.values[-1:]
+    if type(cls) is not Class or cls.record != "pydantic":
+        return None
+    path = source[0] if call.name.endswith("file_as") else path_behind(m, source[0])
+    return _filled(m, cls, loaded_from(m, call, path, "YAML") or Unknown(), call.site)
 
 
 def _filled(m: Machine, cls: Class, data: Value, site: Site) -> Value:

@@ -34,9 +34,9 @@ TorchTrainer(train_func, train_loop_config={"epochs": 3}).fit()
 
 The config must be fully known: one `update` or `**` from an unknown source, a call that may add to
 it, or a searcher or scheduler that may bring keys of its own makes the rule silent. So do an `in`
-test and a `try` that handles the error. Dicts inside the config, and copies of it, are checked too.
-In a config that comes from a file, a key is reported only if the worker reads it when every setting
-has its default.
+test and a `try` that handles the error. Dicts inside the config, and copies of it, are checked too,
+as is one that a caller passes on as `json.dumps` text. In a config that comes from a file, a key is
+reported only if the worker reads it when every setting has its default.
 """
 
 import libcst as cst
