@@ -46,7 +46,6 @@ from raylint.knowledge.libraries.lightning import (
 from raylint.knowledge.library import under
 
 _PLAIN_BASES = under("lightning", "LightningModule Callback")
-_MAKES_NO_CONFIG = ("torch.", "transformers.")
 _WRITES_METRICS = re.compile(
     r"callback_metrics\s*(?:\.update|\[[^]]*\]\s*=[^=])|\.callbacks\s*(?:\+?=|\.append|\.extend)"
 )
@@ -111,7 +110,7 @@ def _named_rates(m: Machine) -> Iterator[Hashable]:
             names = options_of(each.slots.get("name"))
             yield from (f"{fixed(name)}*" if fixed(name) else REST for name in names)
             yield from () if each.is_fully_known else (REST,)
-        elif type(each) is Unknown and not each.type_name.startswith(_MAKES_NO_CONFIG):
+        elif type(each) is Unknown and not each.type_name.startswith("torch."):
             yield REST
 
 
