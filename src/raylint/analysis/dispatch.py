@@ -85,10 +85,11 @@ def _by_record(m: Machine, call: Call) -> Value | None:
 def _without_model(m: Machine, call: Call) -> Value:
     name, package = call.name, call.name.partition(".")[0]
     is_inherited = type(call.receiver) is Obj and call.receiver.cls is not None
+    hand_over = m.lend if call.is_nameless else m.escape
     for value in call.args.values:
         is_read = package in READERS or (name in KNOWN.leaving_dicts_alone and type(value) is Dict)
         if not is_read or (is_inherited and call.method != "__init__"):
-            m.escape(value)
+            hand_over(value)
         if m.run.side is not Side.DRIVER:
             _note_callback(m, call, value)
     run_callbacks(m, call)

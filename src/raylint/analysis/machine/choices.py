@@ -110,6 +110,7 @@ class Choices(Control, ABC):
             stand_in.variance |= each.variance
             # What is done to the stand-in is not done to them.
             self.run.escaped.add(each)
+            self.run.given_away.add(each)
         return whole, stand_in
 
     def _with_several_workers(self, options: Sequence[Option]) -> Sequence[Option]:

@@ -142,6 +142,12 @@ class Heap(Choices):
 
     def escape(self, value: Value) -> None:
         """Notes that code that is not understood may now use, or add to, the value."""
+        if type(value) is not Const:
+            self.run.given_away.add(value)
+            self.lend(value)
+
+    def lend(self, value: Value) -> None:
+        """As `escape`, for a call that a rule may judge by what is done with its result."""
         escaped = self.run.escaped
         if value in escaped or type(value) is Const:
             return

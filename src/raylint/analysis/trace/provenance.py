@@ -58,9 +58,17 @@ def history(value: Value, stop_at: Collection[How] = ()) -> Iterator[Value]:
     return reachable([value], earlier)
 
 
-def ingredients(values: Iterable[Value]) -> Iterator[Value]:
-    """As `history`, but also through objects; not into modules or behind outputs and sizes."""
-    return reachable(values, _ingredients_of)
+def ingredients(values: Iterable[Value], models: Collection[Value] = ()) -> Iterator[Value]:
+    """As `history`, but also through objects; not into modules or behind outputs and sizes.
+
+    What a call of one of `models` gives is an output too, whatever their class.
+    """
+
+    def unless_output(value: Value) -> Sequence[Value]:
+        is_output = value.made_by is not None and value.made_by.callee in models
+        return () if is_output else _ingredients_of(value)
+
+    return reachable(values, unless_output if models else _ingredients_of)
 
 
 def _ingredients_of(value: Value) -> Sequence[Value]:

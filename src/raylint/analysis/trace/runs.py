@@ -185,6 +185,8 @@ class Run:
     result: Value = MISSING
     escaped: set[Value] = field(default_factory=set)
     """What was handed to code that is neither the project's nor known."""
+    given_away: set[Value] = field(default_factory=set)
+    """Those that were handed over themselves, apart from the arguments of a nameless callee."""
     gaps: dict[Gap, None] = field(default_factory=dict)
     """In order, each once."""
     unseen: Unseen = field(default_factory=Unseen)

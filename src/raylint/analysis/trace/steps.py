@@ -187,6 +187,11 @@ class Call(Step):
     is_dropped: bool = False
     """True when the call is a whole statement."""
 
+    @property
+    def is_nameless(self) -> bool:
+        """Whether the callee is some function or class that is chosen at run time."""
+        return type(self.callee) is Unknown and not self.name and self.method in ("", "__class__")
+
     def argument_node(self, name: str, position: int | None = None) -> cst.Arg | None:
         """The argument as it is written at the call, unless a `*`, `**` or `partial` hides it."""
         written = self.site.node.args if isinstance(self.site.node, cst.Call) else ()

@@ -58,7 +58,8 @@ The rule is silent if DDP, FSDP, `fully_shard`, `parallelize_module`, Horovod, D
 Accelerate, Lightning or Transformers has the model, if its gradients or weights are reduced by
 hand, or if it is handed to a library that raylint does not know. It is also silent on a model that
 is built from the rank, as the members of an ensemble are, or whose forward pass talks to other
-ranks. A model of unknown class counts only if it comes from the driver.
+ranks. A model of unknown class counts only if it comes from the driver. An optimizer, scheduler or
+loss whose class a setting chooses is taken to share nothing.
 """
 
 from functools import partial

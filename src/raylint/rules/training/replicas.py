@@ -20,6 +20,7 @@ from raylint.knowledge import training as known
 from raylint.knowledge.known import READERS
 from raylint.knowledge.libraries.ray import PREPARE_MODEL
 from raylint.knowledge.libraries.torch import DDP, DDP_CLASS
+from raylint.rules.training.factories import factory_calls, has_escaped_beyond_factories
 from raylint.rules.training.passes import backward_passes
 
 _MAY_SHARE_WEIGHTS = "reduce|broadcast|gather|hook"
@@ -78,7 +79,8 @@ def _touches(call: Call, parts: set[Value]) -> bool:
     """Whether the call is given these modules, their weights or their gradients."""
     given = [*call.args.values, *(options_of(call.receiver) if _holds_weights(call) else [])]
     return any(
-        each in parts or not parts.isdisjoint(submodules(each)) for each in ingredients(given)
+        each in parts or not parts.isdisjoint(submodules(each))
+        for each in ingredients(given, models=parts)
     )
 
 
@@ -107,7 +109,7 @@ def bare_training(run: Run) -> Iterator[BareTraining]:
         is_one_of_a_kind = model.variance & RANK_TRACE
         if (
             is_one_of_a_kind
-            or has_escaped(run, parts)
+            or has_escaped_beyond_factories(run, parts)
             or _is_shared_by_hand(run, parts, first.call, has_other_mode=bool(off))
         ):
             continue
@@ -199,6 +201,8 @@ def _may_share(run: Run, call: Call, parts: set[Value]) -> bool:
     if call.name.startswith(known.SHARES_TENSORS) or call.method == "remote":
         return call.name.rpartition(".")[2] not in known.ONLY_SAVES
     if call.name.partition(".")[0] in READERS or call.method.endswith("_"):
+        return False
+    if call in factory_calls(run):
         return False
     if not parts.isdisjoint(ingredients([call.callee])):
         return False  # One of the model's own layers or methods.
