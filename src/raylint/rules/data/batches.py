@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import libcst as cst
 
-from raylint.analysis.queries.cases import alternatives
+from raylint.analysis.queries.cases import alternatives, evaluations
 from raylint.analysis.trace.loaders import unprepared
 from raylint.analysis.trace.members import own_method
 from raylint.analysis.trace.provenance import history
@@ -50,6 +51,30 @@ def batch_behind(run: Run, value: Value) -> Batch | None:
         return batch_behind(run, call.receiver)
     giver = _giver_of(run, value)
     return Batch(value, giver) if giver is not None and _gives_dicts(giver) else None
+
+
+def looks_up_its_parts(run: Run, batch: Batch) -> bool:
+    """Whether what unpacking it gave is used as a batch's key, and so was meant to be a name."""
+
+    def is_this(value: Value | None) -> bool:
+        behind = (batch_behind(run, each) for each in options_of(value))
+        return any(each is not None and each.value is batch.value for each in behind)
+
+    def is_a_part(key: Value) -> bool:
+        if type(key) is not Unknown or key.how not in (How.KEY, How.SUBSCRIPT):
+            return False
+        is_by_position = key.how is How.KEY or type(fixed(key.inputs[-1])) is int
+        return is_by_position and is_this(key.inputs[0])
+
+    keys = (key for holder, key in _lookups(run) if is_this(holder))
+    return any(is_a_part(each) for key in keys for each in options_of(key))
+
+
+def _lookups(run: Run) -> Iterator[tuple[Value | None, Value | None]]:
+    for frame, node, _ in evaluations(run):
+        if isinstance(node, cst.Subscript) and isinstance(index := node.slice[0].slice, cst.Index):
+            yield frame.values.get(node.value), frame.values.get(index.value)
+    yield from ((c.receiver, c.args.first) for c in run.calls() if c.method in ("get", "pop"))
 
 
 def _giver_of(run: Run, value: Unknown) -> Call | None:

@@ -41,8 +41,8 @@ you know which columns are meant.
 
 Batches are followed into helpers and into Lightning's steps. The rule is silent on `add_column` and
 `map_groups`, which give DataFrames by default, with a `collate_fn` or another `batch_format`,
-behind a test of the batch's type, for a Lightning module that has a hook such as
-`on_before_batch_transfer`, and before Ray 2.5.
+behind a test of the batch's type, where the unpacked names are used to look the columns up, for a
+Lightning module that has a hook such as `on_before_batch_transfer`, and before Ray 2.5.
 """
 
 from functools import partial
@@ -58,7 +58,7 @@ from raylint.fixing.effects import quoted_code
 from raylint.knowledge import ray_data as known
 from raylint.rules.base import Rule
 from raylint.rules.data import frame_uses
-from raylint.rules.data.batches import Batch, batch_behind
+from raylint.rules.data.batches import Batch, batch_behind, looks_up_its_parts
 from raylint.rules.data.fix_batch_format import ask_for_pandas
 from raylint.rules.data.probing import depends_on_its_type, is_attempt
 from raylint.source.parsing import Site
@@ -79,7 +79,8 @@ class BatchIsADict(Rule):
     def visit_Tuple(self, node: cst.Tuple | cst.List) -> None:
         # A target's value is what is unpacked into it.
         plain = [each for each in node.elements if type(each) is cst.Element]
-        if len(plain) > 1 and (batch := self._batch(node, "ValueError")):
+        batch = self._batch(node, "ValueError") if len(plain) > 1 else None
+        if batch and not looks_up_its_parts(self.run, batch):
             self._by_name(batch, "unpacking it gives the columns' names, not their values")
 
     visit_List = visit_Tuple
