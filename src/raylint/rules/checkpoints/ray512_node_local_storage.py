@@ -46,14 +46,16 @@ TorchTrainer(train_func, scaling_config=spread, run_config=shared).fit()
 
 It needs evidence of several machines: a RayJob or Anyscale job with worker nodes that runs the
 script, a `ray://` address, or `STRICT_SPREAD`. Silent on a volume that the repository mounts,
-beside a `storage_filesystem`, and where V1 or Tune is given `RAY_STORAGE`. raylint cannot know that
-a home folder is on a network file system; if yours is, suppress the finding.
+beside a `storage_filesystem`, on reports with `NO_UPLOAD`, and where V1 or Tune is given
+`RAY_STORAGE`. raylint cannot know that a home folder is on a network file system; if yours is,
+suppress the finding.
 """
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from raylint.analysis.queries.configs import Config, configs_at, is_flat, launch_of, reporter_of
+from raylint.analysis.queries.reports import reports_of, uploads_as
 from raylint.analysis.trace.defaults import rests_on_a_default, with_defaults
 from raylint.analysis.trace.logic import FALSE, Formula
 from raylint.analysis.trace.members import class_member
@@ -151,4 +153,8 @@ def _saves(job: Job) -> bool:
     trainable = underlying_function(job.function)
     if job.is_tuning and type(trainable) is Class:
         return class_member(trainable.lineage, "save_checkpoint") is not None
-    return job.run is not None and next(checkpoint_sites(job.run), None) is not None
+    if job.run is None:
+        return False
+    # Ray checks the storage only as it uploads to it.
+    in_place = {each.site for each in reports_of(job.run) if uploads_as(each, "NO_UPLOAD")}
+    return any(site not in in_place for site in checkpoint_sites(job.run))
