@@ -285,6 +285,34 @@ def test_a_templated_manifest_gives_a_note_and_puts_the_options_in_doubt(tmp_pat
     assert "a.yaml was not read (it is a template)" in result.gaps[0].message
 
 
+@pytest.mark.parametrize(
+    ("spec", "cause"),
+    [
+        ("  entrypoint: python train.py\n x: [", "it is not valid YAML"),
+        ("entrypoint: python train.py", "not inside its spec"),
+        ("  entrypoint: [python, train.py]", "not a line of text"),
+        ("  entrypoint: python train.py\n  runtimeEnvYAML: 'pip: ['", "in its runtimeEnvYAML"),
+    ],
+)
+@pytest.mark.parametrize("code", ["launch('/a')", OPTION.format("'/a'") + PARSE])
+def test_a_malformed_ray_job_gives_one_note(tmp_path, code, spec, cause):
+    folder = project(tmp_path, code, {"a.yaml": f"kind: RayJob\nspec:\n{spec}\n"})
+    (gap,) = outcome(folder).gaps
+    assert gap.message.startswith("a.yaml was not read") and cause in gap.message
+
+
+@pytest.mark.parametrize(
+    ("text", "notes"),
+    [
+        ("a: ${b}\nb: x/${a}", ['"a" in run.yaml was not read']),
+        ("a: ${b}/${b}\nb: ${c}\nc: /c", []),
+    ],
+)
+def test_only_a_cyclic_interpolation_gives_a_note(tmp_path, text, notes):
+    result = outcome(project(tmp_path, "launch(OmegaConf.load('run.yaml').a)", {"run.yaml": text}))
+    assert [gap.message.partition(" (")[0] for gap in result.gaps] == notes
+
+
 def test_a_tag_runs_nothing(tmp_path):
     text = f"out: !!python/object/apply:os.mkdir ['{tmp_path / 'made'}']"
     assert roots(project(tmp_path, USE, {"run.yaml": text})) == []

@@ -176,6 +176,8 @@ class Manifests:
         for document in read_data(path, text.encode(errors="replace"), "YAML"):
             is_ray_job = _text(document.get("kind")) == "RayJob"
             job = document.get("spec") if is_ray_job else document
+            if is_ray_job:
+                _check_ray_job(document)
             if job and (entrypoint := job.get("entrypoint")):
                 setting = _of_ray_job(job) if is_ray_job else _of_anyscale_job(job)
                 yield entrypoint.span, _text(entrypoint), setting
@@ -225,6 +227,21 @@ def _runtime_variables(runtime_env: str) -> dict[str, str]:
 def _ray_in(image: Datum | None) -> Version | None:
     match = _RAY_IMAGE.search(_text(image))
     return (int(match[1]), int(match[2]), int(match[3])) if match else None
+
+
+def _check_ray_job(document: Datum) -> None:
+    """Valid YAML may still be nothing that KubeRay takes."""
+    entrypoint = document.get("spec", "entrypoint")
+    if entrypoint is None and document.get("entrypoint") is not None:
+        raise UnreadableFile("its entrypoint is not inside its spec")
+    if entrypoint is not None and type(entrypoint.value) in (list, dict):
+        raise UnreadableFile("its entrypoint is not a line of text")
+    try:
+        read_data(
+            "", _text(document.get("spec", "runtimeEnvYAML")).encode(errors="replace"), "YAML"
+        )
+    except UnreadableFile as error:
+        raise UnreadableFile(f"in its runtimeEnvYAML, {error.reason}") from None
 
 
 def _of_ray_job(spec: Datum) -> _Setting:

@@ -9,6 +9,7 @@ from functools import cached_property
 from raylint.analysis.syntax.scopes import parameters_of
 from raylint.analysis.trace.defaults import is_stated, stated_at
 from raylint.analysis.trace.gaps import Gap, Why
+from raylint.analysis.trace.runs import Run
 from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import Function, Unknown, fixed
 from raylint.findings import Span
@@ -48,10 +49,21 @@ class Commands:
         self._index += has_next
         return has_next
 
-    def for_a_job(self) -> Callable[[], list[Command]]:
-        """Gives, once the analysis is over, the commands for which its present pass stands."""
+    def for_a_job(self, run: Run, site: Site) -> Callable[[], list[Command]]:
+        """Gives, once the analysis is over, the commands for which its present pass stands.
+
+        If a rule is the first to ask, it is `run` that gets the notes on them.
+        """
         index = self._index
-        return lambda: [self.all[index]] if self._index else self.all
+
+        def commands() -> list[Command]:
+            is_first = "all" not in vars(self)
+            found = [self.all[index]] if self._index else self.all
+            unread = (gap for gap in self.gaps(site) if gap.why is Why.CONFIG)
+            run.gaps |= dict.fromkeys(unread if is_first else ())
+            return found
+
+        return commands
 
     def gaps(self, site: Site) -> Iterator[Gap]:
         for command in self.asked_for:

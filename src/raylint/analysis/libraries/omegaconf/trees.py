@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -11,6 +12,7 @@ from raylint.analysis.machine.containers import may_be_overridden
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.files import as_value, plain_leaf, read_config, section
 from raylint.analysis.trace.defaults import default_option, is_stated, setting, stated_at
+from raylint.analysis.trace.gaps import Gap, Why
 from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import (
     MISSING,
@@ -140,7 +142,7 @@ class _Interpolations:
     def __init__(self, m: Machine) -> None:
         self._machine = m
         self._seen: set[tuple[Dict, Any]] = set()
-        self._depth = 0
+        self._unfinished: list[tuple[Dict, Any]] = []
 
     def finish(self, trail: list[Dict]) -> None:
         """`trail` leads from the root to a section."""
@@ -155,15 +157,23 @@ class _Interpolations:
         holder = trail[-1]
         item = holder.slots.get(key) or Unknown()
         is_template = type(item) is Unknown and item.how is How.INTERPOLATION
-        if type(item) is Unknown and is_template and (holder, key) not in self._seen:
+        if type(item) is Unknown and (holder, key) in self._unfinished:
+            self._note_cycle(key, item)
+        elif type(item) is Unknown and is_template and (holder, key) not in self._seen:
             self._seen.add((holder, key))
             # Until it is worked out it has no default, which is what a cycle finds.
             holder.slots[key] = Unknown(How.INTERPOLATION, item.inputs[:1], name=item.name)
-            if self._depth < _DEEPEST:
-                self._depth += 1
+            if len(self._unfinished) < _DEEPEST:
+                self._unfinished.append((holder, key))
                 holder.slots[key] = self._filled(trail, item)
-                self._depth -= 1
+                self._unfinished.pop()
         return holder.slots.get(key) or item
+
+    def _note_cycle(self, key: Any, template: Unknown) -> None:
+        m, written = self._machine, default_of(template.inputs[0])
+        file = os.path.basename(written.origin.path) if written and written.origin else "a config"
+        reason = f'"{key}" in {file} was not read (its interpolation leads back to itself)'
+        m.note_gap(Gap(m.statement, Why.CONFIG, reason))
 
     def _filled(self, trail: list[Dict], template: Unknown) -> Unknown:
         pieces = _REFERENCE.split(template.name)

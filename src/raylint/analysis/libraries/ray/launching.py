@@ -86,7 +86,7 @@ def _new_job(m: Machine, call: Call, trainer: Value, function: Value | None, pat
     builder, script = (trainer.site or call.site).file.path, m.modules.main.file.path
     target = m.modules.workspace.target(builder).launched_by(m.modules.workspace.target(script))
     job = Job(call, m.modules.commands.target(target), function, trainer, path=path)
-    job.commands = m.modules.commands.for_a_job()
+    job.commands = m.modules.commands.for_a_job(m.run, call.site)
     job.surroundings = m.modules.surroundings
     m.budget.grant_for_a_job()
     if m.is_recording:
