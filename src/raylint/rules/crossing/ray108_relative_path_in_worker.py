@@ -37,10 +37,11 @@ TorchTrainer(train_func, train_loop_config={"features": features}).fit()
 
 ## Limits
 
-The path must be fixed or have a default. The rule is silent on one that the worker may have written
-or downloaded, that it can do without, or that may be a hub's name, such as `org/model`. So it is
-after `os.chdir`, and with `RAY_CHDIR_TO_TRIAL_DIR=0`, which Train V2 reads only on the driver. A
-save is reported from Ray 2.10, if the job reports no checkpoint and does no more with the file.
+The path must be fixed or have a default. A read in a `Dataset`'s `__getitem__` counts if the worker
+loops over its loader. The rule is silent on a path that the worker may have written or downloaded,
+that it can do without, or that may be a hub's name, such as `org/model`. So it is after `os.chdir`,
+and with `RAY_CHDIR_TO_TRIAL_DIR=0`, which Train V2 reads only on the driver. A save is reported
+from Ray 2.10, if the job reports no checkpoint and does no more with the file.
 """
 
 import posixpath

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+import libcst as cst
+
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.outside.registry import models
 from raylint.analysis.outside.results import new_object
@@ -15,7 +17,8 @@ from raylint.analysis.trace.loaders import (
 )
 from raylint.analysis.trace.logic import DATA, LOCAL, RANDOM, RANK, RANK_TRACE
 from raylint.analysis.trace.members import own_method
-from raylint.analysis.trace.provenance import ingredients
+from raylint.analysis.trace.paths import start_of
+from raylint.analysis.trace.provenance import history, ingredients
 from raylint.analysis.trace.runs import Side
 from raylint.analysis.trace.signatures import function_behind
 from raylint.analysis.trace.steps import Arguments, Call, Iteration
@@ -25,24 +28,34 @@ from raylint.analysis.trace.values import (
     NONE,
     Const,
     Device,
+    Function,
     Obj,
     Place,
     Seq,
     Unknown,
     Value,
+    default_of,
     exact_items,
     fixed,
     is_none,
     made_by,
     options_of,
 )
+from raylint.knowledge.known import KNOWN
 from raylint.knowledge.libraries.ray import BATCHES, SHARD
 from raylint.knowledge.libraries.torch import DISTRIBUTED_SAMPLER, LOADER, LOADER_CALLS
 from raylint.knowledge.library import under
+from raylint.knowledge.processes import OPENERS, PATH_READERS
 from raylint.knowledge.training import DEFAULT_SAMPLER, RANDOM_SPLIT
 from raylint.source.parsing import Site
+from raylint.source.tree import walk
 
 _DEVICE_WORD = re.compile(r"^to$|cuda|device|gpu", re.IGNORECASE)
+_READING_WORDS = {
+    name.rpartition(".")[2] for name in (*KNOWN.file_readers, *OPENERS, *PATH_READERS)
+}
+_RELATIVE = re.compile(r"[\w.][^:\s]*$")
+_TEXT_NODES = (cst.SimpleString, cst.FormattedStringText)
 _PARTS_OR_JOINS = {RANDOM_SPLIT, *under("torch.utils.data", "Subset ConcatDataset")}
 
 
@@ -61,18 +74,25 @@ def _loader(m: Machine, call: Call) -> Value:
         call.site,
         lambda each: default if is_none(each) else each,
     )
-    if is_none(args.get("collate_fn", 7)) and _gives_cpu_tensors(loader.slots["dataset"]):
+    is_plain = is_none(args.get("collate_fn", 7))
+    if is_plain and all(map(_gives_cpu_tensors, _wholes(loader.slots["dataset"]))):
         loader.slots[Slot.BATCH_DEVICE] = Device(Place.CPU)
     return loader
 
 
-def _gives_cpu_tensors(dataset: Value) -> bool:
+def _wholes(dataset: Value) -> list[Value]:
+    """The datasets that it is a part or a join of, or else itself."""
     call = dataset.made_by
     if type(dataset) is Unknown and dataset.how is How.SUBSCRIPT:
         call = made_by(dataset.inputs[0], RANDOM_SPLIT)
-    if call is not None and call.name in _PARTS_OR_JOINS:
-        sources = exact_items(call.args.first) or [call.args.first or NONE]
-        return all(map(_gives_cpu_tensors, sources))
+    if call is None or call.name not in _PARTS_OR_JOINS:
+        return [dataset]
+    sources = exact_items(call.args.first) or [call.args.first or NONE]
+    return [whole for each in sources for whole in _wholes(each)]
+
+
+def _gives_cpu_tensors(dataset: Value) -> bool:
+    call = dataset.made_by
     if call is not None and call.name == "torch.utils.data.TensorDataset":
         devices = [each.device if type(each) is Unknown else None for each in call.args.values]
         return all(device is not None and device.place is Place.CPU for device in devices)
@@ -130,13 +150,17 @@ def _draws_its_rows(dataset: Value, samplers: list[Value]) -> bool:
     return "generator" not in used and any(word.startswith("rand") for word in used)
 
 
+def _holds_a_stream(dataset: Obj) -> bool:
+    held = (each for value in dataset.slots.values() for each in options_of(value))
+    return any(each.type_name in (SHARD, BATCHES) for each in held)
+
+
 def _fetch_from_a_stream(m: Machine, loader: Obj, site: Site) -> None:
     """A dataset's own methods are worth their cost only if it holds one of Ray Data's streams."""
     dataset = loader.slots.get("dataset")
     if type(dataset) is not Obj or dataset.cls is None or is_iterable_dataset(dataset):
         return
-    held = (each for value in dataset.slots.values() for each in options_of(value))
-    if not any(each.type_name in (SHARD, BATCHES) for each in held):
+    if not _holds_a_stream(dataset):
         return
     samplers = options_of(loader.slots.get("sampler"))
     is_counted = all(each.type_name in (DEFAULT_SAMPLER, DISTRIBUTED_SAMPLER) for each in samplers)
@@ -147,10 +171,33 @@ def _fetch_from_a_stream(m: Machine, loader: Obj, site: Site) -> None:
         m.call(fetch, Arguments([Unknown()]), site)
 
 
+def _fetch_from_files(m: Machine, loader: Obj, site: Site) -> None:
+    """Or if, away from the driver's folder, they may read a file by a relative path."""
+    for dataset in _wholes(loader.slots.get("dataset", NONE)) if m.run.job is not None else ():
+        fetch = own_method(dataset, "__getitem__")
+        function = function_behind(fetch)
+        if fetch and function and type(dataset) is Obj and not is_iterable_dataset(dataset):
+            reads = not _READING_WORDS.isdisjoint(words_in(function.node))
+            if reads and not _holds_a_stream(dataset) and _may_name_a_file(dataset, function):
+                m.call(fetch, Arguments([Unknown()]), site)
+
+
+def _may_name_a_file(dataset: Obj, fetch: Function) -> bool:
+    """Whether text that is no absolute path is written in the method, or is in what it uses."""
+    used = words_in(fetch.node)
+    held = (value for name, value in dataset.slots.items() if name in used)
+    items = (each for value in held for each in history(value, stop_at=tuple(How)))
+    texts = [fixed(default_of(start_of(each))) for each in items]
+    written = (each for each in walk(fetch.node.body) if isinstance(each, _TEXT_NODES))
+    texts += (text for each in written if "/" in (text := each.value.lstrip("\"'")))
+    return any(type(each) is str and _RELATIVE.match(each) for each in texts)
+
+
 def batch_of(m: Machine, source: Obj, site: Site) -> Value:
     """Begins a pass over a loader or over a shard's batches."""
     m.record(Iteration(site, m.path, m.context, source))
     _fetch_from_a_stream(m, source, site)
+    _fetch_from_files(m, source, site)
     shard = source.slots.get(Slot.SOURCE)
     is_own = Slot.IS_SPLIT in shard.slots if type(shard) is Obj else is_sharded(m, source)
     if is_own and shard is not None:
