@@ -18,7 +18,7 @@ from raylint.analysis.trace.devices import (
     device_named,
     is_move,
 )
-from raylint.analysis.trace.logic import FALSE, LANES, RANK
+from raylint.analysis.trace.logic import FALSE, RANK
 from raylint.analysis.trace.paths import leading_text
 from raylint.analysis.trace.runs import Job, Run
 from raylint.analysis.trace.steps import Call
@@ -274,10 +274,7 @@ def _with_blanks(text: Value) -> str:
 
 def _is_other_gpu(target: Value) -> bool:
     if type(target) is Choice:
-        is_own_rank = all(fixed(each) in range(LANES) for each in options_of(target))
-        return not (is_own_rank and target.variance & RANK) and any(
-            map(_is_other_gpu, options_of(target))
-        )
+        return not _is_own_rank(target) and any(map(_is_other_gpu, options_of(target)))
     device = device_named(target)
     if device is None:
         # A device that cannot be told may well be the second one.
@@ -286,6 +283,13 @@ def _is_other_gpu(target: Value) -> bool:
     if device.place is not Place.CUDA:
         return False
     return bool(device.index) or type(target) is Text
+
+
+def _is_own_rank(target: Choice) -> bool:
+    """Whether the ranks count the GPUs up from 0, which leaves none between them for a second."""
+    devices = [device_named(each) for each in options_of(target)]
+    indices = {each and each.index for each in devices if not each or each.place is Place.CUDA}
+    return bool(target.variance & RANK) and indices == set(range(len(indices)))
 
 
 def _is_own_device(target: Value) -> bool:
