@@ -76,6 +76,14 @@ def test_a_hang_after_the_gap_is_still_found(reason, project):
     assert " RAY301 " in project.write({"train.py": HEAD + code + LAUNCH}).raylint().out
 
 
+def test_a_loop_in_which_the_budget_runs_out_is_still_checked(project, monkeypatch):
+    for allowance in ("_STEPS_PER_ENTRY", "_STEPS_LEFT_FOR_A_JOB"):
+        monkeypatch.setattr(f"raylint.analysis.machine.budget.{allowance}", 1000)
+    code = fan_out() + "def save():\n" + HANG + "def work(config):\n"
+    code += '    for epoch in range(config["epochs"]):\n        level_0(1)\n        save()\n'
+    assert " RAY301 " in project.write({"train.py": HEAD + code + LAUNCH}).raylint().out
+
+
 def test_a_costly_driver_leaves_the_worker_a_budget(project):
     files = {
         "train.py": HEAD + "from loop import work\n" + fan_out() + "level_0(1)\n" + LAUNCH,

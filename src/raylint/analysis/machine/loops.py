@@ -172,12 +172,15 @@ def repeat(m: Machine, site: Site, iterable: Value | None, one_pass: Callable[[]
             m.store(holder, key, _generalised(m, *change))
         return True
 
-    loop, changed = run_body(records=is_recording and m.budget.is_spent)
+    # A budget that runs out during the first pass must not keep the body out of the trace.
+    is_run_once = not is_recording or m.budget.is_spent
+    loop, changed = run_body(records=is_recording and is_run_once)
     generalise(changed)
-    if is_recording and not m.budget.is_spent:
+    if not is_run_once:
+        may_retry = len(context.loops) < _MAX_RETRIED_NESTING and not m.budget.is_spent
         loop, changed = run_body(records=True)
         # Each loop that is recorded twice doubles the cost of those inside it.
-        if len(context.loops) < _MAX_RETRIED_NESTING and generalise(changed):
+        if may_retry and generalise(changed):
             for _ in range(_MAX_EXTRA_PASSES):
                 if not generalise(run_body(records=False)[1]):
                     break
