@@ -32,6 +32,7 @@ from raylint.source.parsing import Site
 _OPENERS = ("builtins.open", "io.open", "codecs.open")
 _SAME_FILE = (*PATH_RESOLVERS, "os.path.expanduser", "path.expanduser")
 _PLACEHOLDER = re.compile(r"\$[{A-Z_]|\{\{|^\{\w*\}|^<.*>")
+_LONGEST_LIST = 6
 Leaf = Callable[[Datum], Value]
 
 
@@ -133,7 +134,6 @@ def read_config(m: Machine, path: str, language: str, site: Site) -> Datum | Non
 
 
 def plain_leaf(datum: Datum) -> Value:
-    """A list is left unknown, since its length is no more fixed than its items are."""
     value = datum.value
     if value is OPAQUE or type(value) is list or _PLACEHOLDER.search(str(value)):
         return Unknown(term=hash(datum.span))
@@ -148,9 +148,18 @@ def section(m: Machine, site: Site, origin: Span | None) -> Dict:
     return made
 
 
+def _listed(m: Machine, datum: Datum, site: Site, leaf: Leaf) -> Value | None:
+    """A short list of strings. Its length is no more fixed than they are, so it is left open."""
+    items = datum.items
+    if not 0 < len(items) <= _LONGEST_LIST or any(type(each.value) is not str for each in items):
+        return None
+    values = [leaf(each) for each in items]
+    return m.many(m.one_of(values), "list", site) if all(map(default_of, values)) else None
+
+
 def as_value(m: Machine, datum: Datum, site: Site, leaf: Leaf = plain_leaf) -> Value:
     if type(datum.value) is not dict:
-        return leaf(datum)
+        return _listed(m, datum, site, leaf) or leaf(datum)
     made = section(m, site, datum.span)
     rest = made.slots.pop(REST)
     for key, item in datum.entries.items():
