@@ -12,7 +12,7 @@ from raylint.engine.edits import by_file, overlap
 from raylint.engine.objections import is_exported
 from raylint.engine.rewrite import Rewritten, rewritten
 from raylint.findings import Edit, Finding, place_of
-from raylint.rules.catalog import NOT_CHECKED, RUNS_TO_THE_END
+from raylint.rules.catalog import NOT_CHECKED, runs_to_the_end
 from raylint.source.stack import on_deep_stack
 
 _MAX_ROUNDS = 100
@@ -168,7 +168,7 @@ def _compatible(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def _is_fatal(finding: Finding) -> bool:
-    return finding.code not in RUNS_TO_THE_END
+    return not runs_to_the_end(finding.code, finding.message)
 
 
 def _stays_broken(draft: Draft, key: Key) -> bool:

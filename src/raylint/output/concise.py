@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from raylint.findings import Finding
 from raylint.output.terminal import BOLD, RED, YELLOW, Terminal
 from raylint.output.text import location, printable
-from raylint.rules.catalog import RUNS_TO_THE_END
+from raylint.rules.catalog import runs_to_the_end
 
 
 def render(findings: Sequence[Finding], terminal: Terminal) -> str:
@@ -16,10 +16,10 @@ def render(findings: Sequence[Finding], terminal: Terminal) -> str:
 
 def line(finding: Finding, terminal: Terminal) -> str:
     place = terminal.paint(f"{location(finding.span)}:", BOLD)
-    code = terminal.paint(finding.code, BOLD, colour_of(finding.code))
+    code = terminal.paint(finding.code, BOLD, colour_of(finding.code, finding.message))
     return f"{place} {code} {printable(finding.message)}"
 
 
-def colour_of(code: str) -> str:
+def colour_of(code: str, message: str = "") -> str:
     """Red for a crash or a hang, yellow for a run that ends and is wrong or wasteful."""
-    return YELLOW if code in RUNS_TO_THE_END else RED
+    return YELLOW if runs_to_the_end(code, message) else RED

@@ -82,7 +82,7 @@ def _marks_by_cell(finding: Finding) -> list[tuple[Span, list[Mark]]]:
     """The marks of each script or cell, with the first place in it. The finding's own is first."""
     own = finding.span
     label = next((label for span, label in finding.related if span == own), "")
-    primary = Mark(own.start, own.end, "^", concise.colour_of(finding.code), label)
+    primary = Mark(own.start, own.end, "^", concise.colour_of(finding.code, finding.message), label)
     groups = {(own.path, own.cell): (own, [primary])}
     for span, label in dict.fromkeys(finding.related):
         if span != own:

@@ -12,7 +12,7 @@ from raylint.engine.identity import Documents, identity_of, span_in_file
 from raylint.findings import Finding, Span
 from raylint.output.text import message_with_cell, shown_path
 from raylint.project.files import digest_of
-from raylint.rules.catalog import RUNS_TO_THE_END
+from raylint.rules.catalog import runs_to_the_end
 
 
 def render(findings: Sequence[Finding], documents: Documents) -> str:
@@ -33,7 +33,7 @@ def _issue(finding: Finding, span: Span, fingerprint: str) -> dict[str, Any]:
     return {
         "description": f"{finding.code} {message_with_cell(finding)}",
         "check_name": finding.code,
-        "severity": "major" if finding.code in RUNS_TO_THE_END else "critical",
+        "severity": "major" if runs_to_the_end(finding.code, finding.message) else "critical",
         "fingerprint": fingerprint,
         "location": {"path": span.path, "lines": {"begin": span.start.row, "end": span.end.row}},
     }

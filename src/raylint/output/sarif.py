@@ -15,7 +15,7 @@ from raylint.findings import Finding, Fix, Span
 from raylint.output.rules import page_of
 from raylint.output.text import message_with_cell
 from raylint.project.files import relative_path
-from raylint.rules.catalog import RUNS_TO_THE_END, RuleInfo, catalog
+from raylint.rules.catalog import RuleInfo, catalog, runs_to_the_end
 from raylint.version import __version__
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
@@ -33,8 +33,8 @@ def render(findings: Sequence[Finding], documents: Documents) -> str:
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
-def _level(code: str) -> str:
-    return "warning" if code in RUNS_TO_THE_END else "error"
+def _level(code: str, message: str = "") -> str:
+    return "warning" if runs_to_the_end(code, message) else "error"
 
 
 def _rule(rule: RuleInfo) -> dict[str, Any]:
@@ -56,7 +56,7 @@ def _result(finding: Finding, rule_index: int, documents: Documents) -> dict[str
     result = {
         "ruleId": finding.code,
         "ruleIndex": rule_index,
-        "level": _level(finding.code),
+        "level": _level(finding.code, finding.message),
         "message": _message_with_links(finding),
         "locations": [_location(finding.span, documents)],
         "relatedLocations": [

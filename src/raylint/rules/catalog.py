@@ -35,7 +35,16 @@ RUNS_TO_THE_END = frozenset(
     | {"RAY406", "RAY407", "RAY408", "RAY409", "RAY411", "RAY412", "RAY413", "RAY501", "RAY506"}
     | {"RAY508", "RAY510", "RAY513", "RAY603", "RAY607", "RAY610", "RAY805", "RAY903", NOT_CHECKED}
 )
-"""The rules whose hazard is neither a crash nor a hang. A fix may uncover one of these."""
+"""The rules whose hazard is mostly neither a crash nor a hang. A fix may uncover one."""
+
+_SOMETIMES_FATAL = {
+    "RAY201": "prepare_data_loader() crashes",
+    "RAY207": "so the Trainer raises",
+    "RAY506": "fails at the first result",
+    "RAY508": "raises when it is called",
+    "RAY610": "fails at the first result",
+}
+"""What the message says where one of those is a crash after all. The proofs hold it to that."""
 
 _RULE_FILE = re.compile(r"(ray\d{3})_(\w+)\.py")
 
@@ -89,3 +98,9 @@ def rule_named(word: str) -> RuleInfo:
 def unknown_rule(word: str) -> RaylintError:
     choices = [each for rule in catalog().values() for each in (rule.code, rule.name)]
     return RaylintError(f"unknown rule `{word}`{did_you_mean(word, choices)}")
+
+
+def runs_to_the_end(code: str, message: str = "") -> bool:
+    """Of a finding, or without a message, of its rule."""
+    is_crash = code in _SOMETIMES_FATAL and _SOMETIMES_FATAL[code] in message
+    return code in RUNS_TO_THE_END and not is_crash

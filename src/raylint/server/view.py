@@ -12,7 +12,7 @@ from raylint.engine.identity import span_in_file
 from raylint.errors import UnreadableFile
 from raylint.findings import Finding, Span
 from raylint.project.files import FileStore
-from raylint.rules.catalog import RUNS_TO_THE_END
+from raylint.rules.catalog import runs_to_the_end
 from raylint.server.buffers import Buffer, Snapshot
 from raylint.server.positions import Lines
 from raylint.source.document import Cell, Document
@@ -65,7 +65,9 @@ class View:
         return types.Diagnostic(
             range=self.location(finding.span).range,
             message=finding.message,
-            severity=severity.Warning if finding.code in RUNS_TO_THE_END else severity.Error,
+            severity=severity.Warning
+            if runs_to_the_end(finding.code, finding.message)
+            else severity.Error,
             code=finding.code,
             source=SOURCE,
             related_information=[
