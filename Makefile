@@ -4,9 +4,11 @@ BIN := $(VENV)/bin
 TORCH ?= torch==2.13.0
 # The last release with `fullsync`, for RAY304.
 TORCHDATA := torchdata==0.9.0
-WHEELS := .proof-wheels
+# The GPU host's Python, and the file that a run there leaves.
+KIT_PYTHON ?= 3.12
+RESULTS ?= gpu-results.json
 
-.PHONY: demo test quick snapshots lint format docs bench timeline proofs gpu-proofs proof-docs proof-wheels
+.PHONY: demo test quick snapshots lint format docs bench timeline proofs gpu-proofs gpu-kit gpu-record proof-docs
 
 demo: $(VENV)/.raylint
 	$(BIN)/raylint --exit-zero --output-format full examples
@@ -48,18 +50,21 @@ proofs: $(VENV)/.framework-proofs
 	$(MAKE) proof-docs
 
 gpu-proofs: $(VENV)/.proofs
-	$(BIN)/python tests/prove.py --gpu $(RULE)
-	$(MAKE) proof-docs
+	rm -f $(RESULTS)
+	$(BIN)/python tests/prove_on_gpu.py --results $(RESULTS) $(RULE) || test -f $(RESULTS)
+	$(MAKE) gpu-record
+
+gpu-kit: | $(BIN)/python
+	$(BIN)/python scripts/build_gpu_kit.py --python $(KIT_PYTHON)
+
+# What passed is published even if other cases did not.
+gpu-record: $(VENV)/.raylint
+	$(BIN)/python tests/prove_on_gpu.py --record $(RESULTS); status=$$?; $(MAKE) proof-docs && exit $$status
 
 # The rules' pages quote the record.
 proof-docs: $(VENV)/.raylint
 	$(BIN)/python tests/prove.py --publish
 	$(BIN)/python scripts/generate_docs.py
-
-proof-wheels: $(VENV)/.raylint
-	$(BIN)/pip download --quiet --dest $(WHEELS) '$(TORCH)' '.[proofs]' hatchling editables
-	$(BIN)/pip download --quiet --dest $(WHEELS) --no-deps $(TORCHDATA)
-	$(BIN)/python tests/prove.py --download $(WHEELS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

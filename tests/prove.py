@@ -1,4 +1,4 @@
-"""Runs proofs on real Ray, and records those that pass. See tests/proofs/README.md."""
+"""Runs the CPU proofs on real Ray, and records those that pass. See tests/proofs/README.md."""
 
 import argparse
 import signal
@@ -8,11 +8,12 @@ from contextlib import closing
 
 from proofs.harness.cases import Case, in_running_order, proved_rules
 from proofs.harness.environments import ENVIRONMENTS
+from proofs.harness.isolation import CannotIsolate
 from proofs.harness.linting import Linted, lint
 from proofs.harness.proving import prove, runner_for
 from proofs.harness.publishing import generated_files
 from proofs.harness.records import entry_for, record, recorded_as
-from proofs.harness.sandbox import CannotIsolate, Sandboxes, gpu_count
+from proofs.harness.sandbox import Sandboxes
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -23,9 +24,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--on", choices=[each.name for each in ENVIRONMENTS], help="only on this Ray")
     add("--stale", action="store_true", help="only what is unrecorded, or has changed since")
     add("--lint-only", action="store_true", help="start no Ray; print each repaired script")
-    add("--gpu", action="store_true", help="run the GPU tier instead of the CPU one")
     add("--publish", action="store_true", help="run nothing; generate the docs from the records")
-    add("--download", metavar="FOLDER", help="run nothing; fetch the wheels of the older Rays")
     return parser.parse_args()
 
 
@@ -36,17 +35,10 @@ def chosen_cases(args: argparse.Namespace) -> list[Case]:
         for case in in_running_order(rule for rule in proved_rules() if rule.startswith(prefixes))
         if args.k in case.name
         and args.on in (None, case.environment.name)
-        and args.gpu == (case.proof.gpus > 0)
+        and (args.lint_only or not case.proof.gpus)
     ]
     if not cases:
         sys.exit("no proof matches")
-    if args.gpu and not args.lint_only:
-        if not gpu_count():
-            sys.exit("the GPU tier needs a GPU, and torch finds none")
-        for case in cases:
-            if case.proof.gpus > gpu_count():
-                print(f"skipped {case}: needs {case.proof.gpus} GPUs, found {gpu_count()}")
-        return [case for case in cases if case.proof.gpus <= gpu_count()]
     return cases
 
 
@@ -73,10 +65,6 @@ def main() -> int:
     if args.publish:
         for path, text in generated_files().items():
             path.write_text(text)
-        return 0
-    if args.download:
-        for installation in {environment.installation for environment in ENVIRONMENTS}:
-            installation.download(args.download)
         return 0
     failures, ready = 0, []
     for case in chosen_cases(args):

@@ -1,4 +1,4 @@
-"""The founding proofs on the newest Ray, the GPU tier, and the harness's own promises."""
+"""The founding proofs on the newest Ray, and the harness's own promises."""
 
 import os
 from contextlib import closing, suppress
@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 
 from proofs.harness import NEWEST
-from proofs.harness.cases import FOUNDING_RULES, in_running_order, proved_rules
+from proofs.harness.cases import FOUNDING_RULES, in_running_order
+from proofs.harness.isolation import CannotIsolate, isolation
 from proofs.harness.linting import ENTRY, Linted, lint
 from proofs.harness.proving import prove, runner_for
-from proofs.harness.sandbox import CannotIsolate, Sandboxes, Setup, gpu_count, isolation_command
+from proofs.harness.sandbox import Sandboxes, Setup
 
 pytestmark = pytest.mark.ray
 
@@ -19,13 +20,12 @@ FOUNDING = [
     for case in in_running_order(FOUNDING_RULES)
     if case.environment.ray == NEWEST.ray and not case.proof.gpus
 ]
-GPU_TIER = [case for case in in_running_order(proved_rules()) if case.proof.gpus]
 
 
 @pytest.fixture(scope="module")
 def sandboxes():
     try:
-        isolation_command()
+        isolation()
     except CannotIsolate as error:
         pytest.skip(str(error))
     with closing(Sandboxes()) as shared:
@@ -52,14 +52,6 @@ def remembering(run):
         return outcomes[key]
 
     return run_once
-
-
-@pytest.mark.gpu
-@pytest.mark.parametrize("case", GPU_TIER, ids=str)
-def test_gpu_proof(case, sandboxes):
-    if gpu_count() < case.proof.gpus:
-        pytest.skip(f"too few GPUs: needs {case.proof.gpus}, found {gpu_count()}")
-    prove(case, lint(case), runner_for(case, sandboxes))
 
 
 def test_sandbox_has_only_loopback_and_leaves_nothing(sandboxes):

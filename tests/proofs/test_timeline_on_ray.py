@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from proofs.harness.environments import NEWEST, NEWEST_V1
+from proofs.harness.isolation import CannotIsolate, isolation
 from proofs.harness.linting import ENTRY
-from proofs.harness.sandbox import CannotIsolate, Sandboxes, Setup, isolation_command
+from proofs.harness.sandbox import Sandboxes, Setup
 from raylint.knowledge import migration, timeline
 from raylint.knowledge.timeline import Release
 
@@ -64,7 +65,7 @@ def test_timeline_is_true(environment):
 
 def check_timeline(environment):
     try:
-        isolation_command()
+        isolation()
     except CannotIsolate as error:
         pytest.skip(str(error))
     release = Release(tuple(map(int, environment.ray.split(".")[:2])), environment.is_v2)

@@ -10,7 +10,7 @@ from proofs.harness.environments import (
     RAY_2_44_V2,
     RAY_2_50_V1,
 )
-from proofs.harness.model import FAKE_CUDA, Baseline, Fix, Node, Proof, StandIn
+from proofs.harness.model import FAKE_CUDA, Baseline, Fix, Node, OnCuda, Proof, StandIn
 from proofs.harness.symptoms import Error, Hang, Observed, Outcome
 
 __all__ = [
@@ -29,6 +29,7 @@ __all__ = [
     "Hang",
     "Node",
     "Observed",
+    "OnCuda",
     "Outcome",
     "Proof",
     "StandIn",

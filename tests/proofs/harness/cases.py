@@ -55,3 +55,9 @@ def in_running_order(rules: Iterable[str]) -> list[Case]:
             tuple(case.proof.nodes),
         ),
     )
+
+
+def gpu_cases() -> list[Case]:
+    """Those that need fewer GPUs come first."""
+    cases = [case for case in in_running_order(proved_rules()) if case.proof.gpus]
+    return sorted(cases, key=lambda case: case.proof.gpus)

@@ -36,12 +36,6 @@ class Installation:
                 stamp.write_text(recipe)
         return folder / "bin" / "python"
 
-    def download(self, folder: str) -> None:
-        """Fetches what building this needs, for a host with no network."""
-        if self.requirements:
-            pip = [sys.executable, "-m", "pip", "download", "--quiet", "--dest", folder]
-            subprocess.run([*pip, *self.requirements], check=True)
-
     def _build(self, folder: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
         venv.create(folder, symlinks=True)

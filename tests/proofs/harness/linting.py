@@ -11,6 +11,7 @@ from pathlib import Path
 from proofs.harness.cases import Case
 from proofs.harness.environments import Environment
 from proofs.harness.model import Fix
+from proofs.harness.symptoms import Error
 from raylint import cli
 from raylint.knowledge.versions import uses_v2
 from raylint.project.settings import parse_ray_version
@@ -25,6 +26,7 @@ ENTRY = "main.py"
 class Linted:
     flagged: Program
     repaired: Program
+    messages: tuple[str, ...] = ()
 
 
 def read_program(path: Path) -> Program:
@@ -46,21 +48,25 @@ def write_program(program: Program, folder: Path) -> None:
 def lint(case: Case) -> Linted:
     proof = case.proof
     flagged = read_program(case.folder / proof.script)
-    codes, _ = _raylint(case, flagged, case.environment)
-    assert case.rule in codes, f"raylint does not report {case.rule} in {proof.script}"
+    for text in proof.symptom.texts if isinstance(proof.symptom, Error) else ():
+        # A traceback would quote it, whatever had gone wrong.
+        assert not any(text in each for each in flagged.values()), f"the script itself says {text}"
+    found, _ = _raylint(case, flagged, case.environment)
+    messages = [message for code, message in found if code == case.rule]
+    assert messages, f"raylint does not report {case.rule} in {proof.script}"
     if isinstance(proof.repair, Fix):
         left, repaired = _raylint(case, flagged, case.environment, *proof.repair.value.split())
     else:
         remedy = read_program(case.folder / proof.repair)
         left, repaired = _raylint(case, remedy, proof.repaired_on or case.environment)
-    assert not left, f"raylint still reports {', '.join(left)} once {proof.script} is repaired"
-    return Linted(flagged, repaired)
+    assert not left, f"raylint still reports {left} once {proof.script} is repaired"
+    return Linted(flagged, repaired, tuple(messages))
 
 
 def _raylint(
     case: Case, program: Program, target: Environment, *options: str
-) -> tuple[list[str], Program]:
-    """The codes that are reported, and the files as the command leaves them."""
+) -> tuple[list[tuple[str, str]], Program]:
+    """The codes and messages that are reported, and the files as the command leaves them."""
     command = ["--isolated", "--no-cache", "--jobs=1", *options]
     command += ["--output-format=json", "--select", ",".join([case.rule, *case.proof.also_select])]
     if not case.proof.pinned or target.is_v2 != uses_v2(parse_ray_version(target.ray), None):
@@ -70,7 +76,7 @@ def _raylint(
     with tempfile.TemporaryDirectory() as folder:
         write_program(program, Path(folder))
         findings = json.loads(_output_of(command, folder))
-        return [finding["code"] for finding in findings], read_program(Path(folder))
+        return [(each["code"], each["message"]) for each in findings], read_program(Path(folder))
 
 
 def _output_of(arguments: list[str], folder: str) -> str:

@@ -21,8 +21,8 @@ class StandIn:
 
     fakes: str
     """For the docs, to follow "The stand-in fakes"."""
-    patch: str | None = None
-    """A file to run first in the driver and in each worker, with that word as its `__name__`."""
+    patch: str | tuple[str, ...] = ()
+    """Files to run first in the driver and in each worker, with that word as their `__name__`."""
 
     @property
     def replaces_gpu(self) -> bool:
@@ -53,6 +53,22 @@ class Node:
 
 
 @dataclass(frozen=True)
+class OnCuda:
+    """How a GPU case shows that it did not pass on the CPU."""
+
+    label: str
+    """Under which each worker prints its device, or a tuple of devices."""
+    workers: int = 1
+    runs: Sequence[str] = ("script", "repaired")
+    """Leave one out only if it fails before it prints, or is meant to stay on the CPU."""
+
+    def holds(self, run: Outcome) -> bool:
+        printed = run.values(self.label)
+        devices = [d for each in printed for d in (each if isinstance(each, tuple) else [each])]
+        return len(printed) >= self.workers and all(str(d).startswith("cuda") for d in devices)
+
+
+@dataclass(frozen=True)
 class Proof:
     script: str
     """A file beside `proof.py`, or a folder that holds `main.py` and whatever else it needs."""
@@ -65,10 +81,13 @@ class Proof:
     stand_in: StandIn | None = None
     gpus: int = 0
     """Real GPUs needed. Any number above 0 puts the proof in the GPU tier."""
+    on_cuda: OnCuda | None = None
     variables: Mapping[str, str] = field(default_factory=dict)
     """Environment variables for the cluster and the driver."""
     nodes: Sequence[Node] = ()
     """The head, where the driver runs, and the other machines. By default there is one."""
+    attempts: int = 1
+    """For a race: the symptom must show in one of so many runs."""
     needs_cluster: bool = True
     fresh_imports: bool = False
     """Start the driver with nothing imported, as it always is when no cluster is needed."""
@@ -79,3 +98,7 @@ class Proof:
     repaired_on: Environment | None = None
     """For a remedy that changes the pins."""
     baseline: Baseline | None = None
+
+    def __post_init__(self) -> None:
+        if self.gpus and not (self.on_cuda and self.on_cuda.runs):
+            raise ValueError(f"the GPU case of {self.script} needs `on_cuda=`")

@@ -1,6 +1,7 @@
 """The half of a proof that runs on Ray."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from proofs.harness.cases import Case
 from proofs.harness.environments import Environment
@@ -18,12 +19,15 @@ def runner_for(case: Case, sandboxes: Sandboxes) -> Runner:
     proof = case.proof
 
     def run(program: Program, environment: Environment) -> Outcome:
-        setup = Setup(environment, proof.variables, proof.gpus > 0, tuple(proof.nodes))
+        setup = Setup(environment, proof.variables, False, tuple(proof.nodes))
+        if proof.gpus:
+            setup = replace(setup, has_real_gpus=not proof.stand_in, gpus=proof.gpus)
         return sandboxes.get(setup).run(
             program,
             patch=patch_of(case),
             needs_cluster=proof.needs_cluster,
             fresh_imports=proof.fresh_imports,
+            rerun=proof.attempts > 1,
         )
 
     return run
@@ -33,7 +37,10 @@ def prove(case: Case, linted: Linted, run: Runner) -> Seen:
     """Raises AssertionError unless the flagged script shows the symptom and its repair does not."""
     proof, symptom = case.proof, case.proof.symptom
 
-    before = run(linted.flagged, case.environment)
+    for _ in range(proof.attempts):
+        before = run(linted.flagged, case.environment)
+        if symptom.shows_in(before):
+            break
     assert symptom.shows_in(before), (
         f"the script lacks its symptom: {symptom.description}\n{before}"
     )
@@ -44,6 +51,9 @@ def prove(case: Case, linted: Linted, run: Runner) -> Seen:
     assert not proof.cured or proof.cured(after), f"the repaired script is not cured\n{after}"
 
     runs = {"script": before, "repaired": after}
+    for name in proof.on_cuda.runs if proof.on_cuda else ():
+        assert proof.on_cuda.holds(runs[name]), f"not every worker was on CUDA\n{runs[name]}"
+
     if proof.baseline:
         original = runs["baseline"] = run(linted.flagged, proof.baseline.on)
         assert original.succeeded, f"the script fails on {proof.baseline.on.name}\n{original}"
@@ -54,5 +64,6 @@ def prove(case: Case, linted: Linted, run: Runner) -> Seen:
 
 
 def patch_of(case: Case) -> str:
-    stand_in = case.proof.stand_in
-    return (case.folder / stand_in.patch).read_text() if stand_in and stand_in.patch else ""
+    patch = case.proof.stand_in.patch if case.proof.stand_in else ()
+    names = [patch] if isinstance(patch, str) else patch
+    return "".join((case.folder / name).read_text() for name in names)

@@ -75,10 +75,15 @@ def _how(case: Case) -> str:
     proof = case.proof
     if proof.gpus:
         gpus = "1 GPU" if proof.gpus == 1 else f"{proof.gpus} GPUs"
-        return f"Ran on {gpus}:" if recorded(case) else f"Not yet run on a GPU (needs {gpus}):"
+        if not (entry := recorded(case)):
+            return f"Not yet run on a GPU (needs {gpus}):"
+        host = "{device}, driver {driver}, torch {torch}, NCCL {nccl}".format(**entry["host"])
+        return f"Ran on {gpus} ({host}):"
     if not recorded(case):
         return "Not yet run:"
     how = "Ran as a CPU stand-in" if proof.stand_in else "Ran for real on the CPU"
+    if proof.attempts > 1:
+        how += f", as a race that shows in one of up to {proof.attempts} runs"
     return f"{how}, on {len(proof.nodes)} nodes:" if len(proof.nodes) > 1 else f"{how}:"
 
 

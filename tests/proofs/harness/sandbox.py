@@ -1,25 +1,24 @@
-"""Runs scripts on a local Ray that can reach nothing but loopback, and that leaves nothing behind.
-
-Ray asks cloud metadata addresses when it starts, whatever its settings, so it gets a network
-namespace of its own. It gets a process namespace too: when the first process in that ends, the
-kernel ends the others.
-"""
+"""Runs scripts on a local Ray that can reach nothing but loopback, and leaves nothing behind."""
 
 import fcntl
 import json
+import math
 import os
+import select
 import shutil
+import site
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, dataclass
-from functools import cache
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from proofs.harness.disks import keep_ray_from_asking_for_its_cloud, wipe_disks
 from proofs.harness.environments import Environment
+from proofs.harness.isolation import CannotIsolate, isolation
 from proofs.harness.linting import ENTRY, Program, write_program
 from proofs.harness.model import Node
 from proofs.harness.symptoms import Outcome
@@ -51,9 +50,9 @@ _RAY_VARIABLES = {
     "RAY_TRAIN_HEALTH_CHECK_INTERVAL_S": "0.2",
     "OMP_NUM_THREADS": "1",
 }
-_LOGICAL_GPUS = "96,97,98,99"
+_LOGICAL_GPUS = ["96", "97", "98", "99"]
 """Numbers that no host has, so that the CPU tier finds no real GPU wherever it runs."""
-_INHERITED = ("PATH", "LANG", "LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES")
+_INHERITED = ("PATH", "LANG", "USER", "LD_LIBRARY_PATH", "LD_PRELOAD", "CUDA_DEVICE_ORDER")
 
 
 @dataclass(frozen=True)
@@ -64,22 +63,39 @@ class Setup:
     variables: Mapping[str, str]
     has_real_gpus: bool
     nodes: tuple[Node, ...] = ()
+    gpus: int = len(_LOGICAL_GPUS)
+    """The cluster sees no more, so that a case runs alike on a host with eight."""
+
+    @property
+    def visible_gpus(self) -> str:
+        if not self.has_real_gpus:
+            return ",".join(_LOGICAL_GPUS[: self.gpus])
+        allowed = os.environ.get("CUDA_VISIBLE_DEVICES") or ",".join(map(str, range(self.gpus)))
+        return ",".join(allowed.replace(" ", "").split(",")[: self.gpus])
+
+
+class OutOfTime(Exception):
+    pass
 
 
 class Sandbox:
-    def __init__(self, setup: Setup) -> None:
-        self.setup = setup
+    def __init__(self, setup: Setup, time_left: Callable[[], float], holds_lock: bool) -> None:
+        if setup.nodes and not isolation().can_mount:
+            raise CannotIsolate("a cluster of several nodes needs `unshare`, for the nodes' disks")
+        self.setup, self._time_left = setup, time_left
+        self._successes: dict[str, Outcome] = {}
         python = self._python = setup.environment.installation.python()
         self._forks = not setup.has_real_gpus and not os.environ.get("RAYLINT_PROOF_NO_FORK")
         nodes = json.dumps([asdict(node) for node in setup.nodes])
         with ExitStack() as stack:
-            stack.enter_context(_only_ray_on_this_machine())
+            if not holds_lock:
+                stack.enter_context(only_ray_on_this_machine())
             # Not under TMPDIR, which may be too long for the paths of Ray's sockets.
             self._root = Path(stack.enter_context(tempfile.TemporaryDirectory("", "rl", "/tmp")))
             self._empty_folders()
             self._host = stack.enter_context(
                 subprocess.Popen(
-                    [*isolation_command(), python, INSIDE / "host.py", nodes],
+                    [*isolation().command, python, INSIDE / "host.py", nodes],
                     env=self._variables(),
                     cwd=self._root,
                     stdin=subprocess.PIPE,
@@ -94,7 +110,25 @@ class Sandbox:
         return self._host.poll() is None
 
     def run(
-        self, program: Program, *, patch: str, needs_cluster: bool, fresh_imports: bool
+        self,
+        program: Program,
+        *,
+        patch: str,
+        needs_cluster: bool,
+        fresh_imports: bool,
+        rerun: bool = False,
+    ) -> Outcome:
+        """Many proofs share a remedy, so a program that has succeeded here is not run again."""
+        key = json.dumps([program, patch, needs_cluster, fresh_imports])
+        outcome = self._successes.get(key) or self._run(
+            program, patch, needs_cluster, fresh_imports
+        )
+        if outcome.succeeded and not rerun:
+            self._successes[key] = outcome
+        return replace(outcome)  # Nothing of the copy has been read yet.
+
+    def _run(
+        self, program: Program, patch: str, needs_cluster: bool, fresh_imports: bool
     ) -> Outcome:
         self._empty_folders()
         write_program(program, self._root / "project")
@@ -104,12 +138,16 @@ class Sandbox:
             "ray": self.setup.environment.ray,
             "script": str(self._root / "project" / ENTRY),
             "needs_cluster": needs_cluster,
-            "logical_gpus": None if self.setup.has_real_gpus else 4,
+            "gpus": self.setup.gpus,
             "fork_workers": self._forks,
             "fork_driver": self._forks and needs_cluster and not fresh_imports,
             "deadline": DEADLINE_S,
         }
         print(json.dumps(request), file=self._host.stdin, flush=True)
+        while not select.select([self._host.stdout], [], [], 1)[0]:
+            if self._time_left() <= 0:
+                self.close()
+                raise OutOfTime
         reply = self._host.stdout.readline()
         if not reply:
             raise RuntimeError(f"Ray {self.setup.environment.name} did not start; see stderr")
@@ -139,16 +177,24 @@ class Sandbox:
     def _worker_logs(self) -> set[Path]:
         return set(self._root.glob("ray/session_latest/logs/worker-*"))
 
+    def _lent_folders(self) -> list[str]:
+        """The GPU kit's Ray is on PYTHONPATH, where it would hide an older one."""
+        if self.setup.environment.installation.requirements:
+            return []
+        folders = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+        return [os.path.abspath(folder) for folder in folders if folder]
+
     def _variables(self) -> dict[str, str]:
         return {
             **{name: os.environ[name] for name in _INHERITED if name in os.environ},
-            **({} if self.setup.has_real_gpus else {"CUDA_VISIBLE_DEVICES": _LOGICAL_GPUS}),
+            "CUDA_VISIBLE_DEVICES": self.setup.visible_gpus,
             **_RAY_VARIABLES,
             "RAY_TRAIN_V2_ENABLED": str(int(self.setup.environment.is_v2)),
             "HOME": str(self._root / "home"),
             "TMPDIR": str(self._root / "tmp"),
             "RAY_TMPDIR": str(self._root),
-            "PYTHONPATH": str(INSIDE),
+            "PYTHONPATH": os.pathsep.join([str(INSIDE), *self._lent_folders()]),
+            "PYTHONUSERBASE": site.getuserbase(),  # torch may lie under the real HOME.
             "PROOF_ROOT": str(self._root),
             **self.setup.variables,
         }
@@ -157,14 +203,20 @@ class Sandbox:
 class Sandboxes:
     """Keeps one sandbox open for as long as the next script can use it."""
 
-    def __init__(self) -> None:
+    def __init__(self, until: float = math.inf, *, holds_lock: bool = False) -> None:
+        self.until, self._holds_lock = until, holds_lock
         self._current: Sandbox | None = None
 
     def get(self, setup: Setup) -> Sandbox:
+        if self._time_left() <= 0:
+            raise OutOfTime
         if not (self._current and self._current.is_open and self._current.setup == setup):
             self.close()
-            self._current = Sandbox(setup)
+            self._current = Sandbox(setup, self._time_left, self._holds_lock)
         return self._current
+
+    def _time_left(self) -> float:
+        return self.until - time.monotonic()
 
     def close(self) -> None:
         if self._current:
@@ -172,24 +224,8 @@ class Sandboxes:
             self._current = None
 
 
-class CannotIsolate(Exception):
-    pass
-
-
-@cache
-def isolation_command() -> list[str]:
-    command = ["unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
-    if not shutil.which("unshare"):
-        raise CannotIsolate("the proofs need Linux and `unshare`, to keep Ray off the network")
-    for candidate in (command, [*command, "--map-root-user"]):  # The second needs no privilege.
-        trial = subprocess.run([*candidate, "true"], capture_output=True, text=True)
-        if trial.returncode == 0:
-            return candidate
-    raise CannotIsolate(f"cannot keep Ray off the network: {trial.stderr.strip()}")
-
-
 @contextmanager
-def _only_ray_on_this_machine() -> Iterator[None]:
+def only_ray_on_this_machine() -> Iterator[None]:
     """Two at once would starve each other into false timeouts."""
     lock = os.open("/tmp/raylint-proofs.lock", os.O_RDONLY | os.O_CREAT, 0o644)
     try:
@@ -201,10 +237,3 @@ def _only_ray_on_this_machine() -> Iterator[None]:
         yield
     finally:
         os.close(lock)
-
-
-@cache
-def gpu_count() -> int:
-    """Asked of another process, so that this one never loads torch."""
-    code = "import torch; print(torch.cuda.device_count())"
-    return int(subprocess.check_output([sys.executable, "-c", code]))

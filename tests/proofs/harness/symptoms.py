@@ -65,13 +65,26 @@ class Error:
     """The driver fails, and what it prints holds `text`."""
 
     text: str
+    or_text: str = ""
+    """How other releases of a library put it."""
+    in_worker: bool = False
+    """Look in what the workers print. The driver must still fail."""
+
+    @property
+    def texts(self) -> list[str]:
+        return [text for text in (self.text, self.or_text) if text]
 
     @property
     def description(self) -> str:
-        return f"Fails with `` {self.text} ``" if "`" in self.text else f"Fails with `{self.text}`"
+        return f"Fails with {self._quoted}"
+
+    @property
+    def _quoted(self) -> str:
+        return " or ".join(f"`` {text} ``" if "`" in text else f"`{text}`" for text in self.texts)
 
     def shows_in(self, outcome: Outcome) -> bool:
-        return bool(outcome.status) and outcome.says(self.text, outcome.driver_output)
+        output = outcome.worker_output if self.in_worker else outcome.driver_output
+        return bool(outcome.status) and any(outcome.says(text, output) for text in self.texts)
 
 
 @dataclass(frozen=True)
@@ -80,7 +93,7 @@ class Hang(Error):
 
     @property
     def description(self) -> str:
-        return f"Hangs, until a shortened timeout raises `{self.text}`"
+        return f"Hangs, until a shortened timeout raises {self._quoted}"
 
 
 @dataclass(frozen=True)

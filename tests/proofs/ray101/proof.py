@@ -8,6 +8,7 @@ from proofs.harness import (
     Error,
     Fix,
     Observed,
+    OnCuda,
     Proof,
 )
 
@@ -23,7 +24,7 @@ MISMATCH = Error("Expected all tensors to be on the same device")
 
 
 def each_on_its_own_gpu(run):
-    return all(worker == tensor for worker, tensor in run.values("devices"))
+    return all(worker == tensor != "cpu" for worker, tensor in run.values("devices"))
 
 
 def proof(script, symptom, on, **options):
@@ -32,7 +33,6 @@ def proof(script, symptom, on, **options):
 
 def crashes(**tier):
     return [
-        proof("captured_weights.py", CRASH, [RAY_2_44_V2, RAY_2_44_V1, RAY_2_7], **tier),
         proof("captured_weights.py", CRASH, [NEWEST_V1], variables=HIDE_GPUS, **tier),
         proof("weights_in_config.py", CRASH, [NEWEST], variables=HIDE_GPUS, **tier),
     ]
@@ -41,7 +41,8 @@ def crashes(**tier):
 PROOFS = [
     proof("captured_weights.py", ON_GPU_0, [NEWEST], stand_in=FAKE_CUDA),
     proof("weights_in_config.py", ON_GPU_0, [NEWEST_V1], stand_in=FAKE_CUDA),
+    proof("captured_weights.py", CRASH, [RAY_2_44_V2, RAY_2_44_V1, RAY_2_7], stand_in=FAKE_CUDA),
     *crashes(stand_in=FAKE_CUDA),
-    proof("captured_weights.py", MISMATCH, [NEWEST], gpus=2),
-    *crashes(gpus=1),
+    *crashes(gpus=1, on_cuda=OnCuda("devices", runs=["repaired"])),
+    proof("captured_weights.py", MISMATCH, [NEWEST], gpus=2, on_cuda=OnCuda("devices", workers=2)),
 ]

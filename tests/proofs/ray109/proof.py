@@ -1,5 +1,6 @@
 from proofs.harness import Error, Observed, Proof
 
+REFUSED = Error("error: unrecognized arguments: --node-ip-address", in_worker=True)
 IGNORED = Observed("The worker has the default, not the flag", lambda run: run.value("epochs") == 1)
 
 
@@ -8,7 +9,7 @@ def has_the_flag(run):
 
 
 PROOFS = [
-    Proof("strict.py", Error("SystemExit"), "through_config.py", cured=has_the_flag),
+    Proof("strict.py", REFUSED, "through_config.py", cured=has_the_flag),
     Proof("lenient.py", IGNORED, "through_config.py", cured=has_the_flag),
     Proof("on_import", IGNORED, "through_config.py", cured=has_the_flag),
 ]

@@ -14,6 +14,10 @@ def has_the_value(run):
     return run.value("width") == 64
 
 
+def is_logged(run):
+    return run.value("logged") == ["loss"]
+
+
 PROOFS = [
     Proof(script, symptom, repair, cured=has_the_value)
     for script, symptom, repair in [
@@ -23,6 +27,12 @@ PROOFS = [
         ("folder_on_path", Error("No module named 'layers'"), "folder_in_runtime_env"),
     ]
 ] + [
-    Proof("mlflow_run_on_driver.py", EMPTY_RUN, "mlflow_run_reopened.py", variables=OFFLINE),
+    Proof(
+        "mlflow_run_on_driver.py",
+        EMPTY_RUN,
+        "mlflow_run_reopened.py",
+        cured=is_logged,
+        variables=OFFLINE,
+    ),
     Proof("wandb_run_on_driver.py", NO_RUN, "wandb_run_in_worker.py", variables=OFFLINE),
 ]

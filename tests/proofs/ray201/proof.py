@@ -8,6 +8,7 @@ from proofs.harness import (
     Error,
     Fix,
     Observed,
+    OnCuda,
     Proof,
 )
 
@@ -23,32 +24,26 @@ IDLE = Observed(
     lambda run: share_in_use(run) == 0.5,
 )
 CRASH = Error("'list' object has no attribute 'type'")
+FAKED = {"stand_in": FAKE_CUDA}
+REAL = {"gpus": 2, "on_cuda": OnCuda("used")}
+IN_LIGHTNING = Observed("`RayDDPStrategy` names only the first of a worker's GPUs", IDLE.holds)
+IN_TRIAL = Observed("A trial's model lies on one of its two GPUs", IDLE.holds)
+
+
+def proof(script, symptom, repair, on, tier):
+    return Proof(script, symptom, repair, on, lambda run: share_in_use(run) == 1, **tier)
+
 
 PROOFS = [
-    Proof(
-        "two_gpus_per_worker.py", symptom, Fix.SAFE, on, lambda run: share_in_use(run) == 1, **tier
-    )
-    for tier in ({"stand_in": FAKE_CUDA}, {"gpus": 2})
-    for symptom, on in ((IDLE, [NEWEST, NEWEST_V1, RAY_2_44_V2, RAY_2_44_V1]), (CRASH, [RAY_2_7]))
-]
-PROOFS += [
-    Proof(
-        script,
-        Observed(sentence, lambda run: share_in_use(run) == 0.5),
-        repair,
-        cured=lambda run: share_in_use(run) == 1,
-        stand_in=FAKE_CUDA,
-    )
-    for script, sentence, repair in (
-        (
-            "lightning_strategy.py",
-            "`RayDDPStrategy` names only the first of a worker's GPUs",
-            Fix.SAFE,
-        ),
-        (
-            "trial_with_two_gpus.py",
-            "A trial's model lies on one of its two GPUs",
-            "trial_with_one_gpu.py",
-        ),
-    )
+    *(
+        proof("two_gpus_per_worker.py", symptom, Fix.SAFE, on, tier)
+        for symptom, on, tier in (
+            (IDLE, [NEWEST, NEWEST_V1, RAY_2_44_V2, RAY_2_44_V1], FAKED),
+            (CRASH, [RAY_2_7], FAKED),
+            (IDLE, [NEWEST, NEWEST_V1], REAL),
+        )
+    ),
+    proof("lightning_strategy.py", IN_LIGHTNING, Fix.SAFE, [NEWEST], FAKED),
+    proof("trial_with_two_gpus.py", IN_TRIAL, "trial_with_one_gpu.py", [NEWEST], FAKED),
+    proof("trial_with_two_gpus.py", IN_TRIAL, "trial_with_one_gpu.py", [NEWEST], REAL),
 ]

@@ -2,7 +2,7 @@ import lightning
 import torch
 from ray.train import ScalingConfig
 from ray.train.lightning import RayDDPStrategy, RayLightningEnvironment, prepare_trainer
-from ray.train.torch import TorchTrainer
+from ray.train.torch import TorchTrainer, get_device
 
 
 class Net(lightning.LightningModule):
@@ -18,6 +18,7 @@ class Net(lightning.LightningModule):
 
 
 def train_func():
+    print("given:", get_device())
     trainer = lightning.Trainer(
         accelerator="cpu",
         strategy=RayDDPStrategy(),

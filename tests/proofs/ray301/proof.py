@@ -7,6 +7,7 @@ from proofs.harness import (
     Error,
     Fix,
     Hang,
+    OnCuda,
     Proof,
 )
 
@@ -20,14 +21,17 @@ def keeps_rank_zeros_report(run):
     return run.value("epoch") == 1 and "model.pt" in run.value("checkpoint")
 
 
-def guarded_report(symptom, on, gpus=0):
-    return Proof("guarded_report.py", symptom, Fix.SAFE, on, keeps_rank_zeros_report, gpus=gpus)
+def guarded_report(symptom, on, script="guarded_report.py", **tier):
+    return Proof(script, symptom, Fix.SAFE, on, keeps_rank_zeros_report, **tier)
 
 
 PROOFS = [
     guarded_report(HANG, [NEWEST]),
     guarded_report(HANG_ON_2_44, [RAY_2_44_V2]),
     guarded_report(MISMATCH, [NEWEST_V1, RAY_2_44_V1, RAY_2_7]),
-    guarded_report(HANG, [NEWEST], gpus=2),
-    guarded_report(MISMATCH, [NEWEST_V1], gpus=2),
+]
+PROOFS += [
+    guarded_report(symptom, [on], script, gpus=gpus, on_cuda=OnCuda("loss is on", workers=2))
+    for script, gpus in (("report_on_shared_gpu.py", 1), ("report_under_nccl.py", 2))
+    for symptom, on in ((HANG, NEWEST), (MISMATCH, NEWEST_V1))
 ]

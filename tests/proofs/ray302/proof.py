@@ -1,4 +1,4 @@
-from proofs.harness import Hang, Proof
+from proofs.harness import Hang, OnCuda, Proof
 
 GLOO_TIMEOUT = Hang("Timed out waiting 10000ms")
 
@@ -31,3 +31,15 @@ PROOFS = [
         )
     ),
 ]
+PROOFS.append(
+    Proof(
+        "under_nccl.py",
+        Hang("Watchdog caught collective operation timeout", in_worker=True),
+        "under_nccl_remedy.py",
+        cured=lambda run: run.value("samples") == 16,
+        gpus=2,
+        on_cuda=OnCuda("samples are on", workers=2),
+        # The watchdog waits four times this long before it ends the worker.
+        variables={"TORCH_NCCL_WAIT_TIMEOUT_DUMP_MILSEC": "1000"},
+    )
+)

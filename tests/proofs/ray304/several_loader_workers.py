@@ -7,13 +7,10 @@ def train_func():
     # Importing torchdata is what adds fullsync() to pipes, so the worker must do it.
     from torchdata.datapipes.iter import IterableWrapper
 
-    pipe = IterableWrapper(range(48)).sharding_filter().fullsync(timeout=10)
+    pipe = IterableWrapper(range(48)).sharding_filter().fullsync()
+    # The race can also end in a hang. The timeout ends that run, which does not count.
     loader = DataLoader(pipe, batch_size=None, num_workers=6, timeout=20)
-    try:
-        print("rows:", sorted(loader))
-    except Exception as error:
-        # The race ends in a different error each time, so give them all one name.
-        raise RuntimeError(f"a pass over the loader failed with {type(error).__name__}") from None
+    print("rows:", sorted(loader))
 
 
 TorchTrainer(

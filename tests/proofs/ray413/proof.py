@@ -22,6 +22,7 @@ PROOFS = [
         "mlflow_on_every_rank.py",
         Observed("Two workers start two runs.", lambda run: len(set(run.values("run"))) == 2),
         "mlflow_on_rank_zero.py",
+        cured=lambda run: len(run.values("run")) == 1,
         variables=OFFLINE,
     ),
 ]

@@ -6,7 +6,7 @@ def is_stored(run):
 
 
 PROOFS = [
-    Proof("report_after_block.py", Error("FileNotFoundError"), Fix.SAFE, cured=is_stored),
+    Proof("report_after_block.py", Error("Failed to open local file"), Fix.SAFE, cured=is_stored),
     Proof("async_upload.py", Error("FileNotFoundError"), "async_from_mkdtemp.py", cured=is_stored),
 ]
 PROOFS += [

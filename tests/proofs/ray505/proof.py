@@ -14,6 +14,7 @@ PROOFS = [
             lambda run: run.value("loss") == 0.5,
         ),
         "last_report_kept.py",
+        cured=lambda run: run.value("loss") == 0.25,
     ),
     Proof("last_key_dropped.py", Error("KeyError: 'accuracy'"), "last_report_kept.py"),
     Proof("automatic_key.py", Error("KeyError: 'training_iteration'"), "own_key.py"),

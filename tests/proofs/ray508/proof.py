@@ -1,5 +1,10 @@
 from proofs.harness import NEWEST_V1, Error, Observed, Proof
 
+
+def trains_once(run):
+    return run.values("trained") == [True]
+
+
 PROOFS = [
     Proof(
         "retry_without_loading.py",
@@ -17,6 +22,7 @@ PROOFS = [
             lambda run: run.value("first") == 0,
         ),
         "checkpoint_taken_from_config.py",
+        cured=lambda run: run.value("first") == 5,
     ),
     Proof(
         "starting_point_ignored.py",
@@ -34,8 +40,14 @@ PROOFS = [
             lambda run: len(run.values("trained")) == 2,
         ),
         "restored.py",
+        cured=trains_once,
     ),
-    Proof("restore_on_a_tuner.py", Error("cannot be called on an instance"), "restored.py"),
+    Proof(
+        "restore_on_a_tuner.py",
+        Error("cannot be called on an instance"),
+        "restored.py",
+        cured=trains_once,
+    ),
     Proof(
         "can_restore_root.py",
         Observed(
@@ -43,6 +55,7 @@ PROOFS = [
             lambda run: len(run.values("trained")) == 2,
         ),
         "restored.py",
+        cured=trains_once,
     ),
     Proof(
         "population_without_loading.py",

@@ -1,6 +1,6 @@
 from proofs.harness import Error, Proof
 
 PROOFS = [
-    Proof("other_name.py", Error("No such file or directory"), "same_name.py"),
+    Proof("other_name.py", Error("model.pth'"), "same_name.py"),
     Proof("lightning_last.py", Error("last.ckpt'"), "lightning_checkpoint.py"),
 ]

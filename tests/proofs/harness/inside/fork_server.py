@@ -48,7 +48,10 @@ def serve():
             if not message:
                 proxy.close()
                 continue
-            if (child := os.fork()) == 0:
+            # From 3.12 Python warns of the idle threads that importing the libraries has started.
+            with warnings.catch_warnings(record=True):
+                child = os.fork()
+            if child == 0:
                 for connection in (listener, proxy, *proxies.values()):
                     connection.close()
                 return *marshal.loads(message), streams

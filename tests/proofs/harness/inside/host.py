@@ -1,28 +1,20 @@
 """The first process in the sandbox. Runs a script for each line it reads, and prints its status."""
 
-import fcntl
 import json
 import os
 import select
-import socket
-import struct
 import subprocess
 import sys
 import threading
 from importlib.metadata import version
 from pathlib import Path
 
+import descendants
 from mounts import mount_own_disk, mount_shared_volume
+from network import ensure_only_loopback
 
 HERE = Path(__file__).parent
 NODES = json.loads(sys.argv[1])
-SIOCSIFFLAGS, IFF_UP = 0x8914, 0x1
-
-
-def bring_loopback_up():
-    assert os.getpid() == 1, "not in a sandbox"
-    with socket.socket() as handle:
-        fcntl.ioctl(handle, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
 
 
 def exit_when_abandoned():
@@ -30,6 +22,7 @@ def exit_when_abandoned():
     pipe = select.poll()
     pipe.register(sys.stdin, select.POLLHUP)
     pipe.poll()
+    descendants.end_all()
     os._exit(0)
 
 
@@ -40,7 +33,7 @@ def start(script, *arguments):
 
 def start_cluster(request):
     """Returns its address."""
-    head = NODES[0] if NODES else {"cpus": 8, "gpus": request["logical_gpus"]}
+    head = NODES[0] if NODES else {"cpus": 8, "gpus": request["gpus"]}
     helpers = [start("cluster.py", json.dumps(head["cpus"]), json.dumps(head["gpus"]))]
     if request["fork_workers"]:
         helpers.append(start("fork_server.py"))
@@ -83,7 +76,7 @@ def main():
         mount_shared_volume()
         mount_own_disk(0)
     threading.Thread(target=exit_when_abandoned, daemon=True).start()
-    bring_loopback_up()
+    ensure_only_loopback()
     address = None
     for line in sys.stdin:
         request = json.loads(line)
@@ -95,4 +88,8 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    descendants.adopt_orphans()
+    try:
+        main()
+    finally:
+        descendants.end_all()
