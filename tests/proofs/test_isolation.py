@@ -79,6 +79,12 @@ def test_any_other_is_refused_with_the_reason(on_host, setup, reason):
     assert reason in answer
 
 
+def test_doing_without_unshare_by_choice_needs_no_route_out_either(on_host):
+    answer = on_host(PLUGGED, f"import os; os.environ['RAYLINT_PROOF_NO_UNSHARE'] = '1'{ASK}")
+    assert answer.startswith("Ray was not started")
+    assert "(RAYLINT_PROOF_NO_UNSHARE is set)" in answer
+
+
 def test_sandbox_checks_for_itself(on_host):
     code = "from proofs.harness.inside import network\ntry: network.ensure_only_loopback()\n"
     code += "except SystemExit as error: print(error)"

@@ -4,6 +4,7 @@ It gets a network namespace of its own. Where that is refused, the host must hav
 which is decided by reading its interfaces and routes, and never by connecting to anything.
 """
 
+import os
 import shutil
 import subprocess
 import sys
@@ -44,7 +45,9 @@ def isolation() -> Isolation:
     if sys.platform != "linux":
         raise CannotIsolate("the proofs need Linux, to keep Ray off the network")
     refusal = "it is not installed"
-    if shutil.which("unshare"):
+    if os.environ.get("RAYLINT_PROOF_NO_UNSHARE"):
+        refusal = "RAYLINT_PROOF_NO_UNSHARE is set"
+    elif shutil.which("unshare"):
         for command in (
             _ALL,
             (*_ALL, _WITHOUT_PRIVILEGE),

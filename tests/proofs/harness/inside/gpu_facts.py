@@ -1,5 +1,6 @@
 """Computes on each GPU, and prints what a record says of the host."""
 
+import contextlib
 import ctypes
 import json
 import platform
@@ -9,11 +10,14 @@ import torch.cuda.nccl
 
 
 def driver_version():
-    """From NVML, which NCCL needs too. A container may lack `nvidia-smi`."""
-    nvml, version = ctypes.CDLL("libnvidia-ml.so.1"), ctypes.create_string_buffer(80)
-    if nvml.nvmlInit_v2() or nvml.nvmlSystemGetDriverVersion(version, len(version)):
-        raise SystemExit("NVML does not give the driver's version")
-    return version.value.decode()
+    """Without NVML, a driver says only which CUDA it is for. A container may lack `nvidia-smi`."""
+    with contextlib.suppress(OSError):
+        nvml, version = ctypes.CDLL("libnvidia-ml.so.1"), ctypes.create_string_buffer(80)
+        if not (nvml.nvmlInit_v2() or nvml.nvmlSystemGetDriverVersion(version, len(version))):
+            return version.value.decode()
+    number = ctypes.c_int()
+    ctypes.CDLL("libcuda.so.1").cuDriverGetVersion(ctypes.byref(number))
+    return f"for CUDA {number.value // 1000}.{number.value % 1000 // 10}"
 
 
 facts = {"python": platform.python_version(), "torch": torch.__version__, "devices": []}
