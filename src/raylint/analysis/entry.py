@@ -29,6 +29,7 @@ from raylint.source.parsing import ParsedFile, Site
 
 _MAIN_GUARD = re.compile(r"""__name__\s*==\s*['"]__main__|__main__['"]\s*==\s*__name__""")
 _ALIAS = re.compile(r"\b(\w+) +as +(\w+)|^(\w+) *= *(?:\w+\.)*(\w+)\s*$", re.MULTILINE)
+_MAY_BE_ALIAS = re.compile(r" as |^\w+ *=")
 _MOST_RESTARTS = 2
 
 
@@ -166,7 +167,8 @@ class _Roots:
 
     def __init__(self, m: Interpreter, entry: Entry, file: ParsedFile) -> None:
         self._machine = m
-        self._file = file
+        self._file, self._called = file, entry.called
+        self._lines = [line for line in file.text.split("\n") if _MAY_BE_ALIAS.search(line)]
         self._words: dict[cst.CSTNode, set[str]] = {}
         self._pending: dict[cst.CSTNode, Function] = {}
         self._seen = 0
@@ -187,7 +189,8 @@ class _Roots:
 
     def _aliased(self, words: set[str]) -> set[str]:
         words = {word for word in words if word in self._file.text}
-        for name, alias, variable, value in _ALIAS.findall(self._file.text) if words else ():
+        lines = (line for line in self._lines if any(word in line for word in words))
+        for name, alias, variable, value in _ALIAS.findall("\n".join(lines)) if words else ():
             if (name or value) in words:
                 words.add(alias or variable)
         return words
@@ -199,6 +202,8 @@ class _Roots:
             return
         for function in filterfalse(_is_redefined, new):
             self._pending[function.node] = function
+            if self._called and self._file.key(function.node) in self._called:
+                self._settled[Side.WORKER].add(function.node)
             if function.node not in self._words:
                 self._words[function.node] = self._words_of(function)
         for _, leads in self._leads[:-1]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from raylint.engine.entry import unreadable_finding
 from raylint.engine.folding import Fold, breaks_by_entry, folds_of, unfolded
 from raylint.engine.index import MAX_PROJECT_FILES, ProjectIndex
-from raylint.engine.merge import merged_findings, standing_runs
+from raylint.engine.merge import merged_findings, run_by_workers, standing_runs
 from raylint.engine.pool import check_entries
 from raylint.engine.results import EntryResult, JobResult, Wanted, result_from_json
 from raylint.engine.selection import Selections, validate
@@ -262,16 +262,29 @@ class Checker:
         by_root: dict[Root, set[str]] = defaultdict(set)
         for path in named:
             by_root[self.workspace.root_of(path)].add(path)
+        indexes = {root: self._index(root, files) for root, files in sorted(by_root.items())}
+        entries = {e: i for root, i in indexes.items() for e in i.entries_for(by_root[root])}
+        results = self._results_of({e: i for e, i in entries.items() if e.may_launch}, wanted)
+        # Their jobs are the callers of most of the others' functions, which then need no run.
+        called = run_by_workers(results)
+        others = {
+            entry._replace(called=called.get(entry.path, ())): index
+            for entry, index in entries.items()
+            if not entry.may_launch
+        }
+        return results | self._results_of(others, wanted)
+
+    def _results_of(
+        self, entries: Mapping[Entry, ProjectIndex], wanted: Wanted
+    ) -> dict[str, EntryResult]:
         results: dict[str, EntryResult] = {}
         stale: dict[Entry, ProjectIndex] = {}
-        for root, files in sorted(by_root.items()):
-            index = self._index(root, files)
-            for entry in index.entries_for(files):
-                if not wanted.accounts and (known := self._known_result(entry, index)) is not None:
-                    results[entry.path] = known
-                    self._in_use[entry.path] = entry, known
-                elif not (wanted.accounts and entry.only_dataclasses):
-                    stale[entry] = index
+        for entry, index in entries.items():
+            if not wanted.accounts and (known := self._known_result(entry, index)) is not None:
+                results[entry.path] = known
+                self._in_use[entry.path] = entry, known
+            elif not (wanted.accounts and entry.only_dataclasses):
+                stale[entry] = index
         self.checkpoint()
         for done, (entry, result) in enumerate(
             check_entries(list(stale), self.workspace, wanted), 1

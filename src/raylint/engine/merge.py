@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from raylint.engine.edits import overlap
 from raylint.engine.objections import Importers, Objections
-from raylint.engine.results import EntryFinding, EntryResult, RunResult
+from raylint.engine.results import WORKER, EntryFinding, EntryResult, RunResult
 from raylint.findings import Finding, Fix, Place, Span
 
 
@@ -22,6 +22,15 @@ def standing_runs(results: Mapping[str, EntryResult]) -> list[tuple[str, RunResu
         for function in roots.intersection(run.reached) - {run.root}:
             called[function or ""] |= run.answers_for
     return [(path, run) for path, run in runs if not called[run.root or ""] & run.side]
+
+
+def run_by_workers(results: Mapping[str, EntryResult]) -> dict[str, tuple[str, ...]]:
+    """By file, the keys of the functions whose own runs as a worker's would not stand."""
+    runs = (run for result in results.values() for run in result.runs if run.answers_for & WORKER)
+    by_file = defaultdict(list)
+    for key in sorted({key for run in runs for key in run.reached if key != run.root}):
+        by_file[key.partition(" ")[2]].append(key)
+    return {path: tuple(keys) for path, keys in by_file.items()}
 
 
 def merged_findings(

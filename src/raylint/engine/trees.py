@@ -8,7 +8,7 @@ from raylint.source.document import Document
 from raylint.source.parsing import ParsedFile
 
 # A tree takes about a hundred times the memory of its text.
-_CHARACTERS_KEPT = 500_000
+_CHARACTERS_KEPT = int(__import__("os").environ.get("K",1_500_000))
 
 
 class RecentTrees:

@@ -6,6 +6,7 @@ costs time and changes no finding.
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
@@ -14,7 +15,7 @@ from raylint.knowledge import ray_data
 from raylint.knowledge.known import KNOWN, LAUNCH_WORDS
 from raylint.project.files import FileStore
 from raylint.project.graph import ImportGraph
-from raylint.project.summary import Summary, code_of
+from raylint.project.summary import DATACLASS_WORD, Summary, code_of
 from raylint.source.syntax import without_prose
 
 _WORD = re.compile(r"\w+")
@@ -22,9 +23,17 @@ _TOP_LEVEL_STATEMENT = re.compile(r"\n(?=[^\s#)\]}])")
 _DEFINITION = re.compile(r"(?:class|def|async def)[ \t]+(\w+)|(\w+)[ \t]*(?::[^=\n]*)?=")
 _NESTED_DEFINITION = re.compile(r"^[ \t]+(?:class|def)[ \t]+(\w+)", re.MULTILINE)
 _ALIAS = re.compile(r"\b(\w+)[ \t]+as[ \t]+(\w+)")
-_DATA_ALIAS = re.compile(r"\bdata[ \t]+as[ \t]+(\w+)")
+# These start with a literal, so that the search can skip ahead to it.
+_DATA_ALIAS = re.compile(r"data(?<!\wdata)[ \t]+as[ \t]+(\w+)")
+_IMPORTED_FROM_DATA = re.compile(r"ray\.data[\w.]* +import +(?:\([^)]*|.*)")
 _DATASET_USE = re.compile(rf"\.\s*(?:{'|'.join(sorted(ray_data.TELLING_USES))})\s*\(")
 _DATASET_PARAMETER = re.compile(r":\s*[\w.]*Dataset\b")
+_PLAIN_DATACLASS = re.compile(r"^\s*(?:@[\w.]*dataclass\b|from .* import (?!.* as ).*)")
+_DECORATOR = re.compile(r"@[\w.]+")
+_HEADER = re.compile(r"def \w+\((?:[^()]|\([^()]*\))*\)[^:()]*:")
+_ANNOTATION = re.compile(r"(?::|->)(?:[\w.| \t]|\[(?:[^\[\]]|\[[^\[\]]*\])*\])+")
+_TEST_FILE = re.compile(r"(?:test_\w*|\w*_test|conftest)\.py")
+_TEST_CODE = re.compile(r"def test|pytest|unittest")
 _RETIRED = re.compile("|".join(sorted(ray_data.RETIRED_WORDS)))
 
 Found = TypeVar("Found")
@@ -43,12 +52,17 @@ class Entry(NamedTuple):
     """True if it does not use Ray itself."""
     feeders: tuple[str, ...] = ()
     """The names, of Ray's or imported from the project, that lead to a Dataset."""
+    may_launch: bool = True
+    """False if nothing in it can build a job, so that it is analysed after those that can."""
+    called: tuple[str, ...] = ()
+    """The keys of its functions that those others have run as a worker's."""
 
     @staticmethod
     def from_json(data: list[Any]) -> Entry:
-        path, launchers, reporters, only_dataclasses, only_leads, feeders = data
+        path, launchers, reporters, only_dataclasses, only_leads, feeders, may_launch, called = data
         flags = only_dataclasses, only_leads
-        return Entry(path, tuple(launchers), tuple(reporters), *flags, tuple(feeders))
+        leads = tuple(launchers), tuple(reporters)
+        return Entry(path, *leads, *flags, tuple(feeders), may_launch, tuple(called))
 
 
 def find_entries(
@@ -63,17 +77,63 @@ def find_entries(
     launchers = _leads(dict.fromkeys(ray_files, LAUNCH_WORDS), graph, texts)
     reporters = _leads(dict.fromkeys(ray_files, KNOWN.report_words), graph, texts)
     feeders = _feeders(summaries, graph, texts)
+    makers = _dataclass_makers(summaries, graph, texts)
     entries = []
     for path, summary in sorted(summaries.items()):
         uses_ray = summary.uses_ray or (summary.uses_data and path in feeders)
-        if uses_ray or path in launchers or path in reporters or path in feeders:
+        leads_to_ray = path in launchers or path in reporters or path in feeders
+        if uses_ray or (leads_to_ray and not _is_a_test(path, texts)):
             to_job, to_report, to_data = (
                 tuple(sorted(each.get(path, ()))) for each in (launchers, reporters, feeders)
             )
-            entries.append(Entry(path, to_job, to_report, False, not uses_ray, to_data))
-        elif summary.has_dataclass:
+            may_launch = bool(to_job) or (summary.uses_ray and texts.search(path, _builds_a_job))
+            entries.append(Entry(path, to_job, to_report, False, not uses_ray, to_data, may_launch))
+        elif summary.has_dataclass or path in makers:
             entries.append(Entry(path, only_dataclasses=True))
     return entries
+
+
+def _builds_a_job(text: str) -> bool:
+    return not LAUNCH_WORDS.isdisjoint(_WORD.findall(text))
+
+
+def _is_a_test(path: str, texts: _Texts) -> bool:
+    """Its job is checked from the code that it calls, and each test would run that job again."""
+    name = os.path.basename(path)
+    return _TEST_FILE.fullmatch(name) is not None and texts.search(path, _is_for_a_test_runner)
+
+
+def _is_for_a_test_runner(text: str) -> bool:
+    return _TEST_CODE.search(text) is not None and "__main__" not in text
+
+
+def _dataclass_makers(
+    summaries: Mapping[str, Summary], graph: ImportGraph, texts: _Texts
+) -> set[str]:
+    """The files with a decorator from another file that may make a class a dataclass."""
+    wrappers = (p for p, each in summaries.items() if each.has_dataclass)
+    seeds = {p: frozenset({"dataclass"}) for p in wrappers if texts.search(p, _wraps_dataclass)}
+    return {
+        path
+        for path, names in _leads(seeds, graph, texts).items()
+        if not texts.search(path, _outline_of)
+        .leading_to(names)
+        .isdisjoint(texts.search(path, _decorator_words))
+    }
+
+
+def _wraps_dataclass(text: str) -> bool:
+    """Whether it does anything with the word but import it and decorate with it."""
+    return bool(_uses_the_word(text) and _uses_the_word(without_prose(text)))
+
+
+def _uses_the_word(text: str) -> bool:
+    lines = (line for line in text.split("\n") if "dataclass" in line)
+    return any(DATACLASS_WORD.search(_PLAIN_DATACLASS.sub("", line)) for line in lines)
+
+
+def _decorator_words(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(" ".join(_DECORATOR.findall(text))))
 
 
 def _feeders(
@@ -104,9 +164,9 @@ def _is_checked_without_a_source(text: str) -> bool:
 
 def _sources_in(text: str) -> frozenset[str]:
     """Their names are common ones, so they count only as members of Ray Data."""
-    modules = "|".join(["data", *_DATA_ALIAS.findall(text)])
-    member = rf"\b(?:{modules})[\s\\]*\.[\s\\]*\w+"
-    named = re.findall(rf"{member}|ray\.data[\w.]* +import +(?:\([^)]*|.*)", text)
+    named = _IMPORTED_FROM_DATA.findall(text)
+    for module in {"data", *_DATA_ALIAS.findall(text)}:
+        named += re.findall(rf"{module}(?<!\w{module})[\s\\]*\.[\s\\]*(\w+)", text)
     return frozenset(filter(ray_data.SOURCE_WORD.fullmatch, _WORD.findall(" ".join(named))))
 
 
@@ -124,8 +184,9 @@ class _Outline(NamedTuple):
 
 
 def _outline_of(text: str) -> _Outline:
-    text = without_prose(text)
-    definitions = [(alias, frozenset({name})) for name, alias in _ALIAS.findall(text)]
+    text = _HEADER.sub(_without_annotations, without_prose(text))
+    aliases = _ALIAS.findall("\n".join(line for line in text.split("\n") if "as" in line))
+    definitions = [(alias, frozenset({name})) for name, alias in aliases]
     all_words: set[str] = set()
     for statement in _TOP_LEVEL_STATEMENT.split(text):
         words = frozenset(_WORD.findall(statement))
@@ -134,6 +195,11 @@ def _outline_of(text: str) -> _Outline:
         names = [named[1] or named[2]] if named else _NESTED_DEFINITION.findall(statement)
         definitions += [(name, words) for name in names]
     return _Outline(frozenset(all_words), definitions, "import *" in text)
+
+
+def _without_annotations(header: re.Match[str]) -> str:
+    """They are never run, and in a framework they name nearly everything."""
+    return header[0] if "lambda" in header[0] or "{" in header[0] else _ANNOTATION.sub("", header[0])
 
 
 class _Texts:

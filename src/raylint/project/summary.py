@@ -11,10 +11,11 @@ from raylint.knowledge.libraries.ray import RAY_LIBRARIES, TUNER
 from raylint.project.files import FileStore
 from raylint.source.document import Document, is_notebook
 from raylint.source.encoding import decode_leniently
-from raylint.source.syntax import without_prose
+from raylint.source.syntax import strings_and_comments, without_prose
 
 CHANGES_PATH = "+"
 """Among the imported names of a file that may add folders to `sys.path`."""
+DATACLASS_WORD = re.compile(r"dataclass(?<!\wdataclass)\b")
 _DATA = "data"
 _LISTED = re.compile(r"(\w[\w.]*)(?:\s+as\s+(\w+))?")
 # This starts with a literal, so that the search can skip ahead to it.
@@ -54,6 +55,21 @@ def summarise(store: FileStore, path: str) -> Summary:
     except OSError:
         # Nothing says that it can be passed over, so the attempt to analyse it reports the cause.
         return Summary(uses_ray=True)
+    summary = _summary_of(text)
+    if not (summary.uses_ray or summary.uses_data) or not _has_prose_that_imports(text):
+        return summary
+    in_code = _summary_of(without_prose(text))
+    uses_ray = in_code.uses_ray or run_before_a_job(text) is not None
+    return summary._replace(uses_ray=uses_ray, uses_data=in_code.uses_data)
+
+
+def _has_prose_that_imports(text: str) -> bool:
+    """As the examples in docstrings do. Quotes that do not pair up may hide real code."""
+    is_paired = not any(text.count(quotes) % 2 for quotes in ('"""', "'''"))
+    return is_paired and any("import " in each[0] for each in strings_and_comments(text))
+
+
+def _summary_of(text: str) -> Summary:
     imported = {CHANGES_PATH} if "sys.path" in text else set()
     libraries, ray_names = set[str](), set[str]()
     for match in _IMPORT.finditer(text):
@@ -81,7 +97,13 @@ def summarise(store: FileStore, path: str) -> Summary:
 
     names = " ".join(sorted(imported))
     uses_ray = uses(*RAY_LIBRARIES) or run_before_a_job(text) is not None
-    return Summary(uses_ray, "dataclass" in text, names, uses(_DATA))
+    return Summary(uses_ray, _has_dataclass(text), names, uses(_DATA))
+
+
+def _has_dataclass(text: str) -> bool:
+    if "dataclass" not in text or not DATACLASS_WORD.search(text):
+        return False
+    return "@dataclass" in text or DATACLASS_WORD.search(without_prose(text)) is not None
 
 
 def run_before_a_job(text: str) -> re.Match[str] | None:

@@ -14,7 +14,7 @@ from raylint.errors import UnreadableFile
 from raylint.findings import Span
 from raylint.source.document import LINE_END, Cell, Document
 from raylint.source.syntax import as_libcst_reads, excess, may_be_newer, parse_with_cpython
-from raylint.source.tree import children, walk
+from raylint.source.tree import children, functions_in
 
 Node = TypeVar("Node", bound=cst.CSTNode)
 _COMPOUND = (cst.For, cst.While, cst.With, cst.FunctionDef, cst.ClassDef)
@@ -32,25 +32,32 @@ class ParsedFile:
     @cached_property
     def nodes(self) -> list[cst.CSTNode]:
         """All of them, in the order of the text, for the several passes that need each one."""
-        return list(walk(self.module))
+        return [self.module, *self._parents]
 
     @cached_property
     def _parents(self) -> dict[cst.CSTNode, cst.CSTNode]:
-        parents = {}
-        pending: list[cst.CSTNode] = [self.module]
+        """It has the nodes in the order of the text."""
+        parents: dict[cst.CSTNode, cst.CSTNode] = {}
+        pending: list[tuple[cst.CSTNode, cst.CSTNode]]
+        pending = [(child, self.module) for child in reversed(children(self.module))]
         while pending:
-            node = pending.pop()
-            for child in children(node):
-                parents[child] = node
-                pending.append(child)
+            node, parents[node] = pending.pop()
+            if type(node) is not cst.Name:
+                pending += [(child, node) for child in reversed(children(node))]
         return parents
 
     @cached_property
     def _numbers(self) -> dict[cst.CSTNode, int]:
         return dict(zip(self.nodes, count(), strict=False))
 
+    @cached_property
+    def _function_numbers(self) -> dict[cst.CSTNode, int]:
+        return dict(zip(functions_in(self.module), count(), strict=False))
+
     def key(self, node: cst.CSTNode) -> str:
         """Names a node across processes, without the cost of working out its position."""
+        if type(node) is cst.FunctionDef:
+            return f"def{self._function_numbers[node]} {self.path}"
         return f"{self._numbers[node]} {self.path}"
 
     def parent(self, node: cst.CSTNode) -> cst.CSTNode | None:

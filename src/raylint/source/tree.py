@@ -16,6 +16,7 @@ _TRIVIA = frozenset(
         *("leading_whitespace", "relative", "indent", "star", "start", "end", "conversion"),
     }
 )
+_SIMPLE_LINES = (cst.SimpleStatementLine, cst.SimpleStatementSuite)
 _LEAVES = (cst.Name, cst.SimpleString, cst.Integer, cst.Float, cst.Imaginary)
 
 
@@ -54,6 +55,19 @@ def walk(node: cst.CSTNode, stop_at: tuple[type, ...] = ()) -> Iterator[cst.CSTN
         yield current
         if type(current) not in stop_at:
             pending += children(current)[::-1]
+
+
+def functions_in(module: cst.Module) -> Iterator[cst.FunctionDef]:
+    """Every `def`, found without entering any expression."""
+    pending: list[cst.CSTNode] = [module]
+    while pending:
+        node = pending.pop()
+        if type(node) is cst.FunctionDef:
+            yield node
+        for name in ("body", "orelse", "finalbody", "handlers", "cases"):
+            part = getattr(node, name, None) or ()
+            parts = part if type(part) is tuple or type(part) is list else [part]
+            pending += [each for each in parts if type(each) not in _SIMPLE_LINES]
 
 
 def dotted_name(node: cst.CSTNode | None) -> str | None:

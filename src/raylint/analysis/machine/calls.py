@@ -11,6 +11,7 @@ from raylint.analysis.machine.budget import MAX_CALL_DEPTH, MAX_RECURSION
 from raylint.analysis.machine.choices import MAX_OPTIONS
 from raylint.analysis.machine.classes import instantiate
 from raylint.analysis.machine.containers import add_to_rest, merge_into
+from raylint.analysis.machine.names import resolved
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.machine.unseen import add_reach, skip
 from raylint.analysis.syntax.scopes import is_generator
@@ -219,13 +220,9 @@ def _bound_parameters(m: Machine, function: Function, args: Arguments) -> dict[s
         if is_positional and position < len(args.positional):
             bound[name] = args.positional[position]
             continue
-        default = function.defaults.get(name)
         more = (args.more_positional if is_positional else None) or args.more_keywords
-        if default is None or more is not None or function.is_command:
-            default = overridable(default, more)
-        if function.is_command and type(default) is Unknown:
-            default = m.modules.commands.option(function, name, default)
-        bound[name] = m.present(keywords.pop(name, MISSING), lambda: default)  # noqa: B023
+        default = partial(_default_for, m, function, name, more)
+        bound[name] = m.present(keywords.pop(name, MISSING), default)
     if isinstance(params.star_arg, cst.Param):
         rest = m.sequence(args.positional[len(ordered) :], "tuple")
         if args.more_positional is not None:
@@ -237,6 +234,17 @@ def _bound_parameters(m: Machine, function: Function, args: Arguments) -> dict[s
             extra.slots[REST] = args.more_keywords
         bound[params.star_kwarg.name.value] = extra
     return bound
+
+
+def _default_for(m: Machine, function: Function, name: str, more: Value | None) -> Value:
+    """`more` is what a `*` or `**` at the call may give instead."""
+    default = function.defaults.get(name)
+    default = default and resolved(m, default)
+    if default is None or more is not None or function.is_command:
+        default = overridable(default, more)
+    if function.is_command and type(default) is Unknown:
+        return m.modules.commands.option(function, name, default)
+    return default
 
 
 def unknown_arguments(*first: Value) -> Arguments:

@@ -63,6 +63,7 @@ class Choices(Control, ABC):
         """The value that is each option under its condition. The conditions do not overlap."""
         logic = self.logic
         merged: dict[Hashable, Option] = {}
+        is_rough = False
         for gate, option in options:
             for inner_gate, value in (
                 option.options if type(option) is Choice else ((TRUE, option),)
@@ -71,12 +72,17 @@ class Choices(Control, ABC):
                 if condition != FALSE:
                     key = identity(value)
                     earlier, value = merged.get(key, (FALSE, value))
+                    if logic.is_overgrown(earlier):
+                        is_rough = True
+                        earlier = logic.new_fact(logic.blurred_variance(earlier))
                     merged[key] = (logic.either(earlier, condition), value)
         pairs = tuple(merged.values())
         if len(pairs) > MAX_OPTIONS and self._merge_depth < _DEEPEST_MERGE:
             pairs = tuple(self._alike_as_one(pairs))
         if len(pairs) <= 1:
             return pairs[0][1] if pairs else MISSING
+        if is_rough or any(logic.is_overgrown(gate) for gate, _ in pairs):
+            pairs = self._under_new_facts(pairs)
         variance = 0
         for gate, value in self._with_several_workers(pairs):
             variance |= logic.variance(gate) | value.variance
@@ -150,12 +156,16 @@ class Choices(Control, ABC):
         logic = self.logic
         if type(value) is not Choice or not any(logic.is_unwieldy(g) for g, _ in value.options):
             return value
-        options, left = [], TRUE
-        for gate, option in value.options[:-1]:
+        return self.choose(self._under_new_facts(value.options))
+
+    def _under_new_facts(self, options: Sequence[Option]) -> tuple[Option, ...]:
+        logic = self.logic
+        renamed, left = [], TRUE
+        for gate, option in options[:-1]:
             chosen = logic.new_fact(logic.blurred_variance(gate))
-            options.append((logic.both(left, chosen), option))
+            renamed.append((logic.both(left, chosen), option))
             left = logic.without(left, chosen)
-        return self.choose([*options, (left, value.options[-1][1])])
+        return (*renamed, (left, options[-1][1]))
 
     def one_of(self, values: Iterable[Value]) -> Value:
         """Any of the values, with nothing known about which."""
@@ -176,7 +186,10 @@ class Choices(Control, ABC):
     def on_this_path(self, value: Value) -> Value:
         if type(value) is not Choice or self.path <= TRUE:
             return value
-        logic, path = self.logic, self.path
+        logic = self.logic
+        path = logic.up_to(self.path, max((gate for gate, _ in value.options), key=logic.newest))
+        if path == TRUE:
+            return value
         live = [(logic.given(g, path), v) for g, v in value.options if logic.possible(g, path)]
         if not live:
             return Unknown()

@@ -7,15 +7,18 @@ from collections.abc import Sequence
 import libcst as cst
 
 from raylint.analysis.machine.classes import define_class, record_fields
+from raylint.analysis.machine.labels import apply_own_decorator
 from raylint.analysis.machine.names import bind
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.syntax.scopes import parameters_of
+from raylint.analysis.trace.members import home_of
 from raylint.analysis.trace.steps import Arguments
 from raylint.analysis.trace.values import (
     Api,
     Binding,
     Class,
     Function,
+    Imported,
     Unknown,
     Value,
     is_own_code,
@@ -34,12 +37,21 @@ _BINDINGS = {
 
 def define_function(m: Machine, node: cst.FunctionDef | cst.Lambda) -> Function:
     scope = m.frame.scope
-    defaults = {p.name.value: m.evaluate(p.default) for p in parameters_of(node) if p.default}
+    defaults = {p.name.value: _default(m, p.default) for p in parameters_of(node) if p.default}
     around = scope.parent if scope.is_class and scope.parent else scope
     function = Function(node, around, defaults, site=m.site(node))
     if m.is_recording and isinstance(node, cst.FunctionDef):
         m.defined.append(function)
     return function
+
+
+def _default(m: Machine, node: cst.BaseExpression) -> Value:
+    """A name from a module that has not been run stays as it is, until a call needs it."""
+    if type(node) is cst.Name and (home := home_of(m.frame.scope, node.value)):
+        held = home.slots[node.value]
+        if type(held) is Imported and held.module.location.path not in m.modules.scopes:
+            return held
+    return m.evaluate(node)
 
 
 def execute_function_def(m: Machine, node: cst.FunctionDef) -> None:
@@ -72,7 +84,7 @@ def _decorated(m: Machine, value: Value, decorators: Sequence[cst.Decorator]) ->
 def _apply(m: Machine, decorator: Value, value: Value, site: Site) -> Value:
     """An outside decorator that is not known is taken to leave the definition as it is."""
     if is_own_code(decorator):
-        result = m.call(decorator, Arguments([value]), site)
+        result = apply_own_decorator(m, decorator, value, site)
         return value if type(result) is Unknown else result
     call = decorator.made_by if type(decorator) is not Api else None
     name, args = (call.name, call.args) if call else (decorator.type_name, Arguments())

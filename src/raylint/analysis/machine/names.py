@@ -57,13 +57,14 @@ def load_name(m: Machine, node: cst.Name) -> Value:
 def variable(m: Machine, scope: Scope, name: str) -> Value:
     value = scope.slots[name]
     if type(value) is Imported:
-        return module_attribute(m, value.module, value.name)
+        return resolved(m, value)
     if type(value) is Choice and any(type(each) is Imported for _, each in value.options):
-        value = m.choose(
-            (gate, module_attribute(m, each.module, each.name) if type(each) is Imported else each)
-            for gate, each in value.options
-        )
+        value = m.choose((gate, resolved(m, each)) for gate, each in value.options)
     return m.present(value)
+
+
+def resolved(m: Machine, value: Value) -> Value:
+    return module_attribute(m, value.module, value.name) if type(value) is Imported else value
 
 
 def bind(m: Machine, name: str, value: Value, site: Site | None = None) -> None:

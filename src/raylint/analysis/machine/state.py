@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 
 import libcst as cst
@@ -52,6 +52,8 @@ class Machine(Heap):
         self.running_trainers: list[Value] = []
         """The frameworks' trainers whose loops are in progress."""
         self.generators: dict[cst.CSTNode, bool] = {}
+        self.labels: dict[tuple[Value, type], list[Hashable] | None] = {}
+        """What each decorator sets on a function or on a class; None if it may do more."""
         self.outlines: dict[cst.CSTNode, Outline] = {}
         self.jobs: dict[Value, list[Job]] = {}
         """The jobs of each trainer or Tuner: several if its arguments are one of several."""

@@ -48,6 +48,7 @@ _WORK_PER_QUESTION = 200_000
 _MOST_RESULTS_KEPT = 300_000
 _NO_LIMIT = 1 << 62
 _MAX_SIZE = 48
+_MAX_SIZE_IN_A_VALUE = 96
 _MAX_SIZE_WITH_RANK = 400
 
 
@@ -74,6 +75,8 @@ class Logic:
         self._choices: dict[tuple[Formula, Formula, Formula], Formula] = {}
         self._simplified: dict[tuple[Formula, Formula], Formula] = {}
         self._projections: dict[tuple[Formula, int, Variance], Formula] = {}
+        self._older: dict[Formula, Formula] = {}
+        """What is left of each formula once its newest fact is forgotten."""
         self._limit = _NO_LIMIT
         self._is_exact = False
         self.work = 0
@@ -137,6 +140,13 @@ class Logic:
     def is_unwieldy(self, formula: Formula) -> bool:
         limit = _MAX_SIZE_WITH_RANK if self._variances[formula] & RANK else _MAX_SIZE
         return self._sizes[formula] > limit
+
+    def is_overgrown(self, formula: Formula) -> bool:
+        """Too large to keep in a value. Conditions on the rank are worth their cost."""
+        return self._sizes[formula] > _MAX_SIZE_IN_A_VALUE and not self._variances[formula] & RANK
+
+    def newest(self, formula: Formula) -> int:
+        return self._nodes[formula][0]
 
     def abridged(self, formula: Formula) -> Formula:
         """A single fact in place of an unwieldy formula, which keeps formulas small."""
@@ -242,10 +252,50 @@ class Logic:
         return result
 
     def possible(self, first: Formula, second: Formula) -> bool:
-        return self.both(first, second) != FALSE
+        return self._can_hold(first, second, TRUE)
 
     def implies(self, premise: Formula, conclusion: Formula) -> bool:
-        return premise == conclusion or self.without(premise, conclusion) == FALSE
+        return not self._can_hold(premise, conclusion, FALSE)
+
+    def _can_hold(self, first: Formula, second: Formula, outcome: Formula) -> bool:
+        """Whether `second` can have the outcome where `first` holds. It builds no formula."""
+        nodes, unwanted = self._nodes, TRUE - outcome
+        pending, seen = [(first, second)], set()
+        while pending:
+            pair = first, second = pending.pop()
+            if first == FALSE or second == unwanted or pair in seen:
+                continue
+            if first == TRUE or second == outcome:
+                return True
+            if first == second:
+                if outcome == TRUE:
+                    return True
+                continue
+            seen.add(pair)
+            self.work += 1
+            if self._is_exact and self.work > self._limit:
+                raise TooComplex
+            one, first_low, first_high = nodes[first]
+            other, second_low, second_high = nodes[second]
+            if one > other:
+                pending += (first_low, second), (first_high, second)
+            elif one < other:
+                pending += (first, second_low), (first, second_high)
+            else:
+                pending += (first_low, second_low), (first_high, second_high)
+        return False
+
+    def up_to(self, formula: Formula, other: Formula) -> Formula:
+        """What the formula says about the other's facts and older ones.
+
+        A long path is mostly tests that were made after a value was, and that say nothing of it.
+        """
+        nodes, older, newest = self._nodes, self._older, self._nodes[other][0]
+        while nodes[formula][0] > newest:
+            if (rest := older.get(formula)) is None:
+                rest = older[formula] = self.either(*nodes[formula][1:])
+            formula = rest
+        return formula
 
     def given(self, formula: Formula, known: Formula) -> Formula:
         """A simpler formula that agrees with this one wherever `known` holds."""
@@ -259,7 +309,7 @@ class Logic:
             top = max(variable, self._nodes[known][0])
             known_low, known_high = self._split(known, top)
             if top != variable:
-                result = self.given(formula, self.either(known_low, known_high))
+                result = self.given(formula, self.up_to(known, formula))
             elif known_low == FALSE:
                 result = self.given(high, known_high)
             elif known_high == FALSE:

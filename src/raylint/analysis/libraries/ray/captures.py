@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from raylint.analysis.machine.names import variable
+from raylint.analysis.machine.names import resolved, variable
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.syntax.scopes import free_names
 from raylint.analysis.trace.members import has_custom_pickling, home_of
@@ -59,7 +59,7 @@ def _parts(m: Machine, value: Value, name: str) -> Iterator[tuple[Value, str, Si
     if type(value) is Function:
         if value.name == "<lambda>" or _is_sent_by_value(m, value.scope):
             for parameter, default in value.defaults.items():
-                yield default, parameter, None
+                yield resolved(m, default), parameter, None
             for use in free_names(value.node):
                 if (home := home_of(value.scope, use.value)) is not None:
                     yield variable(m, home, use.value), use.value, Site(value.scope.file, use)
