@@ -113,7 +113,8 @@ def _analyse(
         run.root = function
         if job is not None:
             job.run = run
-        grant(function.node, is_a_search=side is Side.DRIVER or entry.only_leads_to_ray)
+        is_a_search = side is Side.DRIVER or entry.only_leads_to_ray or roots.is_a_driver(function)
+        grant(function.node, is_a_search)
         program.runs.append(_complete(m, run, lambda: _call_root(m, function)))  # noqa: B023
         roots.note(run)
     return program
@@ -224,6 +225,11 @@ class _Roots:
         builder = function.owner.slots.get("__init__") if function.owner is not None else None
         is_fed = type(builder) is Function and words_in(builder.node.body) & self._feeders
         return words | {DATASET} if is_fed or dataset_parameters(function) else words
+
+    def is_a_driver(self, function: Function) -> bool:
+        """Whether it most likely comes to a report only by way of a job that it launches."""
+        words, (_, launchers), (_, reporters) = self._words[function.node], *self._leads[:2]
+        return words & reporters <= launchers
 
     def note(self, run: Run) -> None:
         for side, settled in self._settled.items():

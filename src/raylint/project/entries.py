@@ -199,7 +199,9 @@ def _outline_of(text: str) -> _Outline:
 
 def _without_annotations(header: re.Match[str]) -> str:
     """They are never run, and in a framework they name nearly everything."""
-    return header[0] if "lambda" in header[0] or "{" in header[0] else _ANNOTATION.sub("", header[0])
+    return (
+        header[0] if "lambda" in header[0] or "{" in header[0] else _ANNOTATION.sub("", header[0])
+    )
 
 
 class _Texts:

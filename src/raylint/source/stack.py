@@ -10,9 +10,6 @@ from typing import TypeVar
 
 _STACK_BYTES = 256 * 1024 * 1024 - 4096  # Windows refuses 256 MiB and more.
 _RECURSION_LIMIT = 40_000
-# Syntax trees are many small objects that live long; at the default, a third of a run is spent
-# looking for cycles among them.
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 1_000_000
 
 Result = TypeVar("Result")
 
@@ -33,9 +30,10 @@ def on_deep_stack(work: Callable[[], Result]) -> Result:
         except BaseException as error:
             errors.append(error)
 
-    limit, thresholds = sys.getrecursionlimit(), gc.get_threshold()
+    limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS, 1, 1)
+    # Nearly all that the work makes lives until it ends, and is then freed by one young collection.
+    gc.disable()
     # A daemon, so that Ctrl-C in the waiting thread ends the process.
     thread = _DeepThread(target=run, daemon=True)
     previous_size = threading.stack_size(_STACK_BYTES)
@@ -43,9 +41,12 @@ def on_deep_stack(work: Callable[[], Result]) -> Result:
         thread.start()
     finally:
         threading.stack_size(previous_size)
-    thread.join()
+    try:
+        thread.join()
+    finally:
+        if was_collecting:
+            gc.enable()
     sys.setrecursionlimit(limit)
-    gc.set_threshold(*thresholds)
     if errors:
         raise errors[0]
     return results[0]

@@ -270,6 +270,9 @@ class Choices(Control, ABC):
                 variance |= self.variance(option, depth)
         elif depth and type(value) is not Unknown:
             for part in inputs_of(value):
+                if type(part) is Const:
+                    variance |= part.variance
+                    continue
                 current = self._latest(part, {}) if self.has_successors else part
                 variance |= self.variance(current, depth - 1)
         return variance | RANK_TRACE if variance & RANK else variance

@@ -43,6 +43,8 @@ class Heap(Choices):
         super().__init__(scope)
         self.journal: list[Change] = []
         """The present run's changes, so that a loop can see its own, and a worker's be undone."""
+        self._noted: dict[tuple[Holder, Hashable], int] = {}
+        """For each slot on the timeline: the last step before its latest change."""
         self.memory: dict[Unknown, list[Unknown]] = {}
         """For a tensor that has views, or is one: all that show the same numbers."""
 
@@ -75,7 +77,9 @@ class Heap(Choices):
             if old is not MISSING or type(holder) is not Scope or self.logic.variance(gate) & RANK:
                 value = self.merge(gate, value, old)
         self.journal.append(Change(holder, key, old))
-        if holder.serial < self.last_recorded:
+        # What a slot holds between two steps, no rule can see.
+        if holder.serial < self.last_recorded != self._noted.get((holder, key)):
+            self._noted[holder, key] = self.last_recorded
             self.timeline.note(holder.slots, key, old)
         if value is MISSING and type(holder) is Seq:
             # A list's slots count from 0 with no gaps, so one that is gone leaves no trace.

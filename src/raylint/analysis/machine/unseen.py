@@ -55,21 +55,22 @@ def add_reach(m: Machine, unseen: Unseen, starts: Iterable[Value]) -> list[Value
     found: list[Value] = []
     pending = [each for each in starts if each not in unseen.values]
     while pending:
-        known = len(unseen.words), len(unseen.owners)
+        words, owners = set(unseen.words), len(unseen.owners)
         while pending:
             value = pending.pop()
             if value not in unseen.values and type(value) not in (Const, Unknown):
                 unseen.values.add(value)
                 found.append(value)
                 pending += _leads_to(m, unseen, value)
-        if known != (len(unseen.words), len(unseen.owners)):
-            pending = [
-                member
-                for owner in unseen.owners
-                for name, member in owner.slots.items()
-                if member not in unseen.values
-                if name in unseen.words or (type(owner) is Class and _is_implicit(name))
-            ]
+        new_words = unseen.words - words
+        for owner in unseen.owners[:owners] if new_words else ():
+            pending += (owner.slots[name] for name in sorted(new_words.intersection(owner.slots)))
+        pending += (
+            member
+            for owner in unseen.owners[owners:]
+            for name, member in owner.slots.items()
+            if name in unseen.words or (type(owner) is Class and _is_implicit(name))
+        )
     return found
 
 

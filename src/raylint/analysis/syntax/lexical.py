@@ -10,7 +10,7 @@ import libcst as cst
 
 from raylint.analysis.syntax.scopes import SCOPES, ScopeNames, bound_name, names_in
 from raylint.source.parsing import ParsedFile
-from raylint.source.tree import dotted_name, walk
+from raylint.source.tree import dotted_name
 
 
 def source_module(statement: cst.ImportFrom) -> str:
@@ -92,9 +92,9 @@ class FileNames:
     @cached_property
     def ray_uses(self) -> list[Use]:
         """Each use of a name that is imported from Ray, in the order of the file."""
-        found = []
-        for node in walk(self.file.module, stop_at=(cst.Import, cst.ImportFrom)):
-            if type(node) is cst.Name and node in self._reads_of_ray_names:
+        found, reads = [], self._reads_of_ray_names
+        for node in self.file.nodes if reads else ():
+            if type(node) is cst.Name and node in reads:
                 meaning = self.meaning(node.value, node)
                 if meaning is not None and meaning.partition(".")[0] == "ray":
                     chain = self.chain_from(node)
@@ -104,12 +104,11 @@ class FileNames:
 
     @cached_property
     def _reads_of_ray_names(self) -> set[cst.Name]:
-        bound = {
-            (each.name, next(self.scopes_around(each.statement)))
-            for each in self.imports.values()
-            if each.loaded.partition(".")[0] == "ray"
-        }
-        return {use for name, scope in bound for use in self.uses(name, scope)}
+        bound: dict[cst.CSTNode, set[str]] = {}
+        for each in self.imports.values():
+            if each.loaded.partition(".")[0] == "ray":
+                bound.setdefault(next(self.scopes_around(each.statement)), set()).add(each.name)
+        return {use for scope, names in bound.items() for use in self._uses_of_any(names, scope)}
 
     def chain_from(self, name: cst.Name) -> cst.BaseExpression:
         """The whole of `a.b.c`, given its `a`."""
@@ -168,12 +167,15 @@ class FileNames:
 
     def uses(self, name: str, scope: cst.CSTNode) -> Iterator[cst.Name]:
         """The reads of the variable that `scope` binds, in it and in the scopes inside it."""
+        return self._uses_of_any({name}, scope)
+
+    def _uses_of_any(self, variables: set[str], scope: cst.CSTNode) -> Iterator[cst.Name]:
         names = self.names_in(scope)
-        yield from (use for use in names.uses if use.value == name)
+        yield from (use for use in names.uses if use.value in variables)
         for nested in names.nested:
-            is_shadowed = name in self.names_in(nested).bindings
-            if not is_shadowed or isinstance(nested, cst.ClassDef):
-                yield from self.uses(name, nested)
+            shadowing = () if type(nested) is cst.ClassDef else self.names_in(nested).bindings
+            if visible := variables.difference(shadowing):
+                yield from self._uses_of_any(visible, nested)
 
     @cached_property
     def words(self) -> frozenset[str]:

@@ -47,6 +47,7 @@ _WORK_PER_OPERATION = 4_000
 _WORK_PER_QUESTION = 200_000
 _MOST_RESULTS_KEPT = 300_000
 _NO_LIMIT = 1 << 62
+_HUGE = 1 << 20
 _MAX_SIZE = 48
 _MAX_SIZE_IN_A_VALUE = 96
 _MAX_SIZE_WITH_RANK = 400
@@ -75,6 +76,7 @@ class Logic:
         self._choices: dict[tuple[Formula, Formula, Formula], Formula] = {}
         self._simplified: dict[tuple[Formula, Formula], Formula] = {}
         self._projections: dict[tuple[Formula, int, Variance], Formula] = {}
+        self._opposites = {FALSE: TRUE, TRUE: FALSE}
         self._older: dict[Formula, Formula] = {}
         """What is left of each formula once its newest fact is forgotten."""
         self._limit = _NO_LIMIT
@@ -109,10 +111,11 @@ class Logic:
         formula = self._unique.get(key)
         if formula is None:
             formula = self._unique[key] = len(self._nodes)
-            self._sizes.append(min(1 + self._sizes[low] + self._sizes[high], 1 << 20))
+            sizes, variances = self._sizes, self._variances
+            size = 1 + sizes[low] + sizes[high]
+            sizes.append(size if size < _HUGE else _HUGE)
+            variances.append(self._variable_variances[variable] | variances[low] | variances[high])
             self._nodes.append(key)
-            below = self._variances[low] | self._variances[high]
-            self._variances.append(self._variable_variances[variable] | below)
         return formula
 
     def fact(self, key: Hashable, variance: Variance = 0, default: bool | None = None) -> Formula:
@@ -208,7 +211,8 @@ class Logic:
             first, test_low, test_high = nodes[test]
             second, then_low, then_high = nodes[then]
             third, else_low, else_high = nodes[otherwise]
-            top = max(first, second, third)
+            top = first if first > second else second
+            top = top if top > third else third
             if first != top:
                 test_low = test_high = test
             if second != top:
@@ -225,13 +229,18 @@ class Logic:
         return (low, high) if own == variable else (formula, formula)
 
     def both(self, first: Formula, second: Formula) -> Formula:
+        if first == TRUE or second == TRUE:
+            return second if first == TRUE else first
         return self.choose(first, second, FALSE)
 
     def either(self, first: Formula, second: Formula) -> Formula:
-        return self.choose(first, TRUE, second)
+        return self.choose(first, TRUE, second) if first and second else first or second
 
     def negate(self, formula: Formula) -> Formula:
-        return self.choose(formula, FALSE, TRUE)
+        if (opposite := self._opposites.get(formula)) is None:
+            opposite = self._opposites[formula] = self.choose(formula, FALSE, TRUE)
+            self._opposites[opposite] = formula
+        return opposite
 
     def without(self, formula: Formula, removed: Formula) -> Formula:
         return self.choose(removed, FALSE, formula)
