@@ -15,7 +15,7 @@ from raylint.knowledge import ray_data
 from raylint.knowledge.known import KNOWN, LAUNCH_WORDS
 from raylint.project.files import FileStore
 from raylint.project.graph import ImportGraph
-from raylint.project.summary import DATACLASS_WORD, Summary, code_of
+from raylint.project.summary import DATACLASS_WORD, Summary, builds_a_job, code_of
 from raylint.source.syntax import without_prose
 
 _WORD = re.compile(r"\w+")
@@ -53,7 +53,7 @@ class Entry(NamedTuple):
     feeders: tuple[str, ...] = ()
     """The names, of Ray's or imported from the project, that lead to a Dataset."""
     may_launch: bool = True
-    """False if nothing in it can build a job, so that it is analysed after those that can."""
+    """False if it shows no sign of building a job, so that it is analysed after those that do."""
     called: tuple[str, ...] = ()
     """The keys of its functions that those others have run as a worker's."""
 
@@ -86,15 +86,11 @@ def find_entries(
             to_job, to_report, to_data = (
                 tuple(sorted(each.get(path, ()))) for each in (launchers, reporters, feeders)
             )
-            may_launch = bool(to_job) or (summary.uses_ray and texts.search(path, _builds_a_job))
+            may_launch = bool(to_job) or (summary.uses_ray and texts.search(path, builds_a_job))
             entries.append(Entry(path, to_job, to_report, False, not uses_ray, to_data, may_launch))
         elif summary.has_dataclass or path in makers:
             entries.append(Entry(path, only_dataclasses=True))
     return entries
-
-
-def _builds_a_job(text: str) -> bool:
-    return not LAUNCH_WORDS.isdisjoint(_WORD.findall(text))
 
 
 def _is_a_test(path: str, texts: _Texts) -> bool:

@@ -106,6 +106,10 @@ def _has_dataclass(text: str) -> bool:
     return "@dataclass" in text or DATACLASS_WORD.search(without_prose(text)) is not None
 
 
+def builds_a_job(text: str) -> bool:
+    return _BUILDS_A_JOB.search(text) is not None or "tune.run" in text
+
+
 def run_before_a_job(text: str) -> re.Match[str] | None:
     """A `%run` in a notebook that builds a trainer or a Tuner, and may get Ray's names from it."""
     return _RUN_MAGIC.search(text) if "%run" in text and _BUILDS_A_JOB.search(text) else None

@@ -55,6 +55,10 @@ class Budget:
         return self.steps + self._logic.work // _LOGIC_WORK_IN_A_STEP
 
     @property
+    def left(self) -> int:
+        return self._allowed - self.used
+
+    @property
     def is_spent(self) -> bool:
         return self.used > self._allowed
 

@@ -36,6 +36,7 @@ _MAX_UNROLLED = 8
 _MAX_COPIES = 64
 _MAX_EXTRA_PASSES = 4
 _MAX_RETRIED_NESTING = 5
+_RETRY_IN_PASSES = 4
 
 Address = tuple[Holder, Hashable]
 
@@ -143,9 +144,12 @@ def repeat(m: Machine, site: Site, iterable: Value | None, one_pass: Callable[[]
         for each in (run.steps, run.executions, run.jobs, run.frames, run.failures)
     ]
     general: dict[Address, Hashable] = {}
+    passes = 0
 
     def run_body(records: bool) -> tuple[Loop, dict[Address, Value]]:
         """Gives what the slots that it changes held before."""
+        nonlocal passes
+        passes += 1
         for recorded, size in sizes:
             del recorded[size:]
         del m.jumps[earlier_jumps:]
@@ -165,7 +169,10 @@ def repeat(m: Machine, site: Site, iterable: Value | None, one_pass: Callable[[]
         """False if the state at the top of the pass was general enough already."""
         changes = {slot: (m.on_this_path(old), m.load(*slot)) for slot, old in before.items()}
         shapes = {slot: _shape(m, *change) for slot, change in changes.items()}
-        if all(general.get(slot) == shape for slot, shape in shapes.items()):
+        grown = [slot for slot, shape in shapes.items() if general.get(slot) != shape]
+        if passes > 1:
+            grown = [slot for slot in grown if slot in general or not _is_added(m, slot[0])]
+        if not grown:
             return False
         general.update(shapes)
         for (holder, key), change in changes.items():
@@ -177,10 +184,12 @@ def repeat(m: Machine, site: Site, iterable: Value | None, one_pass: Callable[[]
     loop, changed = run_body(records=is_recording and is_run_once)
     generalise(changed)
     if not is_run_once:
-        may_retry = len(context.loops) < _MAX_RETRIED_NESTING and not m.budget.is_spent
+        used = m.budget.used
         loop, changed = run_body(records=True)
-        # Each loop that is recorded twice doubles the cost of those inside it.
-        if may_retry and generalise(changed):
+        # Each loop that is recorded twice doubles the cost of those inside it. A second record
+        # that the budget cuts short would show less than the first.
+        is_affordable = m.budget.left > _RETRY_IN_PASSES * (m.budget.used - used)
+        if len(context.loops) < _MAX_RETRIED_NESTING and generalise(changed) and is_affordable:
             for _ in range(_MAX_EXTRA_PASSES):
                 if not generalise(run_body(records=False)[1]):
                     break
@@ -197,6 +206,11 @@ def repeat(m: Machine, site: Site, iterable: Value | None, one_pass: Callable[[]
     m.rejoin(entered, earlier_jumps)
     written = (jump.path for jump in breaks if jump.site.node is not _LOOP_ENDS)
     return m.logic.both(m.logic.any_of(written), happens)
+
+
+def _is_added(m: Machine, holder: Holder) -> bool:
+    """Whether it holds what is set on an unknown value. Each pass makes new ones of those."""
+    return type(holder) is Holder and holder.serial == 0 and holder is not m.group
 
 
 def _shape(m: Machine, old: Value, new: Value) -> Hashable:
