@@ -55,9 +55,39 @@ def calls(depth: int, fan_out: int) -> dict[str, str]:
     return {"calls.py": IMPORTS + functions + last + job(0, "step_0(epoch)")}
 
 
+def shared_modules(size: int) -> dict[str, str]:
+    """Each job uses one module of a package, whose `__init__` and base class all of them share."""
+    numbers = range(10 * size)
+    helpers = "".join(f"\n\ndef scale_{n}(value):\n    return value * {n}\n" for n in range(30))
+    files = {
+        "__init__.py": "".join(f"from .part_{n} import Part{n}\n" for n in numbers),
+        "base.py": "class Part:\n    def step(self, value):\n        return value\n",
+    }
+    for n in numbers:
+        files[f"part_{n}.py"] = (
+            f"from .base import Part\n{helpers}\n\nclass Part{n}(Part):\n    pass\n"
+        )
+    jobs = {
+        f"job_{n}.py": f"{IMPORTS}import parts\n" + job(n, f"parts.Part{n}().step(epoch)")
+        for n in numbers
+    }
+    return {"pyproject.toml": "", **jobs, **{f"parts/{name}": text for name, text in files.items()}}
+
+
+def all_shared(size: int) -> dict[str, str]:
+    """Each job calls into every module, so the code that runs grows a hundredfold."""
+    files = shared_modules(size)
+    every_part = "; ".join(f"parts.Part{n}().step(epoch)" for n in range(10 * size))
+    for n in range(10 * size):
+        files[f"job_{n}.py"] = f"{IMPORTS}import parts\n" + job(n, every_part)
+    return files
+
+
 DIMENSIONS: dict[str, Callable[[int], dict[str, str]]] = {
     "Files (50, 500)": many_files,
     "Lines of a file (1,000, 10,000)": long_file,
+    "Jobs and shared modules (10, 100), one used by each": shared_modules,
+    "The same, all used by each": all_shared,
     "Depth of calls (30, 300), fan-out 3": lambda size: calls(30 * size, 3),
     "Fan-out of calls (3, 30), depth 30": lambda size: calls(30, 3 * size),
 }

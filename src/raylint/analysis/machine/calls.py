@@ -116,7 +116,8 @@ def invoke(
     on_yield: Callable[[Value], None] | None = None,
 ) -> Value:
     """Runs the function's body. With no `call`, it is the first frame of a run."""
-    account = (function.node, m.run, m.is_recording)
+    # The methods under one decorator share its wrapper's node, but not their allowance.
+    account = (function if function.owner else function.node, m.run, m.is_recording)
     gap = _reason_to_skip(m, function, call, account) if call is not None else None
     # A launcher that is skipped must still get a run of its own.
     if gap is None or m.run.side is not Side.DRIVER:

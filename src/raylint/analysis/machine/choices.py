@@ -59,8 +59,11 @@ class Choices(Control, ABC):
     @abstractmethod
     def escape(self, value: Value) -> None: ...
 
-    def choose(self, options: Iterable[Option]) -> Value:
-        """The value that is each option under its condition. The conditions do not overlap."""
+    def choose(self, options: Iterable[Option], *, roughly: bool = False) -> Value:
+        """The value that is each option under its condition. The conditions do not overlap.
+
+        `roughly` lets overgrown conditions be forgotten, rather than grow exponentially.
+        """
         logic = self.logic
         merged: dict[Hashable, Option] = {}
         is_rough = False
@@ -72,7 +75,7 @@ class Choices(Control, ABC):
                 if condition != FALSE:
                     key = identity(value)
                     earlier, value = merged.get(key, (FALSE, value))
-                    if logic.is_overgrown(earlier):
+                    if roughly and logic.is_overgrown(earlier):
                         is_rough = True
                         earlier = logic.new_fact(logic.blurred_variance(earlier))
                     merged[key] = (logic.either(earlier, condition), value)
@@ -81,7 +84,7 @@ class Choices(Control, ABC):
             pairs = tuple(self._alike_as_one(pairs))
         if len(pairs) <= 1:
             return pairs[0][1] if pairs else MISSING
-        if is_rough or any(logic.is_overgrown(gate) for gate, _ in pairs):
+        if is_rough or (roughly and any(logic.is_overgrown(gate) for gate, _ in pairs)):
             pairs = self._under_new_facts(pairs)
         variance = 0
         for gate, value in self._with_several_workers(pairs):
@@ -238,7 +241,7 @@ class Choices(Control, ABC):
             if option is not MISSING:
                 outcome = self.under(gate, site, partial(work, option))
                 results.append((gate, outcome or MISSING))
-        return self.present(self.choose(results))
+        return self.present(self.choose(results, roughly=True))
 
     def blur(self, value: Value) -> Unknown:
         """Forgets which of its options a value is, keeping what they have in common."""
