@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import count
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import libcst as cst
+from libcst.metadata import MetadataWrapper, PositionProvider
 
 from raylint.errors import UnreadableFile
 from raylint.findings import Span
@@ -157,13 +158,18 @@ def _unreadable(document: Document, reason: str, offset: int) -> UnreadableFile:
     return UnreadableFile(reason, span.start.row, span.start.column, span.cell)
 
 
+class _Metadata(MetadataWrapper):
+    def visit_batched(self, visitors: Iterable[Any], *args: Any, **keywords: Any) -> cst.CSTNode:
+        """libcst would rebuild the whole tree even for no visitor, which doubles the cost."""
+        visitors = list(visitors)
+        return super().visit_batched(visitors, *args, **keywords) if visitors else self.module
+
+
 class _Places:
     """libcst gives positions in the code that it generates, which can lack white space."""
 
     def __init__(self, module: cst.Module, text: str) -> None:
-        from libcst.metadata import MetadataWrapper, PositionProvider
-
-        self._ranges = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
+        self._ranges = _Metadata(module, unsafe_skip_copy=True).resolve(PositionProvider)
         generated = module.code
         self._line_starts = [0, *(match.end() for match in LINE_END.finditer(generated))]
         self._length = len(text)

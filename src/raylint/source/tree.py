@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 import libcst as cst
 
@@ -65,7 +66,7 @@ def functions_in(module: cst.Module) -> Iterator[cst.FunctionDef]:
         if type(node) is cst.FunctionDef:
             yield node
         for name in ("body", "orelse", "finalbody", "handlers", "cases"):
-            part = getattr(node, name, None) or ()
+            part: Any = getattr(node, name, None) or ()
             parts = part if type(part) is tuple or type(part) is list else [part]
             pending += [each for each in parts if type(each) not in _SIMPLE_LINES]
 

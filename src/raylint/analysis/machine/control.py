@@ -15,6 +15,8 @@ from raylint.analysis.trace.values import Scope, Value, next_serial
 from raylint.source.parsing import Site
 
 Result = TypeVar("Result")
+_new_tuple = tuple.__new__
+"""Twice as fast as a named tuple's own constructor, for what is made at every expression."""
 
 
 class Control:
@@ -41,14 +43,15 @@ class Control:
     ) -> None:
         if self.is_recording:
             end = self.last_recorded = next_serial()
-            self.run.executions.append(Execution(node, path, self.context, start, end, value))
+            fields = (node, path, self.context, start, end, value)
+            self.run.executions.append(_new_tuple(Execution, fields))
 
     @property
     def frame(self) -> Frame:
         return self.context.frame
 
     def site(self, node: cst.CSTNode) -> Site:
-        return Site(self.context.frame.scope.file, node)
+        return _new_tuple(Site, (self.context.frame.scope.file, node))
 
     @property
     def is_off_rank_zero(self) -> bool:

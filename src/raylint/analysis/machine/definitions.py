@@ -40,7 +40,7 @@ def define_function(m: Machine, node: cst.FunctionDef | cst.Lambda) -> Function:
     defaults = {p.name.value: _default(m, p.default) for p in parameters_of(node) if p.default}
     around = scope.parent if scope.is_class and scope.parent else scope
     function = Function(node, around, defaults, site=m.site(node))
-    if m.is_recording and isinstance(node, cst.FunctionDef):
+    if m.is_recording and type(node) is cst.FunctionDef:
         m.defined.append(function)
     return function
 
@@ -56,6 +56,9 @@ def _default(m: Machine, node: cst.BaseExpression) -> Value:
 
 def execute_function_def(m: Machine, node: cst.FunctionDef) -> None:
     function = define_function(m, node)
+    if not node.decorators:
+        bind(m, node.name.value, function)
+        return
     accessors = (each.decorator for each in node.decorators)
     accessor = next((each for each in accessors if _is_accessor(each)), None)
     if not isinstance(accessor, cst.Attribute):

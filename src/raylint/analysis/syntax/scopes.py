@@ -25,7 +25,7 @@ class ScopeNames(NamedTuple):
 
 def parameters_of(node: cst.FunctionDef | cst.Lambda) -> list[cst.Param]:
     params = node.params
-    stars = (each for each in (params.star_arg, params.star_kwarg) if isinstance(each, cst.Param))
+    stars = [each for each in (params.star_arg, params.star_kwarg) if type(each) is cst.Param]
     return [*params.posonly_params, *params.params, *params.kwonly_params, *stars]
 
 
