@@ -1,4 +1,4 @@
-"""Times raylint beside flake8 and ruff on Ray's own source, and prints the tables as Markdown.
+"""Times raylint beside flake8 and ruff on published wheels, and prints the tables as Markdown.
 
 Give the names of some of the parts to run only those: `python benchmarks/run.py warm script`.
 """
@@ -34,6 +34,13 @@ RUFF = [
     "ray",
 ]
 SCRIPT = "ray/train/examples/pytorch/torch_linear_example.py"
+IMPORT_LIBCST = [sys.executable, "-c", "import libcst"]
+LUDWIG = "ludwig==0.17.10"
+NAMED_ALONE = [
+    ("llamafactory==0.9.3", "llamafactory/train/tuner.py"),
+    ("chemprop==2.3.1", "chemprop/cli/hpopt.py"),
+    (LUDWIG, "ludwig/backend/ray.py"),
+]
 
 
 def prepare() -> None:
@@ -43,16 +50,21 @@ def prepare() -> None:
     if not (PEERS / "bin" / "ruff").exists():
         subprocess.run([sys.executable, "-m", "venv", PEERS], check=True)
         subprocess.run([PEERS / "bin" / "pip", "install", "-q", "flake8", "ruff"], check=True)
-    if not (SOURCE / "requirements.txt").exists():
+    unpacked(RAY, SOURCE)
+    (SOURCE / "requirements.txt").write_text(f"{RAY}\n")
+
+
+def unpacked(requirement: str, folder: Path) -> Path:
+    """The Python files of its wheel, as a repository. None of them is run."""
+    if not (folder / ".git").exists():
         with tempfile.TemporaryDirectory() as scratch:
             download = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "-d", scratch]
-            subprocess.run([*download, RAY], check=True)
+            any_python = ["--only-binary", ":all:", "--ignore-requires-python"]
+            subprocess.run([*download, *any_python, requirement], check=True)
             with zipfile.ZipFile(next(Path(scratch).glob("*.whl"))) as wheel:
-                wheel.extractall(
-                    SOURCE, [name for name in wheel.namelist() if name.endswith(".py")]
-                )
-        subprocess.run(["git", "init", "-q", SOURCE], check=True)
-        (SOURCE / "requirements.txt").write_text(f"{RAY}\n")
+                wheel.extractall(folder, [n for n in wheel.namelist() if n.endswith(".py")])
+        subprocess.run(["git", "init", "-q", folder], check=True)
+    return folder
 
 
 def clear_caches() -> None:
@@ -70,22 +82,37 @@ def row(work: str, ours: Cost, peer: str, theirs: Cost, target: str) -> str:
 def cold() -> Iterator[str]:
     flake8 = measure([*FLAKE8, "ray"], SOURCE)
     ours = best_of(1, [*RAYLINT, "--jobs", "1", "ray"], SOURCE, clear_caches)
-    yield row("All of `ray`, cold, `--jobs 1`", ours, "`flake8 -j1`", flake8, "0.2")
+    yield row("All of `ray`, cold, `--jobs 1`", ours, "`flake8 -j1`", flake8, "0.15")
     plugin = best_of(1, [BIN / "flake8", *FLAKE8[1:], "ray"], SOURCE, clear_caches)
-    yield row("flake8 with the plugin, cold", plugin, "`flake8 -j1`", flake8, "1.3")
+    yield row("flake8 with the plugin, cold", plugin, "`flake8 -j1`", flake8, "1.2")
 
 
 def train() -> Iterator[str]:
     ours = best_of(2, [*RAYLINT, "--jobs", "1", "ray/train"], SOURCE, clear_caches)
     flake8 = best_of(2, [*FLAKE8, "ray/train"], SOURCE)
-    yield row("`ray/train`, cold, `--jobs 1`", ours, "`flake8 -j1`", flake8, "1.0")
+    yield row("`ray/train`, cold, `--jobs 1`", ours, "`flake8 -j1`", flake8, "0.9")
+
+
+def framework() -> Iterator[str]:
+    folder = unpacked(LUDWIG, HOME / LUDWIG)
+    ours = measure([*RAYLINT, "--no-cache", "--jobs", "1"], folder)
+    flake8 = measure(FLAKE8, folder)
+    yield row("Ludwig 0.17.10, cold, `--jobs 1`", ours, "`flake8 -j1`", flake8, "1.5, 300 MB")
+
+
+def alone() -> Iterator[str]:
+    libcst = best_of(7, IMPORT_LIBCST, HOME)
+    for requirement, path in NAMED_ALONE:
+        folder = unpacked(requirement, HOME / requirement)
+        ours = measure([*RAYLINT, "--no-cache", "--jobs", "1", path], folder)
+        yield row(f"`{path}` named alone, cold", ours, "`import libcst`", libcst, "20")
 
 
 def warm() -> Iterator[str]:
     one, two = (best_of(1, [*RAYLINT, "--jobs", n, "ray"], SOURCE, clear_caches) for n in "12")
     yield row("All of `ray`, cold, `--jobs 2`", two, "`--jobs 1`", one, "0.67")
     ruff, peer = best_of(3, RUFF, SOURCE), "`ruff check --no-cache`"
-    yield row("All of `ray`, warm", best_of(5, [*RAYLINT, "ray"], SOURCE), peer, ruff, "0.3")
+    yield row("All of `ray`, warm", best_of(5, [*RAYLINT, "ray"], SOURCE), peer, ruff, "0.2")
     edited, edits = SOURCE / SCRIPT, itertools.count()
     original = edited.read_text()
     try:
@@ -101,8 +128,8 @@ def script() -> Iterator[str]:
     with tempfile.TemporaryDirectory() as scratch:
         shutil.copy(SOURCE / SCRIPT, scratch)
         ours = best_of(7, [*RAYLINT, Path(SCRIPT).name], Path(scratch), clear_caches)
-        libcst = best_of(7, [sys.executable, "-c", "import libcst"], Path(scratch))
-    yield row("One 150-line script, cold", ours, "`import libcst`", libcst, "2.0")
+        libcst = best_of(7, IMPORT_LIBCST, Path(scratch))
+    yield row("One 150-line script, cold", ours, "`import libcst`", libcst, "1.8")
 
 
 def server() -> Iterator[str]:
@@ -137,7 +164,7 @@ def growth() -> Iterator[str]:
 
 
 PARTS: dict[str, Callable[[], Iterator[str]]] = {
-    part.__name__: part for part in (cold, train, warm, script, server, growth)
+    part.__name__: part for part in (cold, train, framework, alone, warm, script, server, growth)
 }
 
 if __name__ == "__main__":

@@ -86,8 +86,8 @@ def all_shared(size: int) -> dict[str, str]:
 DIMENSIONS: dict[str, Callable[[int], dict[str, str]]] = {
     "Files (50, 500)": many_files,
     "Lines of a file (1,000, 10,000)": long_file,
-    "Jobs and shared modules (10, 100), one used by each": shared_modules,
-    "The same, all used by each": all_shared,
+    "Jobs and shared modules (10, 100); a job uses one": shared_modules,
+    "The same; a job uses all": all_shared,
     "Depth of calls (30, 300), fan-out 3": lambda size: calls(30 * size, 3),
     "Fan-out of calls (3, 30), depth 30": lambda size: calls(30, 3 * size),
 }

@@ -110,7 +110,7 @@ def test_which_files_are_entries(project, analysed, name, text, is_entry):
     "tools",
     [
         "from dataclasses import dataclass as settings\n",
-        "import dataclasses\ndef settings(cls):\n    return dataclasses.dataclass(cls)\n",
+        "import dataclasses\nsettings = dataclasses.dataclass(frozen=True)\n",
     ],
 )
 def test_a_dataclass_decorator_of_another_file_is_seen(project, tools):

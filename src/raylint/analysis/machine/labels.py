@@ -6,7 +6,7 @@ from raylint.analysis.machine.state import Machine
 from raylint.analysis.machine.unseen import add_reach
 from raylint.analysis.trace.gaps import Unseen
 from raylint.analysis.trace.steps import Arguments
-from raylint.analysis.trace.values import Api, Class, Function, Unknown, Value, next_serial
+from raylint.analysis.trace.values import Class, Function, Unknown, Value, next_serial
 from raylint.source.parsing import Site
 
 _STEPS_WORTH_SPARING = 40
@@ -34,7 +34,7 @@ def apply_own_decorator(m: Machine, decorator: Value, definition: Value, site: S
 
 
 def _reaches_no_object(m: Machine, decorator: Value) -> bool:
-    """So there is no registry to which it could add some other definition."""
+    """So it has no registry to add some other definition to, and no library to change one."""
     unseen = Unseen()
     reached = add_reach(m, unseen, [decorator])
-    return not unseen.is_open and all(type(each) in (Function, Api) for each in reached)
+    return not unseen.is_open and all(type(each) is Function for each in reached)
