@@ -174,6 +174,21 @@ def test_a_loop_keeps_its_record_if_another_would_be_cut_short(project, monkeypa
     assert (len(outcome.findings), outcome.jobs) == (1, (1, 0))
 
 
+def test_a_job_stands_whose_launcher_a_trial_had_to_skip(project, monkeypatch):
+    search = (
+        "from ray import tune\nfrom launch import Launcher\n"
+        "def trial(config):\n    launcher = Launcher()\n"
+        + "    config = dict(config)\n" * 300
+        + "    launcher.start()\ntune.Tuner(trial).fit()\n"
+    )
+    folder = project(launch=LAUNCHER, loop=LOOP, search=search)
+    monkeypatch.setattr(budget, "_STEPS_PER_CHARACTER", 0)
+    monkeypatch.setattr(budget, "_STEPS_PER_ENTRY", 200)
+    checker = checker_for("RAY301")
+    outcome = checker.check(checker.named_files([str(folder)]))
+    assert (len(outcome.findings), outcome.jobs) == (1, (2, 1))
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_questions_that_build_no_formula_agree_with_those_that_do(seed):
     logic, choose = Logic(), random.Random(seed).choice

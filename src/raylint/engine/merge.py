@@ -17,11 +17,20 @@ def standing_runs(results: Mapping[str, EntryResult]) -> list[tuple[str, RunResu
     """Each entry's runs, less those of a function whose callers another run has found."""
     runs = [(path, run) for path, result in sorted(results.items()) for run in result.runs]
     roots = {run.root for _, run in runs}
-    called: dict[str, int] = defaultdict(int)
+    callers: dict[str | None, list[RunResult]] = defaultdict(list)
     for _, run in runs:
         for function in roots.intersection(run.reached) - {run.root}:
-            called[function or ""] |= run.answers_for
-    return [(path, run) for path, run in runs if not called[run.root or ""] & run.side]
+            callers[function].append(run)
+    return [(p, run) for p, run in runs if not any(_answers(c, run) for c in callers[run.root])]
+
+
+def _answers(caller: RunResult, run: RunResult) -> bool:
+    """One that was followed only in part may have stopped short of the run's own jobs."""
+    if not caller.answers_for & run.side:
+        return False
+    builders = {job.files[:1] for job in caller.jobs}
+    is_partial = any(job.is_partial for job in caller.jobs)
+    return not is_partial or all(job.files[:1] in builders for job in run.jobs)
 
 
 def run_by_workers(results: Mapping[str, EntryResult]) -> dict[str, tuple[str, ...]]:

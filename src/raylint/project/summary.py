@@ -56,7 +56,9 @@ def summarise(store: FileStore, path: str) -> Summary:
         # Nothing says that it can be passed over, so the attempt to analyse it reports the cause.
         return Summary(uses_ray=True)
     summary = _summary_of(text)
-    if not (summary.uses_ray or summary.uses_data) or not _has_prose_that_imports(text):
+    # All the code of a broken notebook lies in strings.
+    is_of_interest = (summary.uses_ray or summary.uses_data) and not is_notebook(path)
+    if not is_of_interest or not _has_prose_that_imports(text):
         return summary
     in_code = _summary_of(without_prose(text))
     uses_ray = in_code.uses_ray or run_before_a_job(text) is not None

@@ -41,7 +41,7 @@ class Budget:
     def __init__(self, entry_text: str, logic: Logic) -> None:
         self._logic = logic
         self._allowed = _STEPS_TO_FIND_A_JOB
-        self._in_full = _STEPS_PER_ENTRY + _STEPS_PER_CHARACTER * len(entry_text)
+        self._in_full = max(_STEPS_PER_ENTRY, _STEPS_PER_CHARACTER * len(entry_text))
         self._ceiling = _CEILING_IN_ENTRIES * self._in_full
         self._most_for_a_try = self._in_full
         self._trying: cst.CSTNode | None = None
