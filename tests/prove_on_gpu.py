@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> bool:
     gpus = len(host["devices"])
     if args.rehearse:
         cases, gpus = [*map(rehearsed, cases)], max(case.proof.gpus for case in cases)
-        print(f"REHEARSAL on torch {host['torch']}, with a stand-in for {gpus} GPUs", flush=True)
+        print(f"REHEARSAL on torch {host['torch']}, with a stand-in for CUDA", flush=True)
     elif gpus:
         print(f"torch {host['torch']} on {', '.join(host['devices'])}", flush=True)
     else:

@@ -91,5 +91,7 @@ if __name__ == "__main__":
     descendants.adopt_orphans()
     try:
         main()
+    except BrokenPipeError:  # Abandoned in the middle of a run.
+        exit_when_abandoned()
     finally:
         descendants.end_all()
