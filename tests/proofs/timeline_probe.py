@@ -58,6 +58,14 @@ def call(function, **keywords):
     return function(**required | keywords)
 
 
+def call_raises(name):
+    function = find(name)
+    # Without a function, a booster's trainer asks for its datasets before anything else.
+    is_trainer = "train_loop_per_worker" in inspect.signature(function).parameters
+    keywords = {"train_loop_per_worker": lambda: None} if is_trainer else {}
+    return raises(DeprecationWarning, lambda: call(function, **keywords))
+
+
 def rejects(name, keyword):
     value = type("Noop", (find("ray.data.Preprocessor"),), {})() if keyword == "preprocessor" else 1
     try:
@@ -94,7 +102,7 @@ CHECKS = {
     "import raises": lambda module: raises(DeprecationWarning, lambda: load(module)),
     "has": lambda owner, name: hasattr(load(owner), name),
     "lacks": lambda owner, name: not hasattr(find(owner), name),
-    "call raises": lambda name: raises(DeprecationWarning, lambda: call(find(name))),
+    "call raises": call_raises,
     "rejects": rejects,
     "has signature": has_signature,
 }
