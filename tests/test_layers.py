@@ -12,7 +12,7 @@ import raylint
 PACKAGE = Path(raylint.__file__).parent
 LAYERS = [
     *("version", "errors", "findings", "knowledge", "source", "project", "analysis", "fixing"),
-    *("rules", "engine", "output"),
+    *("rules", "migration", "engine", "output"),
 ]
 
 

@@ -184,6 +184,23 @@ class _Command:
         for note in notes_on_withheld_fixes(outcome):
             self._say(f"note: {note}")
 
+    def _list_blockers(self, outcome: Outcome) -> None:
+        count = sum(bool(each.blockers) for each in outcome.migrations)
+        if count and not (self._args.fix or self._args.diff):
+            self._say(f"note: --diff lists what blocks the migration of {counted(count, 'job')}")
+        elif count and not self._args.quiet:
+            from raylint.output.migrations import blocked
+
+            print(*blocked(outcome.migrations, terminal_of(sys.stderr)), sep="\n", file=sys.stderr)
+
+    def _name_the_pins(self, before: Outcome, after: Outcome) -> None:
+        left = {script for each in after.migrations for script in each.scripts}
+        if made := [e for e in before.migrations if not e.blockers and left.isdisjoint(e.scripts)]:
+            from raylint.output.migrations import raising_the_pin
+
+            for line in raising_the_pin(made):
+                self._say(line)
+
     def _about_rules(self) -> str:
         from raylint.output import rules
         from raylint.rules.catalog import catalog, rule_named
@@ -240,6 +257,7 @@ class _Command:
         self._out.flush()
         self._report_doubts(result.outcome)
         self._explain_withheld(result.before)
+        self._list_blockers(result.before)
         fixes = sum(change.fixes for change in result.changes.values())
         unsafe = sum(each.fix is not None for each in result.outcome.findings)
         more = f"; --unsafe-fixes would fix {unsafe:,} more" if unsafe else ""
@@ -254,7 +272,7 @@ class _Command:
     def _fix(self, checker: Checker, files: list[str]) -> bool:
         from raylint.engine.repair import repair, write_changes
 
-        changes, outcome, fixed, baselined, _ = repair(checker, files)
+        changes, outcome, fixed, baselined, before = repair(checker, files)
         if self._stdin_path is not None:
             sys.stdout.buffer.write(fixed.store.read(self._stdin_path))
             if self._out is sys.stdout:
@@ -270,7 +288,9 @@ class _Command:
             )
         if failures:
             return self._check(Checker(checker.options), files)
-        return self._report(fixed, files, outcome, baselined)
+        has_findings = self._report(fixed, files, outcome, baselined)
+        self._name_the_pins(before, outcome)
+        return has_findings
 
     def _check(self, checker: Checker, files: list[str]) -> bool:
         return self._report(checker, files, *promised(checker, files))
@@ -282,6 +302,7 @@ class _Command:
         self._report_doubts(outcome)
         if self._args.fix and (self._format not in ("full", "json") or self._args.statistics):
             self._explain_withheld(outcome)
+        self._list_blockers(outcome)
         for path, count in baselined.spent.items():
             self._say(
                 f"note: {shown_path(path)} holds {counted(count, 'finding')} no longer found; "

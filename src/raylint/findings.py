@@ -75,11 +75,15 @@ def span_from_json(data: list[Any]) -> Span:
     return Span(path, cell, Position(*start), Position(*end))
 
 
+def fix_from_json(data: list[Any] | None) -> Fix | None:
+    if data is None:
+        return None
+    edits = tuple(Edit(span_from_json(where), old, new) for where, old, new in data[2])
+    return Fix(data[0], data[1], edits)
+
+
 def finding_from_json(data: list[Any]) -> Finding:
     """Undoes `json.dumps`, which writes named tuples as arrays."""
     code, name, message, span, related, fix = data
-    if fix is not None:
-        edits = tuple(Edit(span_from_json(where), old, new) for where, old, new in fix[2])
-        fix = Fix(fix[0], fix[1], edits)
     causes = tuple(Related(span_from_json(where), label) for where, label in related)
-    return Finding(code, name, message, span_from_json(span), causes, fix)
+    return Finding(code, name, message, span_from_json(span), causes, fix_from_json(fix))

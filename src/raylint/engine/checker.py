@@ -14,6 +14,7 @@ from raylint.engine.merge import merged_findings, run_by_workers, standing_runs
 from raylint.engine.pool import check_entries
 from raylint.engine.results import EntryResult, JobResult, Wanted, result_from_json
 from raylint.engine.selection import Selections, validate
+from raylint.engine.upgrades import Migration
 from raylint.errors import UnreadableFile
 from raylint.findings import Finding, Place, place_of, reading_order
 from raylint.knowledge.versions import NEWEST_RAY
@@ -55,6 +56,8 @@ class Outcome(NamedTuple):
     """Why a finding has no fix, or only an unsafe one, where its rule has a safe one."""
     folds: tuple[Fold, ...] = ()
     """What each RAY703 among the findings stands for."""
+    migrations: tuple[Migration, ...] = ()
+    """The old jobs, once their fixes have been tried."""
 
     @property
     def places(self) -> list[Finding]:
@@ -156,6 +159,14 @@ class Checker:
         except OSError:
             return b""
         return data if digest_of(data) == self.store.digest(path) else b""
+
+    @property
+    def latest(self) -> Mapping[str, EntryResult]:
+        """By entry, the results of the last check."""
+        return self._latest
+
+    def entry_at(self, path: str) -> Entry | None:
+        return self._in_use[path][0] if path in self._in_use else None
 
     def results_reading(self, paths: set[str]) -> dict[str, EntryResult]:
         """By entry, the results of the last check that depend on any of the files."""

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
 
-from raylint.findings import Edit, Span
-from raylint.source.document import Document
+from raylint.findings import Edit, Position, Span
+from raylint.source.document import Cell, Document
 
 Stretch = tuple[int, int]
 """Two offsets in a document's text."""
@@ -65,3 +66,33 @@ def moved(stretch: Stretch, shifts: Sequence[Shift]) -> Stretch:
         if start <= last:
             new_last = new_end + max(last - end, 0)
     return new_first, new_last
+
+
+def _line_changes(old: Cell, new: Cell) -> Iterator[tuple[str, int, int, int, int]]:
+    def lines(cell: Cell) -> list[str]:
+        return [cell.source[a:b] for a, b in pairwise([*cell.line_starts, len(cell.source)])]
+
+    yield from SequenceMatcher(None, lines(old), lines(new), autojunk=False).get_opcodes()
+
+
+def edits_between(before: Document, after: Document) -> list[Edit]:
+    """Those that make the one of the other, each of whole lines."""
+    edits = []
+    for old, new in zip(before.cells, after.cells, strict=True):
+        starts, new_starts = ([*each.line_starts, len(each.source)] for each in (old, new))
+        for tag, first, last, new_first, new_last in _line_changes(old, new):
+            if tag != "equal":
+                start, end = starts[first], starts[last]
+                span = Span(before.path, old.number, old.position(start), old.position(end))
+                content = new.source[new_starts[new_first] : new_starts[new_last]]
+                edits.append(Edit(span, old.source[start:end], content))
+    return edits
+
+
+def place_before(span: Span, before: Document, after: Document) -> Span:
+    """The start of the line that became the span's, or of the one at which that was put in."""
+    old, row = before.cell(span.cell), span.start.row - 1
+    changes = _line_changes(old, after.cell(span.cell))
+    _, first, last, new_first, _ = next(each for each in changes if row < each[4])
+    place = Position(min(first + row - new_first, max(last - 1, first), len(old.lines) - 1) + 1, 1)
+    return span._replace(start=place, end=place)

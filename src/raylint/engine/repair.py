@@ -10,6 +10,7 @@ from raylint.engine.baseline import Baselined, Baselines
 from raylint.engine.checker import Checker, Outcome
 from raylint.engine.promises import Verdict, batches, promised, settled
 from raylint.engine.selection import is_applied
+from raylint.engine.upgrades import Migration
 from raylint.findings import Place, place_of
 from raylint.source.writing import NotReplaced, replace_files
 
@@ -42,15 +43,18 @@ def repair(checker: Checker, files: Sequence[str]) -> Repair:
     verdicts: dict[Place, Verdict] = {}
     fixed: dict[str, bytes] = {}
     spanned: list[set[str]] = []
+    migrations: list[Migration] = []
     for batch in batches(checker, files, outcome):
         from raylint.engine.rehearsal import rehearse
 
-        judged, draft = rehearse(checker, batch, baselines)
+        judged, draft, tried, tied = rehearse(checker, batch, baselines)
+        migrations += tried
+        spanned += tied
         verdicts.update(zip(map(place_of, batch.findings), judged, strict=True))
         fixed.update((path, document.data) for path, document in draft.documents.items())
         made = (each.finding for each in draft.made.values())
         spanned += ({f.span.path, *(e.span.path for e in f.fix.edits)} for f in made if f.fix)
-    before = settled(outcome, verdicts)
+    before = settled(outcome, verdicts, migrations)
     if not fixed:
         return Repair({}, before, checker, baselined, before)
     counts = Counter(f.span.path for f in before.findings if is_applied(f, checker.workspace))

@@ -65,6 +65,26 @@ _HOMES = [
     ("ray.air", "ray.ml"),
 ]
 
+V2_HOMES = {
+    **dict.fromkeys(
+        under("ray.train", "base_trainer.TrainingFailedError trainer.TrainingFailedError"),
+        "ray.train.TrainingFailedError",
+    ),
+    "ray.train.torch.torch_trainer.TorchTrainer": "ray.train.torch.TorchTrainer",
+    "ray.train.data_parallel_trainer.DataParallelTrainer": (
+        "ray.train.v2.api.data_parallel_trainer.DataParallelTrainer"
+    ),
+}
+"""These still give V1's class, which a V2 job does not raise or cannot use."""
+REBUILDABLE_TRAINERS = {
+    "ray.train.TorchTrainer": ("ray.train.torch.TorchTrainer", "torch_config"),
+    "ray.train.DataParallelTrainer": (
+        V2_HOMES["ray.train.data_parallel_trainer.DataParallelTrainer"],
+        "backend_config",
+    ),
+}
+"""By its usual name: where to import it from, and its keyword for a backend's config."""
+
 CHECKPOINT_CLASSES = ("ray.train.Checkpoint", "ray.tune.Checkpoint")
 LOST_CHECKPOINT_METHODS = frozenset(
     {

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from raylint.engine.checker import Outcome
 from raylint.engine.selection import is_applied
+from raylint.engine.upgrades import WHOLLY_OR_NOT
 from raylint.findings import Finding, place_of
 from raylint.output.text import counted, line_location
 from raylint.project.workspace import Workspace
@@ -22,7 +23,9 @@ def notes_on_gaps(gaps: Sequence[Finding]) -> Iterator[str]:
 
 
 def notes_on_withheld_fixes(outcome: Outcome) -> Iterator[str]:
-    withheld = [each for each in outcome.findings if place_of(each) in outcome.withheld]
+    """What blocks a migration has a list of its own."""
+    reasons = ((each, outcome.withheld.get(place_of(each))) for each in outcome.findings)
+    withheld = [each for each, why in reasons if why and not why.startswith(WHOLLY_OR_NOT)]
     for finding in withheld[:_MOST_NOTES]:
         span, lack = finding.span, "safe fix" if finding.fix else "fix"
         where = line_location(span.path, span.cell, span.start.row)

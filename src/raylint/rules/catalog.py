@@ -13,6 +13,11 @@ NOT_CHECKED = "RAY003"
 UNPINNED = "RAY703"
 REFUSED_BY_RAY = frozenset({"RAY601", "RAY602", "RAY603", "RAY604", "RAY605", "RAY606"})
 """A release accepts a script if these rules find nothing in it there."""
+LOST_METRICS = "RAY505"
+STRICTER_IN_NEW_RAY = frozenset(
+    {"RAY503", "RAY504", LOST_METRICS, "RAY608", "RAY609", "RAY901", "RAY902"}
+)
+"""An older Ray let these pass, so a migration is not whole while one is left."""
 OFF_BY_DEFAULT = frozenset({"RAY002", NOT_CHECKED, "RAY407", "RAY413", "RAY513"})
 
 OUTRANKS = {

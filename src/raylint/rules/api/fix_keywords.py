@@ -67,7 +67,7 @@ def mend_keywords(
             if new == "storage_path":
                 _check_storage(editor, call, argument)
             changes.append(f"rename {argument.keyword.value} to {new}")
-    _remove_arguments(editor, call, dropped)
+    remove_arguments(editor, call, dropped)
     return editor.safe(" and ".join(changes))
 
 
@@ -100,7 +100,7 @@ def _is_judged(editor: Editor, path: cst.BaseExpression, depth: int = 3) -> bool
     return isinstance(path, cst.SimpleString | cst.ConcatenatedString)
 
 
-def _remove_arguments(editor: Editor, call: cst.Call, dropped: Sequence[cst.Arg]) -> None:
+def remove_arguments(editor: Editor, call: cst.Call, dropped: Sequence[cst.Arg]) -> None:
     """Those that end a line's arguments go in one edit, as each would take the comma between."""
     extent, text = editor.file.extent, editor.file.text
     first = len(call.args)

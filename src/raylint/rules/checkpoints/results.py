@@ -29,6 +29,9 @@ def unguarded_metrics_reads(run: Run, job: Job) -> list[Read]:
         if type(step) is Read and step.name == "metrics" and step.receiver.type_name == RESULT
         if is_result_of(step.receiver, job) and run.logic.possible(step.path, job.path)
     ]
+    with run.timeline.at(run.ended):
+        if any("metrics" in getattr(read.receiver, "slots", ()) for read in reads):
+            return []  # The driver puts metrics of its own there.
     tested = set(_tested_attributes(run, job)) if reads else set()
     if "metrics" in tested:
         return []
@@ -45,6 +48,8 @@ def unguarded_metrics_reads(run: Run, job: Job) -> list[Read]:
 def job_whose_metrics(run: Run, value: Value) -> Job | None:
     """For `result.metrics`, the job that gave the result."""
     if type(value) is not Unknown or not value.is_from(How.ATTRIBUTE, "metrics"):
+        return None
+    if "metrics" in getattr(value.inputs[0], "slots", ()):
         return None
     jobs = [job for job in run.jobs if is_result_of(value.inputs[0], job)]
     return jobs[0] if len(jobs) == 1 and not jobs[0].is_tuning else None

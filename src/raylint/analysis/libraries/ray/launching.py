@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+import libcst as cst
+
 from raylint.analysis.libraries.python.objects import partial_call
 from raylint.analysis.libraries.ray.captures import captures_of
 from raylint.analysis.libraries.ray.datasets import apply_transform
@@ -54,6 +56,7 @@ from raylint.analysis.trace.values import (
 from raylint.knowledge.known import KNOWN, TRAINER_NAMES, WELL_KNOWN
 from raylint.knowledge.libraries.ray import RESULT, SCALING_CONFIGS, TUNE_RUN, TUNER
 from raylint.source.parsing import Site
+from raylint.source.tree import walk
 
 _MOST_NESTED_JOBS = 3
 
@@ -66,6 +69,10 @@ def _trainer(m: Machine, call: Call) -> Value:
         function = call.args.get(keywords.function, 0) if keywords.function else None
         config = call.args.get(keywords.config, 0 if keywords.function is None else None)
     scaling = call.args.get("scaling_config")
+    if type(trainer) is Obj and trainer.cls is None:
+        kept = {"train_loop_per_worker": function, "scaling_config": scaling}
+        trainer.slots.update((name, each) for name, each in kept.items() if each is not None)
+    _note_template(m, call)
     jobs = m.jobs[trainer] = []
     for first, one_function in _cases(function):
         for second, one_scaling in _cases(scaling):
@@ -76,6 +83,16 @@ def _trainer(m: Machine, call: Call) -> Value:
                 _set_scaling(job, one_scaling)
                 jobs.append(job)
     return trainer
+
+
+def _note_template(m: Machine, call: Call) -> None:
+    """A trainer whose function goes into another may never be fitted with its own config."""
+    given = call.argument_node("train_loop_per_worker", 0)
+    for node in walk(given.value) if given is not None else ():
+        if type(node) is cst.Attribute and node.attr.value == "train_loop_per_worker":
+            owners = options_of(call.frame.values.get(node.value))
+            for job in (job for each in owners for job in m.jobs.get(each, ()) if not job.run):
+                job.config, job.has_other_datasets = Unknown(), True
 
 
 def _cases(value: Value | None) -> list[tuple[Formula, Value | None]]:

@@ -1,0 +1,150 @@
+"""What no rule reports, though a job that relies on it would not run as it did."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable
+
+import libcst as cst
+
+from raylint.analysis.queries.reports import reported_keys
+from raylint.analysis.trace.runs import Job
+from raylint.analysis.trace.signatures import function_behind
+from raylint.analysis.trace.values import Const, Function, Obj, fixed, is_none
+from raylint.knowledge.checkpoints import AUTOMATIC_METRICS
+from raylint.migration import examples
+from raylint.migration.job import OldJob, last_word
+from raylint.source.parsing import Site
+from raylint.source.tree import walk
+
+_PRIVATE = re.compile(r"ray\.(?:air|train|tune)\.(?:\w+\.)*_[a-z]")
+_V1_HOOKS = ("setup", "training_loop", "preprocess_datasets", "_validate_attributes", "_report")
+_OLD_LAYOUT = re.compile(r"checkpoint_(?:000|%0?6d)|Trainer_\*|trainer\.pkl|dict_checkpoint\.pkl")
+_WRITING = re.compile(
+    r"""["'][wa]b?["']|\b(?:save|to_csv|to_json|to_directory|makedirs|write_text)\("""
+)
+_TUNES_FILES = re.compile(r"(?:^|/)(?:progress\.csv|result\.json|params\.(?:json|pkl))$")
+
+
+def audit(job: OldJob) -> None:
+    for source in job.sources:
+        for imported in source.names.imports.values():
+            if _PRIVATE.match(imported.loaded):
+                reason = f"{imported.loaded} is private, so raylint cannot tell what became of it"
+                job.block(source, imported.alias, reason, examples.PRIVATE)
+    _check_layout(job)
+    _check_handlers(job)
+    _check_run_names(job)
+    for _, launched in job.evidence.launches:
+        _check_function(job, launched)
+        _check_subclass(job, launched)
+        _check_ranking(job, launched)
+
+
+def _block(job: OldJob, site: Site, reason: str, example: examples.Example) -> None:
+    job.block(job.source_of(site), site.node, reason, example)
+
+
+def _check_layout(job: OldJob) -> None:
+    trainers = job.evidence.trainers
+    is_untuned = not job.evidence.tuners
+    for source, node, text in job.strings() if trainers else ():
+        found = _OLD_LAYOUT.search(text) or (is_untuned and _TUNES_FILES.search(text))
+        calls = (each for each in source.file.ancestors(node) if isinstance(each, cst.Call))
+        if found and not any(_WRITING.search(source.source(each)) for each in calls):
+            reason = f"Train V2 lays a run's folder out anew, with no `{found[0].lstrip('/')}`"
+            job.block(source, node, reason, examples.LAYOUT)
+
+
+def _check_handlers(job: OldJob) -> None:
+    for source, member in job.members("__cause__"):
+        handler = source.file.enclosing(member, cst.ExceptHandler)
+        caught = walk(handler.type) if handler is not None and handler.type else ()
+        if any(last_word(each) == "TrainingFailedError" for each in caught):
+            reason = "Train V2's error has its workers' errors in worker_failures, and no cause"
+            job.block(source, member, reason, examples.CAUSE)
+
+
+def _check_run_names(job: OldJob) -> None:
+    """V1 gave each fit a folder of its own. V2 goes on from whatever the run's folder holds."""
+    for run in job.evidence.runs:
+        fits: dict[Hashable, list[tuple[Job, int]]] = defaultdict(list)
+        for call in (each for each in run.calls() if each.method == "fit" and each.receiver):
+            for launched in job.evidence.jobs_of(call.receiver or Const(None))[:1]:
+                if (folder := _folder_of(launched)) is None:
+                    continue
+                earlier = any(run.logic.possible(path, call.path) for _, path in fits[folder])
+                if earlier or (
+                    call.context.loops and _is_fixed(launched, call.context.loops[0].serial)
+                ):
+                    reason = "an earlier fit has the same name and storage, and V2 would resume it"
+                    _block(job, call.site, reason, examples.RUN_NAME)
+                fits[folder].append((launched, call.path))
+
+
+def _folder_of(launched: Job) -> Hashable | None:
+    config = launched.argument("run_config")
+    if type(config) is not Obj or config.made_by is None or "name" in config.slots:
+        return None
+    given = config.made_by.args.keywords
+    storage = given.get("storage_path") or given.get("local_dir")
+    name = config.made_by.args.get("name", 0)
+    if is_none(name):
+        return config
+    maker = storage.made_by if storage is not None else None
+    return (name and name.term), maker or (storage and storage.term)
+
+
+def _is_fixed(launched: Job, loop_began: int) -> bool:
+    """Whether its folder is the same in each pass of a loop."""
+    config = launched.argument("run_config")
+    if type(config) is not Obj or config.made_by is None:
+        return False
+    given = config.made_by.args.keywords
+    storage = given.get("storage_path") or given.get("local_dir")
+    made_before = storage is not None and storage.made_by and storage.made_by.time < loop_began
+    is_same_storage = storage is None or type(storage) is Const or bool(made_before)
+    return config.serial < loop_began or (bool(fixed(given.get("name"))) and is_same_storage)
+
+
+def _check_function(job: OldJob, launched: Job) -> None:
+    function: Function | None = function_behind(launched.function)
+    if function is None:
+        return
+    site, params = Site(function.scope.file, function.node), function.node.params.params
+    if launched.is_tuning and any(each.name.value == "checkpoint_dir" for each in params):
+        reason = "Tune refuses a function that takes a checkpoint_dir"
+        _block(job, site, reason, examples.TRIAL_FOLDER)
+    is_dropped = launched.run is not None and launched.given_config is None
+    is_optional = bool(params) and params[0].default is not None
+    if (
+        is_dropped
+        and is_optional
+        and launched.function is function
+        and not is_none(launched.config)
+    ):
+        reason = "Ray no longer passes the config to a parameter that has a default"
+        _block(job, site, reason, examples.OPTIONAL_CONFIG)
+
+
+def _check_subclass(job: OldJob, launched: Job) -> None:
+    cls = launched.trainer.cls if type(launched.trainer) is Obj else None
+    for owner in cls.lineage if cls is not None and not launched.is_tuning else ():
+        for hook in (each for each in _V1_HOOKS if each in owner.slots):
+            reason = f"a Train V2 trainer never calls {hook}()"
+            _block(job, Site(owner.scope.file, owner.node), reason, examples.SUBCLASS)
+
+
+def _check_ranking(job: OldJob, launched: Job) -> None:
+    """V2 ranks checkpoints by what the workers report, and adds nothing to that."""
+    if launched.is_tuning or launched.run is None:
+        return
+    for holder in (launched, launched.tuned_by):
+        config = holder and holder.argument("run_config")
+        kept = config and config.made_by and config.made_by.args.keywords.get("checkpoint_config")
+        if kept and kept.made_by:
+            key = fixed(kept.made_by.args.get("checkpoint_score_attribute", 1))
+            if key in AUTOMATIC_METRICS and key not in (reported_keys(launched.run) or ()):
+                reason = f'checkpoints are ranked by "{key}", which Train V2 does not add'
+                _block(job, kept.made_by.site, reason, examples.ADDED_METRIC)

@@ -1,0 +1,181 @@
+"""Rewrites the checkpoints that held a dict or a model as checkpoints that hold a folder."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+import libcst as cst
+
+from raylint.analysis.syntax.lexical import Use
+from raylint.analysis.trace.runs import Side
+from raylint.fixing.plan import CannotFix
+from raylint.knowledge.migration import LOST_CHECKPOINT_METHODS
+from raylint.migration import examples, helpers
+from raylint.migration.evidence import is_checkpoint
+from raylint.migration.job import OldJob, argument_of, last_word
+from raylint.migration.source import Source
+
+_CLASS = re.compile(
+    r"(ray\.(?:(?:air|ml)(?:\.checkpoint)?|train|tune)\.Checkpoint"
+    r"|ray\.train\.torch(?:\.torch_checkpoint)?\.TorchCheckpoint)(?:\.(\w+).*)?"
+)
+_NAMED_AS_ONE = re.compile(r"(?:^|_)(?:checkpoint|ckpt|chkpt)s?$", re.IGNORECASE)
+_MODEL_SAVERS = {"from_state_dict": "state_dict", "from_model": "model"}
+_USES_DICTS = (
+    r"Checkpoint\.from_(?:dict|checkpoint)\(|(?i:checkpoint|ckpt)(?:\(\))?\.to_dict\("
+    r"|def _checkpoint_(?:to|from)_dict|def _model_from_checkpoint"
+)
+_USES_TORCH = r"\bTorch(?:Trainer|Checkpoint)\b"
+
+
+def migrate_checkpoints(job: OldJob) -> None:
+    uses = [
+        (source, use, found[1], found[2] or "")
+        for source in job.sources
+        for use in source.uses
+        if (found := _CLASS.fullmatch(use.dotted))
+    ]
+    readers = list(_on_checkpoints(job, "to_dict", "get_model"))
+    if not uses and not readers and not any(_on_checkpoints(job, "uri")):
+        return
+    # A TorchCheckpoint of Ray 2.7 or later is a folder already, and other code may open it.
+    holds_dicts = any(_needs_a_dict(job, member) for _, member in readers) or any(
+        method in ("from_dict", "from_checkpoint") for *_, method in uses
+    )
+    holds_dicts = holds_dicts or job.project_has(_USES_DICTS)
+    writers = [
+        (source, use)
+        for source, use, _, method in uses
+        if method == "from_dict" or (method in _MODEL_SAVERS and holds_dicts)
+    ]
+    for source, use, cls, method in uses:
+        with job.or_block(source, use.chain, examples.CHECKPOINT_WRITING):
+            if (source, use) in writers:
+                own = [each for where, each in writers if where is source]
+                _write_a_dict(source, use, method, _writer(job, source, own))
+            elif holds_dicts or not cls.endswith(".TorchCheckpoint"):
+                _move(job, source, use, cls, method)
+    for source, member in readers if holds_dicts else ():
+        with job.or_block(source, member, examples.CHECKPOINT_FILES):
+            _read_a_dict(job, source, member, has_writer=bool(writers))
+    _migrate_other_members(job)
+
+
+def _on_checkpoints(job: OldJob, *names: str) -> Iterator[tuple[Source, cst.Attribute]]:
+    for source, member in job.members(*names):
+        owner = member.value
+        is_named_so = _NAMED_AS_ONE.search(last_word(owner)) or _is_annotated_so(source, owner)
+        if any(map(is_checkpoint, job.evidence.origins(owner))) or (
+            is_named_so and job.evidence.is_a_mystery(owner)
+        ):
+            yield source, member
+
+
+def _is_annotated_so(source: Source, name: cst.CSTNode) -> bool:
+    bindings = source.names.bindings(name.value, name) if isinstance(name, cst.Name) else []
+    around = (node for each in bindings for node in (each, source.file.parent(each)))
+    annotations = filter(None, (getattr(each, "annotation", None) for each in around))
+    return any(re.search(r"\b(?:Torch)?Checkpoint\b", source.source(e)) for e in annotations)
+
+
+def _needs_a_dict(job: OldJob, member: cst.Attribute) -> bool:
+    origins = job.evidence.origins(member.value)
+    is_torchs = bool(origins) and all("TorchCheckpoint" in each.type_name for each in origins)
+    return member.attr.value == "to_dict" or not is_torchs
+
+
+def _checkpoint_class(job: OldJob) -> str:
+    is_tunes = job.evidence.tuners and not job.evidence.trainers
+    return f"ray.{'tune' if is_tunes else 'train'}.Checkpoint"
+
+
+def _format(job: OldJob) -> list[str]:
+    """One for the whole project, since one script reads what another has saved."""
+    return ["torch"] if job.project_has(_USES_TORCH) else []
+
+
+def _writer(job: OldJob, source: Source, uses: list[Use]) -> helpers.Helper:
+    options = _format(job)
+    calls = [source.names.call_of(use.chain) or use.chain for use in uses]
+    runs = [[run for run, _ in job.evidence.runs_of(call)] for call in calls]
+    has_torch_workers = any(each.is_torchs for each in job.evidence.trainers)
+    is_in_worker = any(not each or any(run.side is Side.WORKER for run in each) for each in runs)
+    if options and is_in_worker and (has_torch_workers or not job.evidence.launches):
+        options.append("unwraps")
+    # A driver may hand its checkpoint to another process, and then forget it.
+    if not any(run.side is Side.DRIVER for each in runs for run in each):
+        options.append("tidies")
+    return helpers.checkpoint_from_dict(options, _checkpoint_class(job))
+
+
+def _write_a_dict(source: Source, use: Use, method: str, writer: helpers.Helper) -> None:
+    if method in _MODEL_SAVERS:
+        call = source.names.call_of(use.chain)
+        saved = argument_of(call, _MODEL_SAVERS[method], 0) if call else None
+        if call is None or saved is None or len(call.args) > 1:
+            raise CannotFix("a checkpoint no longer holds a preprocessor beside its model")
+        if source.file.enclosing(call, cst.FormattedString):
+            raise CannotFix("the call is inside an f-string")
+        _drop_keyword(source, saved)
+        source.wrap(saved.value, f"{{{source.quoted('model')}: ", "}")
+    source.replace_use(use, source.helper(writer, use.chain))
+
+
+def _drop_keyword(source: Source, argument: cst.Arg) -> None:
+    start, end = source.file.extent(argument)[0], source.file.outer_extent(argument.value)[0]
+    if start < end:
+        source.replace_text(start, end, "")
+
+
+def _move(job: OldJob, source: Source, use: Use, cls: str, method: str) -> None:
+    call, new = source.names.call_of(use.chain), _checkpoint_class(job)
+    only = call.args[0] if call is not None and len(call.args) == 1 else None
+    if method == "from_checkpoint" and call is not None and only is not None:
+        source.spelling.retire(use.name)
+        (start, end), (first, last) = source.file.extent(call), source.file.outer_extent(only.value)
+        is_tight = isinstance(only.value, cst.Name | cst.Attribute | cst.Call | cst.Subscript)
+        source.replace_text(start, first, "" if is_tight else "(")
+        source.replace_text(last, end, "" if is_tight else ")")
+    elif method == "from_uri" and only is not None:
+        _drop_keyword(source, only)
+        source.rename(use, use.dotted, new)
+    elif method in LOST_CHECKPOINT_METHODS:
+        raise CannotFix(f"a checkpoint is now a folder, and has no {method}()")
+    elif cls not in ("ray.train.Checkpoint", "ray.tune.Checkpoint"):
+        if (
+            not method
+            and only is not None
+            and last_word(only.keyword or only) in ("local_path", "uri")
+        ):
+            _drop_keyword(source, only)
+        source.rename(use, cls, new)
+
+
+def _read_a_dict(job: OldJob, source: Source, member: cst.Attribute, has_writer: bool) -> None:
+    call, name = source.names.call_of(member), member.attr.value
+    origins = job.evidence.origins(member.value)
+    is_from_disk = all(".from_" in each.type_name for each in origins)
+    if call is None:
+        raise CannotFix(f"{name} is handed on as a value")
+    if job.evidence.launches and not has_writer and not is_from_disk:
+        raise CannotFix(f"{name}() is gone, and this job does not save its checkpoints as dicts")
+    if name == "get_model" and not _format(job):
+        raise CannotFix("get_model() is gone, and only torch's models can be loaded for you")
+    is_dict = name == "to_dict"
+    reader = helpers.checkpoint_to_dict(_format(job)) if is_dict else helpers.MODEL_FROM_CHECKPOINT
+    source.call_on_receiver(member, source.helper(reader, member))
+
+
+def _migrate_other_members(job: OldJob) -> None:
+    lost = LOST_CHECKPOINT_METHODS - {"to_dict"} | {"_data_dict", "_uri"}
+    for source, member in _on_checkpoints(job, "uri", "_local_path", *lost):
+        name = member.attr.value
+        is_seen = any(map(is_checkpoint, job.evidence.origins(member.value)))
+        if name == "uri" and (is_seen or not job.evidence.values(member.value)):
+            source.call_on_receiver(member, source.helper(helpers.CHECKPOINT_URI, member))
+        elif name == "_local_path":
+            source.replace(member.attr, "path")
+        elif name != "uri":
+            reason = f"a checkpoint is now a folder, and has no {name}"
+            job.block(source, member, reason, examples.CHECKPOINT_FILES)

@@ -1,0 +1,128 @@
+"""What each step of a migration works on: the job's files, and what is known of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import libcst as cst
+
+from raylint.fixing.plan import CannotFix
+from raylint.knowledge.timeline import Release
+from raylint.migration.evidence import Evidence
+from raylint.migration.examples import Example
+from raylint.migration.source import Source
+from raylint.rules.api.fallbacks import is_excused
+from raylint.source.parsing import Site
+
+
+class Obstacle(NamedTuple):
+    site: Site
+    reason: str
+    example: Example
+
+
+class OldJob:
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        evidence: Evidence,
+        release: Release,
+        project_has: Callable[[str], bool],
+    ) -> None:
+        """`project_has` searches every file of the project for a regular expression."""
+        self.sources, self.evidence, self.release = sources, evidence, release
+        self.project_has = project_has
+        self.is_leaving_v1 = False
+        """False if the project is on the new Ray already, so that some code may be V2's."""
+        self.written_for: tuple[int, ...] | None = None
+        """The Ray that it pins, if that is an older one."""
+        self.has_unflagged_changes = False
+        """Whether a change mends what no rule reports."""
+        self.obstacles: list[Obstacle] = []
+
+    def source_of(self, site: Site) -> Source:
+        return next(each for each in self.sources if each.file is site.file)
+
+    def block(self, source: Source, node: cst.CSTNode, reason: str, example: Example) -> None:
+        """Code that is written for several Rays stands in nobody's way."""
+        if not is_excused(source.names, node):
+            self.obstacles.append(Obstacle(Site(source.file, node), reason, example))
+
+    @contextmanager
+    def or_block(self, source: Source, node: cst.CSTNode, example: Example) -> Iterator[None]:
+        """Makes an obstacle of a CannotFix."""
+        try:
+            yield
+        except CannotFix as refusal:
+            self.block(source, node, refusal.reason, example)
+
+    def members(self, *names: str) -> Iterator[tuple[Source, cst.Attribute]]:
+        """Each `x.name` in the job's files, where `x` is no imported name."""
+        for source in self.sources:
+            if any(name in source.names.words for name in names):
+                imported = {part for use in source.uses for part in _parts(use.chain)}
+                for node in source.file.nodes:
+                    if type(node) is cst.Attribute and node.attr.value in names:
+                        is_import = isinstance(source.file.statement_of(node), _IMPORTS)
+                        if node not in imported and not is_import:
+                            yield source, node
+
+    def strings(self) -> Iterator[tuple[Source, cst.CSTNode, str]]:
+        """Each string literal and piece of an f-string, but for docstrings."""
+        for source in self.sources:
+            for node in source.file.nodes:
+                if type(node) is cst.FormattedStringText:
+                    yield source, node, node.value
+                elif (
+                    type(node) is cst.SimpleString
+                    and type(source.file.parent(node)) is not cst.Expr
+                ):
+                    yield source, node, node.raw_value
+
+
+_IMPORTS = (cst.Import, cst.ImportFrom)
+
+
+def _parts(chain: cst.CSTNode) -> Iterator[cst.CSTNode]:
+    while isinstance(chain, cst.Attribute):
+        yield chain
+        chain = chain.value
+
+
+def literal(node: cst.CSTNode | None) -> str | None:
+    return node.raw_value if isinstance(node, cst.SimpleString) else None
+
+
+def last_word(node: cst.CSTNode) -> str:
+    """What the author calls the thing: `b` for `a.b`, `a.b()`, `a.b[0]` and `a["b"]`."""
+    if isinstance(node, cst.Subscript):
+        return literal(key_of(node)) or last_word(node.value)
+    if isinstance(node, cst.Call):
+        return last_word(node.func)
+    if isinstance(node, cst.Attribute):
+        return node.attr.value
+    return node.value if isinstance(node, cst.Name) else ""
+
+
+def key_of(subscript: cst.Subscript) -> cst.CSTNode | None:
+    return getattr(subscript.slice[0].slice, "value", None)
+
+
+def argument_of(call: cst.Call, keyword: str, position: int | None = None) -> cst.Arg | None:
+    for index, argument in enumerate(call.args):
+        if argument.keyword is not None and argument.keyword.value == keyword:
+            return argument
+        if index == position and not any(e.keyword or e.star for e in call.args[: index + 1]):
+            return argument
+    return None
+
+
+def only_value(source: Source, name: cst.CSTNode) -> cst.Assign | None:
+    """The assignment that alone gives a variable its value."""
+    bindings = source.names.bindings(name.value, name) if isinstance(name, cst.Name) else []
+    statement = source.file.statement_of(bindings[0]) if len(bindings) == 1 else None
+    if not isinstance(statement, cst.Assign) or len(statement.targets) != 1:
+        return None
+    return statement if isinstance(statement.targets[0].target, cst.Name) else None

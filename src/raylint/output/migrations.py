@@ -1,0 +1,49 @@
+"""What came of migrating each old job: what blocks it, or which pin must now be raised."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from raylint.engine.upgrades import Migration
+from raylint.output.terminal import Terminal
+from raylint.output.text import counted, line_location, printable, shown_path
+
+
+def blocked(migrations: Sequence[Migration], terminal: Terminal) -> Iterator[str]:
+    """The examples are code, so they are not wrapped."""
+    for each in (migration for migration in migrations if migration.blockers):
+        count = counted(len(each.blockers), "blocker")
+        heading = f"{_names(each.scripts)}: not migrated, because of {count}:"
+        yield from terminal.wrap(printable(heading), rest="  ")
+        shown: dict[tuple[str, str], str] = {}
+        for span, reason, before, after in each.blockers:
+            where = line_location(span.path, span.cell, span.start.row)
+            yield from terminal.wrap(printable(f"{where}: {reason}"), "  ", "    ")
+            if (first := shown.setdefault((before, after), where)) != where:
+                yield f"      before and after: as for {first}"
+                continue
+            for label, code in (("before:", before), ("after:", after)):
+                for number, line in enumerate(code.split("\n")):
+                    yield f"      {'' if number else label:8}{printable(line)}"
+
+
+def raising_the_pin(migrations: Sequence[Migration]) -> Iterator[str]:
+    """For the migrations that have been made."""
+    leaving = [each for each in migrations if each.old_pins is not None]
+    if not leaving:
+        return
+    wanted = "ray=={}.{}.{}".format(*max(each.version for each in leaving))
+    pins = dict.fromkeys(pin for each in leaving for pin in each.old_pins or ())
+    places = [
+        f"ray{pin.specifier} in {line_location(pin.span.path, pin.span.cell, pin.span.start.row)}"
+        for pin in pins
+    ]
+    scripts = _names([script for each in leaving for script in each.scripts])
+    if places:
+        yield f"Migrated {scripts}. Now raise the pin to {wanted}: it is {' and '.join(places)}."
+    else:
+        yield f"Migrated {scripts}. Now pin {wanted}: no pin of an older Ray was found."
+
+
+def _names(scripts: Sequence[str]) -> str:
+    return ", ".join(map(shown_path, scripts))
