@@ -68,7 +68,8 @@ def _check_handlers(job: OldJob) -> None:
 
 def _check_run_names(job: OldJob) -> None:
     """V1 gave each fit a folder of its own. V2 goes on from whatever the run's folder holds."""
-    for run in job.evidence.runs:
+    means_to = any("can_restore" in source.names.words for source in job.sources)
+    for run in () if means_to else job.evidence.runs:
         fits: dict[Hashable, list[tuple[Job, int]]] = defaultdict(list)
         for call in (each for each in run.calls() if each.method == "fit" and each.receiver):
             for launched in job.evidence.jobs_of(call.receiver or Const(None))[:1]:

@@ -102,7 +102,7 @@ def _training_result(trial):
     try:
         return <ray.train.Result>.from_path(trial.path, trial.filesystem)
     except RuntimeError:  # It reported no checkpoint.
-        return trial
+        return <ray.train.Result>(metrics=None, checkpoint=None, error=None, path=trial.path)
 ''')
 
 

@@ -25,7 +25,7 @@ from raylint.migration.resuming import migrate_resuming
 from raylint.migration.session import migrate_session
 from raylint.migration.settings import migrate_settings
 from raylint.migration.source import Source
-from raylint.migration.spelling import import_edits
+from raylint.migration.spelling import NewImport, import_edits
 from raylint.migration.tuning import migrate_tuning
 from raylint.rules.api.availability import bad_imports
 from raylint.source.document import Document
@@ -98,9 +98,13 @@ def _finished(source: Source) -> Document:
     document = _edited(source.file.document, source.edits())
     for dead in source.dead_imports:
         document = _until_done(document, lambda names: _removal(names, dead))  # noqa: B023
-    for needed in source.spelling.new_imports:
+    for needed in sorted(source.spelling.new_imports, key=_in_isorts_order):
         document = _until_done(document, lambda names: import_edits(names, needed))  # noqa: B023
     return document
+
+
+def _in_isorts_order(needed: NewImport) -> tuple[bool, str]:
+    return needed.statement.startswith("from"), needed.statement
 
 
 def _edited(document: Document, edits: Sequence[Edit]) -> Document:

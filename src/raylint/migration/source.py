@@ -10,10 +10,11 @@ import libcst as cst
 
 from raylint.analysis.syntax.lexical import FileNames, Use
 from raylint.findings import Edit
-from raylint.fixing.editor import Editor
+from raylint.fixing.editor import Editor, is_preamble
 from raylint.fixing.plan import CannotFix
 from raylint.migration.helpers import Helper
 from raylint.migration.spelling import Spelling
+from raylint.source.tree import walk
 
 _NAME = re.compile(r"<([\w.]+)>")
 _CLOSING, _ADDING, _OPENING, _REPLACING = range(4)
@@ -87,7 +88,7 @@ class Source(Editor):
     def helper(self, helper: Helper, at: cst.CSTNode) -> str:
         """Its name here. It is defined once, above the first statement that needs it."""
         around = {at, *self.file.ancestors(at)}
-        home: cst.BaseStatement = next(each for each in self.file.module.body if each in around)
+        home = self._start_of_section(next(e for e in self.file.module.body if e in around))
         if helper.name in self._helpers:
             name, earlier, first = self._helpers[helper.name]
             if earlier != helper:
@@ -97,6 +98,20 @@ class Source(Editor):
             name = self.fresh_name(helper.name)
         self._helpers[helper.name] = name, helper, home
         return name
+
+    def _start_of_section(self, statement: cst.BaseStatement) -> cst.BaseStatement:
+        """A script's statements stay together, below its imports and definitions."""
+        file = self.file
+        body: list[cst.BaseStatement] = list(file.module.body)
+        index, cell = body.index(statement), file.span(statement).cell
+        while isinstance(body[index], cst.SimpleStatementLine | cst.For | cst.Try) and index:
+            above = body[index - 1]
+            is_definition = isinstance(above, cst.FunctionDef | cst.ClassDef)
+            imports = any(isinstance(each, cst.Import | cst.ImportFrom) for each in walk(above))
+            if is_definition or imports or is_preamble(above) or file.span(above).cell != cell:
+                break
+            index -= 1
+        return body[index]
 
     def rendered(self, node: cst.CSTNode) -> str:
         """The node's text, with the edits that have been made in it so far."""

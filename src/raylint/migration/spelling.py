@@ -20,7 +20,7 @@ from raylint.fixing.plan import CannotFix
 from raylint.source.tree import dotted_name
 
 _MARK = re.compile("\0(\\d+)\0")
-_USED_AS_MODULES = ("ray.train", "ray.tune", "ray.cloudpickle")
+_USED_AS_MODULES = ("ray.train", "ray.tune")
 _PLAIN_IMPORTS = ("os", "shutil", "tempfile", "time", "weakref", "dataclasses", "torch", "ray")
 
 
@@ -111,7 +111,7 @@ class Spelling:
             choices = [] if spells_ray_out else [NewImport(module.rpartition(".")[2], module)]
         elif module == "pandas":
             choices = [NewImport("pd", module)]
-        elif module.removesuffix(".path") in _PLAIN_IMPORTS:
+        elif module.removesuffix(".path") in _PLAIN_IMPORTS and member != "cloudpickle":
             choices, module = [], top
         for choice in choices:
             if self._may_mean(choice.name, choice.loaded) and not star_imports(self._names):

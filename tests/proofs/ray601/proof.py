@@ -1,4 +1,15 @@
-from proofs.harness import NEWEST, NEWEST_V1, RAY_2_7, RAY_2_44_V1, RAY_2_44_V2, Error, Fix, Proof
+from proofs.harness import (
+    Baseline,
+    Error,
+    Fix,
+    NEWEST,
+    NEWEST_V1,
+    Proof,
+    RAY_2_44_V1,
+    RAY_2_44_V2,
+    RAY_2_6,
+    RAY_2_7,
+)
 
 PROOFS = [
     Proof(
@@ -55,4 +66,20 @@ PROOFS = [
         needs_cluster=False,
     ),
     Proof("dataset_to_torch.py", Error("has no attribute 'to_torch'"), "dataset_torch_batches.py"),
+    # Whole migrations.
+    Proof(
+        "saved_models",
+        Error("Invalid `ScalingConfig` type"),
+        Fix.UNSAFE,
+        also_select=["RAY5", "RAY6"],
+        variables={"TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD": "1"},
+        baseline=Baseline(RAY_2_6, same=["last", "losses", "epochs", "weight", "names"]),
+    ),
+    Proof(
+        "interrupted_run",
+        Error("APIs are deprecated"),
+        Fix.UNSAFE,
+        also_select=["RAY5", "RAY6"],
+        baseline=Baseline(RAY_2_7, same=["failed", "restorable", "resumed", "run"]),
+    ),
 ]
