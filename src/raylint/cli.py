@@ -193,12 +193,12 @@ class _Command:
 
             print(*blocked(outcome.migrations, terminal_of(sys.stderr)), sep="\n", file=sys.stderr)
 
-    def _name_the_pins(self, before: Outcome, after: Outcome) -> None:
+    def _say_what_was_migrated(self, before: Outcome, after: Outcome) -> None:
         left = {script for each in after.migrations for script in each.scripts}
         if made := [e for e in before.migrations if not e.blockers and left.isdisjoint(e.scripts)]:
-            from raylint.output.migrations import raising_the_pin
+            from raylint.output.migrations import what_is_left_to_do
 
-            for line in raising_the_pin(made):
+            for line in what_is_left_to_do(made):
                 self._say(line)
 
     def _about_rules(self) -> str:
@@ -289,7 +289,7 @@ class _Command:
         if failures:
             return self._check(Checker(checker.options), files)
         has_findings = self._report(fixed, files, outcome, baselined)
-        self._name_the_pins(before, outcome)
+        self._say_what_was_migrated(before, outcome)
         return has_findings
 
     def _check(self, checker: Checker, files: list[str]) -> bool:

@@ -30,7 +30,7 @@ class Fold(NamedTuple):
             Related(each.span, f"{each.code} {each.message.rpartition('; ')[0]}")
             for each in self.places
         )
-        message = message_for(self.accepted, self.assumed, len(self.places))
+        message = message_for(self.accepted, self.assumed, [each.code for each in self.places])
         return Finding(UNPINNED, catalog()[UNPINNED].name, message, first.span, causes)
 
     def without(self, places: Collection[Finding]) -> Fold:

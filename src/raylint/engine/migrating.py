@@ -15,7 +15,7 @@ from raylint.engine.old_jobs import Planned
 from raylint.engine.rewrite import Rewritten, rewritten
 from raylint.engine.trial import Trial, edits_of
 from raylint.engine.upgrades import Blocker
-from raylint.findings import Finding, Fix, Span, place_of
+from raylint.findings import Finding, Fix, Related, Span, place_of
 from raylint.migration import examples
 from raylint.rules.catalog import (
     NOT_CHECKED,
@@ -31,6 +31,8 @@ class Attempt(NamedTuple):
     """As it was before, if anything blocks the job."""
     blockers: tuple[Blocker, ...] = ()
     fix: Fix | None = None
+    cautions: tuple[Related, ...] = ()
+    """At their places in the migrated text."""
 
 
 def attempt(
@@ -39,6 +41,8 @@ def attempt(
     """What can be done is tried even if something blocks it, to list all that does."""
     blockers = [Blocker(site.span, why, *example) for site, why, example in job.plan.obstacles]
     blockers += _out_of_reach(job, start.checker, named)
+    if not job.plan.is_written:
+        return Attempt(start, tuple(blockers))
     changed: dict[str, Rewritten] = {}
     for path, after in job.plan.documents.items():
         before = start.checker.document(path) or after
@@ -69,7 +73,8 @@ def attempt(
         for path, after in sorted(final.documents.items())
         for edit in edits_between(start.checker.document(path) or after, after)
     ]
-    return Attempt(final, (), Fix("unsafe", "migrate the whole job", tuple(edits)))
+    cautions = tuple(e._replace(span=_same_place(e.span, start, final)) for e in job.plan.cautions)
+    return Attempt(final, (), Fix("unsafe", "migrate the whole job", tuple(edits)), cautions)
 
 
 def _line_of(span: Span) -> tuple[str, int, int]:
@@ -121,16 +126,16 @@ def _left_broken(job: Planned, start: Draft, final: Draft) -> list[tuple[Blocker
         is_refused = code in REFUSED_BY_RAY or code in STRICTER_IN_NEW_RAY
         is_harm = is_new and (code not in RUNS_TO_THE_END or (code == NOT_CHECKED and not earlier))
         if is_harm or (is_refused and finding.span.path in job.own_files):
-            span = earlier.span if earlier else _where_it_was(finding.span, start, final)
+            span = earlier.span if earlier else _same_place(finding.span, final, start)
             left.append(
                 (_blocker_for(finding, span, start), earlier is None and code not in REFUSED_BY_RAY)
             )
     return sorted(left, key=lambda each: each[1])
 
 
-def _where_it_was(span: Span, start: Draft, final: Draft) -> Span:
-    before, after = (each.checker.document(span.path) for each in (start, final))
-    return place_before(span, before, after) if before and after else span
+def _same_place(span: Span, here: Draft, there: Draft) -> Span:
+    own, other = (each.checker.document(span.path) for each in (here, there))
+    return place_before(span, other, own) if own and other else span
 
 
 def _blocker_for(finding: Finding, span: Span, start: Draft) -> Blocker:

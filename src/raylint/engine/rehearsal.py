@@ -87,7 +87,11 @@ class _Rehearsing:
         ]
         migrations = [
             Migration(
-                job.scripts, e.blockers, self._workspace.target(job.scripts[0]).version, job.pins
+                job.scripts,
+                e.blockers,
+                e.cautions,
+                self._workspace.target(job.scripts[0]).version,
+                job.pins,
             )
             for job, e in tried
         ]
@@ -130,7 +134,7 @@ class _Rehearsing:
         if key not in safe.findings:
             return None
         is_held = not held.isdisjoint(edit.span.path for edit in edits_of(finding))
-        for job, (draft, blockers, fix) in (each for each in tried if path in each[0].files):
+        for job, (draft, blockers, fix, _) in (each for each in tried if path in each[0].files):
             if fix is not None and key not in draft.findings:
                 reason = f"{WHOLLY_OR_NOT}, which takes unsafe fixes" if _is_safe(finding) else None
                 return Verdict("unsafe", reason, fix)

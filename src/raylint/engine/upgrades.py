@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from raylint.findings import Finding, Span, span_from_json
+from raylint.findings import Finding, Related, Span, span_from_json
 from raylint.knowledge.versions import V2_DEFAULT_FROM, Pin, Version
 from raylint.project.pins.inline import inline_pins
 from raylint.project.pins.ranges import newest_ray
@@ -30,16 +30,18 @@ class Migration(NamedTuple):
 
     scripts: tuple[str, ...]
     blockers: tuple[Blocker, ...]
+    cautions: tuple[Related, ...]
     version: Version
     old_pins: tuple[Pin, ...] | None
     """Those that shut the new Ray out. None if the project is on it already."""
 
 
 def migration_from_json(data: list[Any]) -> Migration:
-    scripts, blockers, version, pins = data
+    scripts, blockers, cautions, version, pins = data
     return Migration(
         tuple(scripts),
         tuple(Blocker(span_from_json(span), *texts) for span, *texts in blockers),
+        tuple(Related(span_from_json(span), text) for span, text in cautions),
         tuple(version),
         pins if pins is None else tuple(Pin(e[0], e[1], span_from_json(e[2])) for e in pins),
     )

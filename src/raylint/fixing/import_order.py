@@ -17,6 +17,13 @@ _SETS_UP = re.compile(
 )
 _SETS_UP_BY_MAGIC = re.compile(r"^[ \t]*[%!](?:env|set_env|dotenv|pip|conda)\b", re.MULTILINE)
 _FORGETFUL_CELL = re.compile(r"\s*(?:#.*\s*)*%%(?:timeit|python|memit)")
+_LOADED_BY = {
+    "ray.util": ("ray.",),
+    "ray.cloudpickle": ("ray.",),
+    "ray.train": ("ray.air.session.",),
+    "torch": ("ray.train.torch.",),
+    "pandas": ("ray.train.", "ray.tune.", "ray.air."),
+}
 _DEFINITIONS = (cst.FunctionDef, cst.Lambda)
 
 
@@ -80,11 +87,12 @@ def needed_set_up(
     """
     if module.partition(".")[0] in STANDARD_LIBRARY:
         return []
-    file, library = names.file, ".".join(module.split(".")[:2]) + "."
+    file, library = names.file, ".".join(module.split(".")[:2])
+    loading = (f"{library}.", *_LOADED_BY.get(library, ()))
     loaders = (
         file.extent(each.statement)[0]
         for each in names.imports.values()
-        if f"{each.loaded}.".startswith(library) and each.statement is not after
+        if f"{each.loaded}.".startswith(loading) and each.statement is not after
         if next(names.scopes_around(each.statement)) is file.module
     )
     first, last = file.extent(after)[1] if after else 0, min(loaders, default=len(file.text))

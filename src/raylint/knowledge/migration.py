@@ -25,6 +25,7 @@ TRIAL_METHODS = (
 )
 """What `ray.tune.get_context()` can answer."""
 REPORTS = frozenset({"ray.train.report", "ray.tune.report", f"{SESSION}.report"})
+CHECKPOINT_GETTERS = ("ray.train.get_checkpoint", f"{SESSION}.get_checkpoint")
 
 STRICT_V2_FROM = (2, 51)
 """From here V2 checks the classes of its configs, and refuses Train's calls in a trial."""
@@ -34,7 +35,7 @@ V2_DEFAULT_SCALING_FROM = (2, 46)
 """Before this V2's TorchTrainer asks a missing scaling_config which backend to use."""
 ELASTIC_WORKERS_FROM = (2, 55)
 NO_LOCAL_MODE_FROM = (2, 61)
-NO_DICT_CHECKPOINTS_FROM = (2, 8)
+NO_DICT_CHECKPOINTS_FROM = (2, 7)
 AIR_CHECKPOINT = "ray.air.Checkpoint"
 
 _HOMES = [

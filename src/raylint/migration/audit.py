@@ -9,10 +9,13 @@ from collections.abc import Hashable
 import libcst as cst
 
 from raylint.analysis.queries.reports import reported_keys
+from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Job
 from raylint.analysis.trace.signatures import function_behind
-from raylint.analysis.trace.values import Const, Function, Obj, fixed, is_none
+from raylint.analysis.trace.values import Const, Function, Obj, fixed, is_none, options_of
+from raylint.findings import Related
 from raylint.knowledge.checkpoints import AUTOMATIC_METRICS
+from raylint.knowledge.migration import CHECKPOINT_GETTERS
 from raylint.migration import examples
 from raylint.migration.job import OldJob, last_word
 from raylint.source.parsing import Site
@@ -24,6 +27,7 @@ _OLD_LAYOUT = re.compile(r"checkpoint_(?:000|%0?6d)|Trainer_\*|trainer\.pkl|dict
 _WRITING = re.compile(
     r"""["'][wa]b?["']|\b(?:save|to_csv|to_json|to_directory|makedirs|write_text)\("""
 )
+_NEW_EACH_TIME = re.compile(r"(?:tempfile|uuid|time|datetime|random)\.")
 _TUNES_FILES = re.compile(r"(?:^|/)(?:progress\.csv|result\.json|params\.(?:json|pkl))$")
 
 
@@ -40,6 +44,8 @@ def audit(job: OldJob) -> None:
         _check_function(job, launched)
         _check_subclass(job, launched)
         _check_ranking(job, launched)
+        if not launched.is_tuning:
+            _caution(job, launched)
 
 
 def _block(job: OldJob, site: Site, reason: str, example: examples.Example) -> None:
@@ -68,8 +74,7 @@ def _check_handlers(job: OldJob) -> None:
 
 def _check_run_names(job: OldJob) -> None:
     """V1 gave each fit a folder of its own. V2 goes on from whatever the run's folder holds."""
-    means_to = any("can_restore" in source.names.words for source in job.sources)
-    for run in () if means_to else job.evidence.runs:
+    for run in () if _means_to_resume(job) else job.evidence.runs:
         fits: dict[Hashable, list[tuple[Job, int]]] = defaultdict(list)
         for call in (each for each in run.calls() if each.method == "fit" and each.receiver):
             for launched in job.evidence.jobs_of(call.receiver or Const(None))[:1]:
@@ -149,3 +154,28 @@ def _check_ranking(job: OldJob, launched: Job) -> None:
             if key in AUTOMATIC_METRICS and key not in (reported_keys(launched.run) or ()):
                 reason = f'checkpoints are ranked by "{key}", which Train V2 does not add'
                 _block(job, kept.made_by.site, reason, examples.ADDED_METRIC)
+
+
+def _caution(job: OldJob, launched: Job) -> None:
+    config, start = (launched.argument(name) for name in ("run_config", "resume_from_checkpoint"))
+    made = config.made_by if config is not None and launched.tuned_by is None else None
+    if made is not None and launched.run is not None and launched.run.calls(*CHECKPOINT_GETTERS):
+        given = made.args.keywords
+        place = (given.get(each) for each in ("name", "storage_path", "local_dir"))
+        makers = (part.made_by for each in place if each for part in history(each))
+        is_new = any(each and _NEW_EACH_TIME.match(each.name) for each in makers)
+        if not is_none(made.args.get("name", 0)) and not is_new and not _means_to_resume(job):
+            caution = "a second run with this name now resumes the first, and does not start anew"
+            job.cautions.append(Related(made.site.span, caution))
+    for saved in (each.made_by for each in options_of(start) if each.made_by is not None):
+        if saved.name.endswith(
+            (".from_dict", ".from_directory", ".from_state_dict", ".from_model")
+        ):
+            caution = (
+                "a checkpoint is no longer sent along, so every node must see this one's folder"
+            )
+            job.cautions.append(Related(saved.site.span, caution))
+
+
+def _means_to_resume(job: OldJob) -> bool:
+    return any("can_restore" in source.names.words for source in job.sources)

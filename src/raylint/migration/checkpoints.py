@@ -7,13 +7,18 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from raylint.analysis.queries.cases import cases_of
+from raylint.analysis.queries.ranks import lanes_reaching
+from raylint.analysis.queries.reports import reports_of
 from raylint.analysis.syntax.lexical import Use
 from raylint.analysis.trace.runs import Side
+from raylint.analysis.trace.values import is_none
 from raylint.fixing.plan import CannotFix
 from raylint.knowledge.migration import LOST_CHECKPOINT_METHODS
 from raylint.migration import examples, helpers
 from raylint.migration.evidence import is_checkpoint
 from raylint.migration.job import OldJob, argument_of, last_word
+from raylint.migration.results import NAMED_AS_A_RESULT
 from raylint.migration.source import Source
 
 _CLASS = re.compile(
@@ -60,6 +65,24 @@ def migrate_checkpoints(job: OldJob) -> None:
         with job.or_block(source, member, examples.CHECKPOINT_FILES):
             _read_a_dict(job, source, member, has_writer=bool(writers))
     _migrate_other_members(job)
+    if job.is_for_air or writers:
+        _keep_rank_zeros(job)
+
+
+def _keep_rank_zeros(job: OldJob) -> None:
+    """The ranks' files have the same names, so they would overwrite one another."""
+    sites = {
+        report.call.site: None
+        for trainer in job.evidence.trainers
+        if (worker := trainer.run) is not None and trainer.has_several_workers
+        for report in reports_of(worker)
+        for path, checkpoint in cases_of(worker, report.checkpoint, report.path)
+        if not is_none(checkpoint) and any(lanes_reaching(worker, path))
+    }
+    for site in sites:
+        source, call = job.source_of(site), site.node
+        if isinstance(call, cst.Call) and (given := argument_of(call, "checkpoint", 1)):
+            source.wrap(given.value, f"{source.helper(helpers.FROM_RANK_ZERO, call)}(", ")")
 
 
 def _on_checkpoints(job: OldJob, *names: str) -> Iterator[tuple[Source, cst.Attribute]]:
@@ -156,6 +179,8 @@ def _read_a_dict(job: OldJob, source: Source, member: cst.Attribute, has_writer:
     call, name = source.names.call_of(member), member.attr.value
     origins = job.evidence.origins(member.value)
     is_from_disk = all(".from_" in each.type_name for each in origins)
+    if not any(map(is_checkpoint, origins)) and _may_be_a_setting(member.value):
+        raise CannotFix(f"{name}() is gone from Ray's checkpoints, and this may be one")
     if call is None:
         raise CannotFix(f"{name} is handed on as a value")
     if job.evidence.launches and not has_writer and not is_from_disk:
@@ -165,6 +190,12 @@ def _read_a_dict(job: OldJob, source: Source, member: cst.Attribute, has_writer:
     is_dict = name == "to_dict"
     reader = helpers.checkpoint_to_dict(_format(job)) if is_dict else helpers.MODEL_FROM_CHECKPOINT
     source.call_on_receiver(member, source.helper(reader, member))
+
+
+def _may_be_a_setting(node: cst.CSTNode) -> bool:
+    """`config.checkpoint` may be a section of a config, which has a `to_dict` too."""
+    holder = last_word(node.value) if isinstance(node, cst.Attribute | cst.Subscript) else "self"
+    return holder != "self" and not NAMED_AS_A_RESULT.search(holder)
 
 
 def _migrate_other_members(job: OldJob) -> None:

@@ -20,6 +20,9 @@ _PICKING = frozenset(
     f"builtins.{name}()"
     for name in ("max", "min", "sorted", "list", "next", "iter", "reversed", "enumerate", "zip")
 )
+_FROM_ANYWHERE = re.compile(
+    r"$|ray\.(?:get|cloudpickle|remote)\b|(?:cloud)?pickle\.|copy\.|builtins\."
+)
 _A_TRAINERS_RESULT = re.compile(r"ray\.train\..*Trainer\.restore\(\)\.fit\(\)|.*\.from_path\(\)")
 _TRIAL_RESULTS = re.compile(r"ray\.tune\.Tuner(?:\.restore)?\(\)\.(?:fit|get_results)\(\)")
 _MAKES_A_CHECKPOINT = re.compile(
@@ -62,8 +65,8 @@ class Evidence:
 
     def is_a_mystery(self, node: cst.CSTNode) -> bool:
         """True if it was never run, or if all that it holds comes from code that was not seen."""
-        return all(
-            type(each) is Unknown and not each.type_name.startswith(("ray.", "pandas."))
+        return Dict not in map(type, self.values(node)) and all(
+            type(each) is Unknown and _FROM_ANYWHERE.match(each.type_name)
             for each in self.origins(node)
         )
 

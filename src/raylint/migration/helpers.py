@@ -61,6 +61,12 @@ def _checkpoint_to_dict(checkpoint):
     return _helper(template, *options)
 
 
+FROM_RANK_ZERO = _helper('''
+def _from_rank_zero(checkpoint):
+    """Ray used to keep only rank 0's checkpoint, and now copies every rank's into one folder."""
+    return checkpoint if <ray.train.get_context>().get_world_rank() == 0 else None
+''')
+
 MODEL_FROM_CHECKPOINT = _helper('''
 def _model_from_checkpoint(checkpoint, model=None):
     """The saved model; or, if only its weights were saved, `model` with those."""

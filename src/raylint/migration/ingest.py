@@ -6,16 +6,12 @@ import libcst as cst
 
 from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import Dict, is_none, options_of
-from raylint.knowledge import migration
-from raylint.knowledge.timeline import Release
 from raylint.knowledge.uncharted import DATASET
 from raylint.migration import examples
 from raylint.migration.job import OldJob, argument_of
 from raylint.rules.api.fix_keywords import remove_arguments
 
 _BY_BATCH = ("iter_batches", "iter_torch_batches", "iter_tf_batches", "to_tf")
-_LAST_TO_SPLIT_ONE = (2, 6)
-"""Up to this release, only the dataset called "train" was split between the workers."""
 
 
 def migrate_ingest(job: OldJob) -> None:
@@ -38,17 +34,18 @@ def migrate_ingest(job: OldJob) -> None:
 
 
 def _keep_the_split(job: OldJob) -> None:
+    """Up to Ray 2.6, only the dataset called "train" was split between the workers."""
     for call in {each.call.site: each.call for each in job.evidence.trainers if each.call}.values():
         given = [
             each for each in options_of(call.args.keywords.get("datasets")) if not is_none(each)
         ]
         keys = {key for each in given for key in (each.slots if type(each) is Dict else [None])}
-        if keys <= {"train"} or (split_one := _split_only_one(job)) is False:
+        if keys <= {"train"} or job.is_for_air is False:
             continue
         source, node = job.source_of(call.site), call.site.node
         if "dataset_config" in call.args.keywords:
             _state_the_split(job, call.args.keywords["dataset_config"].made_by)
-        elif split_one and isinstance(node, cst.Call) and not call.args.more_keywords:
+        elif job.is_for_air and isinstance(node, cst.Call) and not call.args.more_keywords:
             splitting = f"<ray.train.DataConfig>(datasets_to_split=[{source.quoted('train')}])"
             source.add_keyword(node, source.spelled(f"dataset_config={splitting}", node))
         else:
@@ -60,20 +57,8 @@ def _keep_the_split(job: OldJob) -> None:
 
 
 def _state_the_split(job: OldJob, made: Call | None) -> None:
-    if made is None or not made.name.endswith(".DataConfig") or not _split_only_one(job):
+    if made is None or not made.name.endswith(".DataConfig") or not job.is_for_air:
         return
     if made.args.get("datasets_to_split", 0) is None and isinstance(made.site.node, cst.Call):
         source = job.source_of(made.site)
         source.add_keyword(made.site.node, f"datasets_to_split=[{source.quoted('train')}]")
-
-
-def _split_only_one(job: OldJob) -> bool | None:
-    """By the pin; or else by a name that only the earlier, or only the later, releases have."""
-    if job.written_for is not None:
-        return job.written_for[:2] <= _LAST_TO_SPLIT_ONE
-    names = {use.dotted for source in job.sources for use in source.uses}
-    on_earlier, on_later = (
-        not any(migration.absence(name, Release(minor, v2=False)) for name in names)
-        for minor in (_LAST_TO_SPLIT_ONE, (2, 8))
-    )
-    return None if on_earlier and on_later else on_earlier

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import NamedTuple
 
 import libcst as cst
 
+from raylint.findings import Related
 from raylint.fixing.plan import CannotFix
+from raylint.knowledge.migration import NO_DICT_CHECKPOINTS_FROM, absence
 from raylint.knowledge.timeline import Release
 from raylint.migration.evidence import Evidence
 from raylint.migration.examples import Example
@@ -41,6 +44,20 @@ class OldJob:
         self.has_unflagged_changes = False
         """Whether a change mends what no rule reports."""
         self.obstacles: list[Obstacle] = []
+        self.cautions: list[Related] = []
+        """What the migrated job does otherwise, though only when it is run in some other way."""
+
+    @cached_property
+    def is_for_air(self) -> bool | None:
+        """Whether it is written for Ray 2.6 or earlier: by its pin, or else by the names in it."""
+        if self.written_for is not None:
+            return self.written_for[:2] < NO_DICT_CHECKPOINTS_FROM
+        names = {use.dotted for source in self.sources for use in source.uses}
+        on_earlier, on_later = (
+            not any(absence(name, Release(minor, v2=False)) for name in names)
+            for minor in ((2, 6), (2, 8))
+        )
+        return None if on_earlier and on_later else on_earlier
 
     def source_of(self, site: Site) -> Source:
         return next(each for each in self.sources if each.file is site.file)

@@ -10,7 +10,7 @@ import libcst as cst
 from raylint.analysis.syntax.lexical import FileNames, Use
 from raylint.analysis.trace.values import Api
 from raylint.errors import UnreadableFile
-from raylint.findings import Edit
+from raylint.findings import Edit, Related
 from raylint.fixing.editor import Editor
 from raylint.fixing.plan import CannotFix
 from raylint.migration import examples
@@ -44,10 +44,13 @@ class Plan(NamedTuple):
     documents: dict[str, Document]
     """The files that change. What the rules' own fixes can do is left to them."""
     obstacles: list[Obstacle]
+    cautions: tuple[Related, ...]
     only_renames: bool
     """Whether the rules' safe fixes may do as much."""
     old_files: set[str]
     """Those that change, or that import what the new Ray lacks."""
+    is_written: bool
+    """False if a file's changes could not be put together."""
 
 
 def plan_for(job: OldJob) -> Plan:
@@ -55,7 +58,7 @@ def plan_for(job: OldJob) -> Plan:
         source.uses += _uses_through_other_modules(job, source)
     for step in _STEPS:
         step(job)
-    documents = {}
+    documents, blocking = {}, len(job.obstacles)
     for source in job.sources:
         try:
             if (document := _finished(source)).data != source.file.document.data:
@@ -72,7 +75,11 @@ def plan_for(job: OldJob) -> Plan:
         for statement in {each.statement for each in source.names.imports.values()}
         if any(bad_imports(source.names, statement, job.release))
     }
-    return Plan(documents, job.obstacles, not has_more, broken | documents.keys())
+    is_written = len(job.obstacles) == blocking
+    cautions = tuple(dict.fromkeys(job.cautions))
+    return Plan(
+        documents, job.obstacles, cautions, not has_more, broken | documents.keys(), is_written
+    )
 
 
 def _uses_through_other_modules(job: OldJob, source: Source) -> list[Use]:

@@ -129,6 +129,9 @@ def _restore(job: OldJob, source: Source, use: Use, call: cst.Call, path: cst.Ar
     start = source.file.extent(call.args[0])[0]
     is_on_its_own_line = not source.file.text[source.line_start(start) : start].strip()
     gap = source.newline + source.file.text[source.line_start(start) : start]
+    if is_on_its_own_line and not re.search("'{3}|\"{3}", trainer):
+        margin = source.indentation(source.file.statement_of(node))
+        trainer = re.sub(rf"(?:{LINE_END.pattern}){margin}", lambda _: gap, trainer)
     source.replace_text(start, start, f"{trainer},{gap if is_on_its_own_line else ' '}")
 
 

@@ -14,6 +14,7 @@ from raylint.analysis.trace.runs import Job, Run
 from raylint.analysis.trace.steps import Call, Step
 from raylint.analysis.trace.values import Function, Partial, Value
 from raylint.fixing.plan import CannotFix
+from raylint.knowledge.migration import CHECKPOINT_GETTERS
 from raylint.migration import examples
 from raylint.migration.job import OldJob, argument_of
 from raylint.migration.source import Source
@@ -22,7 +23,6 @@ from raylint.source.parsing import Site
 from raylint.source.tree import dotted_name
 
 _KEYWORD = "resume_from_checkpoint"
-_ASKING = ("ray.train.get_checkpoint", "ray.air.session.get_checkpoint")
 _HARMLESS_DECORATORS = ("staticmethod", "classmethod")
 _NEEDS_NO_BRACKETS = (cst.Assign, cst.AnnAssign, cst.Return, cst.Arg, cst.NamedExpr, cst.If)
 
@@ -77,7 +77,7 @@ def _takes_keywords(function: Value | None) -> bool:
 
 def _routes(worker: Run, trainer: cst.Call) -> Iterator[list[Step]]:
     """Each `get_checkpoint()`, followed by the calls that lead to it from the train function."""
-    for asking in worker.calls(*_ASKING):
+    for asking in worker.calls(*CHECKPOINT_GETTERS):
         yield list(takewhile(lambda step: step.site.node is not trainer, asking.stack()))
 
 
@@ -85,7 +85,9 @@ def _unreached_askers(job: OldJob) -> Iterator[cst.CSTNode]:
     for source in job.sources:
         for use in source.uses:
             call = source.names.call_of(use.chain)
-            if use.dotted in _ASKING and (call is None or not job.evidence.runs_of(call)):
+            if use.dotted in CHECKPOINT_GETTERS and (
+                call is None or not job.evidence.runs_of(call)
+            ):
                 yield use.chain
 
 

@@ -151,7 +151,12 @@ def import_edits(names: FileNames, needed: NewImport) -> tuple[Edit, ...]:
             add_to(editor, sibling, [needed.name])
         else:
             is_from = needed.statement.startswith("from")
-            add_import(editor, needed.statement, module if is_from else needed.loaded, use)
+            add_import(
+                editor,
+                needed.statement,
+                module if is_from and module != "ray" else needed.loaded,
+                use,
+            )
         return editor.safe("").edits
     return ()
 

@@ -166,4 +166,16 @@ def _find_the_checkpoints(job: OldJob) -> None:
             reason = "Tune is no longer given the checkpoints of a trainer"
             job.block(source, member, reason, examples.TRIALS_CHECKPOINT)
         elif member.attr.value in names and (is_unseen or any(map(is_trials_result, origins))):
-            source.wrap(owner, f"{source.helper(helpers.RUN_OF_TRIAL, owner)}(", ")")
+            of_trainers = {not (e.run and e.run.frames) for e in _tuners_behind(job, origins)}
+            if of_trainers == {True}:
+                source.wrap(owner, f"{source.helper(helpers.RUN_OF_TRIAL, owner)}(", ")")
+            elif True in of_trainers:
+                reason = "this may be the trial of a trainer, whose checkpoints Tune is not given"
+                job.block(source, member, reason, examples.TRIALS_CHECKPOINT)
+
+
+def _tuners_behind(job: OldJob, results: list[Value]) -> list[Job]:
+    """All of them, if the results do not show which."""
+    grids = [grid for each in results for grid in (each, *owners_of(each, "get_best_result"))]
+    fitted = {tuner for grid in grids for tuner in owners_of(grid, "fit")}
+    return [each for each in job.evidence.tuners if each.trainer in fitted] or job.evidence.tuners

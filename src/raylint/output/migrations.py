@@ -27,8 +27,10 @@ def blocked(migrations: Sequence[Migration], terminal: Terminal) -> Iterator[str
                     yield f"      {'' if number else label:8}{printable(line)}"
 
 
-def raising_the_pin(migrations: Sequence[Migration]) -> Iterator[str]:
+def what_is_left_to_do(migrations: Sequence[Migration]) -> Iterator[str]:
     """For the migrations that have been made."""
+    for span, caution in (caution for each in migrations for caution in each.cautions):
+        yield f"note: {line_location(span.path, span.cell, span.start.row)}: {caution}"
     leaving = [each for each in migrations if each.old_pins is not None]
     if not leaving:
         return

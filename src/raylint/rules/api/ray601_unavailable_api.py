@@ -34,6 +34,9 @@ def load(folder):
 Safe: takes the name from its new place, when it only moved and every use of it still works. A new
 import line keeps the `# noqa` and `# type: ignore` comments of the old one.
 
+Unsafe, in a [migration of the whole job](../upgrading-ray.md): dict checkpoints, `TorchCheckpoint`,
+`restore`, `can_restore`, `result.log_dir`, `result.config` and `checkpoint.uri`.
+
 ## Limits
 
 The rule is silent under `try` with `except ImportError`, behind a test of Ray's version, and under

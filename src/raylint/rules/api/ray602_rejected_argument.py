@@ -51,6 +51,9 @@ call is fixed wholly or not at all. A Train config that goes to a `Tuner` keeps 
 becomes Tune's class, which takes them. The fix is unsafe if other code may use the attribute that
 the keyword set, as in `config.verbose`.
 
+Unsafe, in a [migration of the whole job](../upgrading-ray.md): `resume_from_checkpoint`,
+`upload_dir`, `prefetch_blocks`, and a `trainer_resources` that asks only for CPUs.
+
 ## Limits
 
 The rule sees the calls that a job, a script's top level, or a function that builds a config or

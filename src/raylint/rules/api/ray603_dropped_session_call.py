@@ -39,7 +39,8 @@ TorchTrainer(train_func, scaling_config=ScalingConfig(num_workers=2)).fit()
 Unsafe, because the program starts to behave differently: uses the `ray.train` equivalents. It
 changes all of a job's calls or none, since true ranks with dropped reports, or the reverse, are
 worse than either. So there is no fix if one of their files is not being checked, if one has no
-equivalent (`get_trial_dir`), or if a Tune trainable or the driver runs the same function.
+equivalent (`get_trial_id`), or if a Tune trainable or the driver runs the same function. Only a
+[migration of the whole job](../upgrading-ray.md) replaces `get_trial_name` and `get_trial_dir`.
 
 ## Limits
 

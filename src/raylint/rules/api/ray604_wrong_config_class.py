@@ -39,7 +39,8 @@ Safe: uses the right class, and mends the keywords that it rejects as RAY602 wou
 if all of its uses want the same class; otherwise the call becomes `train.RunConfig(...)` or
 `tune.RunConfig(...)`, so that one file can have both. There is no fix for a config that goes to
 both a trainer and a Tuner, or for one with an argument, such as `stop`, that cannot be dropped.
-Nor is there if other code may read or set an attribute that the right class ignores.
+Nor is there if other code may read or set an attribute that the right class ignores. In a
+job that is [being upgraded](../upgrading-ray.md), it is safe only if safe fixes finish that job.
 
 ## Limits
 

@@ -39,6 +39,11 @@ def trial(config):
 tune.Tuner(trial, param_space={"lr": tune.uniform(0, 1)}).fit()
 ```
 
+## Fix
+
+Unsafe, and only in a [migration of the whole job](../upgrading-ray.md): gives Tune
+`_as_trainable(trainer)`, a helper whose trials each fit a copy of the trainer.
+
 ## Limits
 
 The rule is silent on a trainer that comes from code which raylint cannot read.

@@ -39,6 +39,11 @@ result = TorchTrainer(train_func).fit()
 print(result.metrics["loss"])
 ```
 
+## Fix
+
+Unsafe, and only in the [migration](../upgrading-ray.md) of a job from Train V1: fits through a
+helper that collects the metrics of every report.
+
 ## Limits
 
 Silent if the driver tests `result.metrics`, and if something that raylint cannot see into may

@@ -7,8 +7,10 @@ Every other rule checks the script against that release. What the newer Ray brea
 finding, with each place as a cause.
 
 There are two ways out. Add the pin that the message gives: old releases also need old versions of
-some other packages, and it names those too. Or migrate: `raylint --ray-version 2.61` reports each
-place with its remedy, and `--fix --unsafe-fixes` mends those that it can.
+some other packages, and it names those too. Or [migrate](../upgrading-ray.md):
+`raylint --ray-version 2.61 --fix --unsafe-fixes` rewrites the job, or lists what blocks that. A
+script that is half migrated is told to finish, and is given no pin: it mixes `ray.air.session` with
+the names that replaced AIR's, or uses a name that came with Train V2.
 
 ## Bad
 
@@ -60,19 +62,29 @@ load as one before 2.6 does. Other old releases may need more than the message n
 """
 
 from raylint.knowledge.compatibility import last_python_for, needs_of
-from raylint.knowledge.versions import Version
+from raylint.knowledge.versions import V2_AVAILABLE_FROM, Version
 from raylint.rules.wording import counted, listed
 
+_FIRST_WITHOUT_AIR = (2, 7)
 
-def message_for(accepted: tuple[Version, Version], assumed: Version, places: int) -> str:
+
+def message_for(accepted: tuple[Version, Version], assumed: Version, codes: list[str]) -> str:
+    """`codes` has the code of each place."""
     oldest, newest, new = (f"{major}.{minor}" for major, minor, _ in (*accepted, assumed))
     releases = newest if oldest == newest else f"{oldest} to {newest}"
+    breaking = f"a new install gets Ray {new}, which breaks it in {counted(len(codes), 'place')}"
+    command = f"`raylint --ray-version {new} --fix --unsafe-fixes`"
+    has_both = "RAY603" in codes and accepted[0] >= _FIRST_WITHOUT_AIR
+    if has_both or accepted[0] >= V2_AVAILABLE_FROM:
+        return (
+            f"this is half migrated, so that only Ray {releases} runs it, but {breaking}; "
+            f"finish with {command} on its files, which migrates it or lists what blocks that"
+        )
     needs = needs_of(accepted[1])
     pin = f"ray=={newest}.{accepted[1][2]}" + (f" with {listed(needs)}" if needs else "")
     if python := last_python_for(accepted[1]):
         pin += f" (Python {python} at most)"
     return (
-        f"this is written for Ray {releases}, but a new install gets Ray {new}, which breaks it in "
-        f"{counted(places, 'place')}; pin {pin}, or migrate it with "
-        f"`raylint --ray-version {new} --fix --unsafe-fixes` on its files and mend what is left"
+        f"this is written for Ray {releases}, but {breaking}; pin {pin}, or migrate it with "
+        f"{command} on its files"
     )
