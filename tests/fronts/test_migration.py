@@ -213,7 +213,7 @@ def test_scripts_that_share_old_code_are_blocked_together(old):
 def test_a_module_that_is_not_named_blocks_its_job(old):
     result = old.write({"ranks.py": RANKS, "free.py": FREE}).raylint(*MIGRATE, "free.py")
     assert (old.read("free.py"), old.read("ranks.py")) == (FREE, RANKS)
-    assert "ranks.py is part of the job, and is not among the files to check" in result.err
+    assert "ranks.py is not among the files to check, though it is part of the job" in result.err
 
 
 def test_safe_fixes_are_made_only_if_they_finish_the_job(old):

@@ -93,7 +93,7 @@ def _out_of_reach(job: Planned, checker: Checker, named: set[str]) -> Iterator[B
     for path in sorted(old | job.plan.old_files):
         name = os.path.basename(path)
         if path not in named:
-            reason = f"{name} is part of the job, and is not among the files to check"
+            reason = f"{name} is not among the files to check, though it is part of the job"
             yield Blocker(_first_in(job, path), reason, *examples.ALL_FILES)
         elif path in job.plan.documents and not checker.selections.for_file(path) >= REFUSED_BY_RAY:
             reason = f"{name} is part of the job, and a rule about Ray's API is off there"
