@@ -135,7 +135,7 @@ BLOCKED = {
     "session as a value": (script(f"{REPORT}\nprint(session)"), "handed on as a value"),
     "a dict that nothing saved": (
         script(driver=after_fit("result.checkpoint.to_dict()")),
-        "does not save its checkpoints as dicts",
+        "no code here saves its checkpoints as dicts",
     ),
     "a setting that may be a checkpoint": (
         script(f"{SAVE}\nconfig.checkpoint.to_dict()", "train_loop_config=settings"),
@@ -208,6 +208,13 @@ def test_scripts_that_share_old_code_are_blocked_together(old):
     assert {name: old.read(name) for name in files} == files
     assert "free.py, stopped.py: not migrated" in result.err
     assert "Migrated apart.py." in result.err
+
+
+@pytest.mark.parametrize("trainer", ["", 'run_config=RunConfig(stop={"loss": 0})'])
+def test_a_script_that_reads_dict_checkpoints_goes_with_the_one_that_saves_them(old, trainer):
+    reader = "from ray.air import Checkpoint\n\nprint(Checkpoint.from_directory('a').to_dict())\n"
+    old.write({"job.py": script(SAVE, trainer), "show.py": reader}).raylint(*MIGRATE)
+    assert (old.read("show.py") == reader) == bool(trainer)
 
 
 def test_a_module_that_is_not_named_blocks_its_job(old):

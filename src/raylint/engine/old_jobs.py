@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, partial
 from typing import NamedTuple
@@ -42,17 +42,13 @@ class Planned(NamedTuple):
 
 
 def planned_jobs(checker: Checker, old: list[Finding]) -> list[Planned]:
-    """A file that changes, or has old API in it, ties together all the scripts that load it."""
-    results = checker.latest
-    ties = {each.span.path for each in old}
-    plan_of = cache(partial(_plan, checker))
+    results, plan_of = checker.latest, cache(partial(_plan, checker))
+    groups = _joined(_loading(checker, results, p) for p in {each.span.path for each in old})
     while True:
-        groups = _joined(_loading(checker, results, path) for path in sorted(ties))
         plans = {group: plan_of(group) for group in groups}
-        edited = {path for plan, _ in plans.values() for path in plan.documents}
-        if edited <= ties:
+        groups = _joined([*groups, *_ties(checker, {g: plan for g, (plan, _) in plans.items()})])
+        if groups == list(plans):
             break
-        ties |= edited
     planned = []
     for group, (plan, loaded) in plans.items():
         others = (r for path, r in results.items() if path not in group and _has_a_job(r))
@@ -65,6 +61,15 @@ def planned_jobs(checker: Checker, old: list[Finding]) -> list[Planned]:
             pins = old_pins(checker, first)
             planned.append(Planned(tuple(scripts or [first]), files, own, findings, pins, plan))
     return planned
+
+
+def _ties(checker: Checker, plans: Mapping[frozenset[str], Plan]) -> Iterator[frozenset[str]]:
+    """A file that changes ties the scripts that load it; so does a checkpoint whose format does."""
+    savers = [group for group, plan in plans.items() if plan.saves_dicts]
+    for group, plan in plans.items():
+        yield from (group | _loading(checker, checker.latest, path) for path in plan.documents)
+        if plan.reads_dicts and not plan.saves_dicts:
+            yield group.union(*savers)
 
 
 def _has_a_job(result: EntryResult) -> bool:

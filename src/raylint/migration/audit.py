@@ -54,8 +54,8 @@ def _block(job: OldJob, site: Site, reason: str, example: examples.Example) -> N
 
 def _check_layout(job: OldJob) -> None:
     trainers = job.evidence.trainers
-    is_untuned = not job.evidence.tuners
-    for source, node, text in job.strings() if trainers else ():
+    is_untuned = trainers and not job.evidence.tuners
+    for source, node, text in job.strings() if trainers or job.reads_dicts else ():
         found = _OLD_LAYOUT.search(text) or (is_untuned and _TUNES_FILES.search(text))
         calls = (each for each in source.file.ancestors(node) if isinstance(each, cst.Call))
         if found and not any(_WRITING.search(source.source(each)) for each in calls):

@@ -54,6 +54,7 @@ def migrate_checkpoints(job: OldJob) -> None:
         for source, use, _, method in uses
         if method == "from_dict" or (method in _MODEL_SAVERS and holds_dicts)
     ]
+    job.saves_dicts = bool(writers)
     for source, use, cls, method in uses:
         with job.or_block(source, use.chain, examples.CHECKPOINT_WRITING):
             if (source, use) in writers:
@@ -63,7 +64,7 @@ def migrate_checkpoints(job: OldJob) -> None:
                 _move(job, source, use, cls, method)
     for source, member in readers if holds_dicts else ():
         with job.or_block(source, member, examples.CHECKPOINT_FILES):
-            _read_a_dict(job, source, member, has_writer=bool(writers))
+            _read_a_dict(job, source, member)
     _migrate_other_members(job)
     if job.is_for_air or writers:
         _keep_rank_zeros(job)
@@ -175,16 +176,16 @@ def _move(job: OldJob, source: Source, use: Use, cls: str, method: str) -> None:
         source.rename(use, cls, new)
 
 
-def _read_a_dict(job: OldJob, source: Source, member: cst.Attribute, has_writer: bool) -> None:
+def _read_a_dict(job: OldJob, source: Source, member: cst.Attribute) -> None:
     call, name = source.names.call_of(member), member.attr.value
     origins = job.evidence.origins(member.value)
-    is_from_disk = all(".from_" in each.type_name for each in origins)
     if not any(map(is_checkpoint, origins)) and _may_be_a_setting(member.value):
         raise CannotFix(f"{name}() is gone from Ray's checkpoints, and this may be one")
     if call is None:
         raise CannotFix(f"{name} is handed on as a value")
-    if job.evidence.launches and not has_writer and not is_from_disk:
-        raise CannotFix(f"{name}() is gone, and this job does not save its checkpoints as dicts")
+    job.reads_dicts = True
+    if not job.saves_dicts and not job.project_has(r"def _checkpoint_from_dict"):
+        raise CannotFix(f"{name}() is gone, and no code here saves its checkpoints as dicts")
     if name == "get_model" and not _format(job):
         raise CannotFix("get_model() is gone, and only torch's models can be loaded for you")
     is_dict = name == "to_dict"

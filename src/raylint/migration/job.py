@@ -41,6 +41,7 @@ class OldJob:
         """False if the project is on the new Ray already, so that some code may be V2's."""
         self.written_for: tuple[int, ...] | None = None
         """The Ray that it pins, if that is an older one."""
+        self.saves_dicts = self.reads_dicts = False
         self.has_unflagged_changes = False
         """Whether a change mends what no rule reports."""
         self.obstacles: list[Obstacle] = []

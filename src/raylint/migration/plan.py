@@ -51,6 +51,8 @@ class Plan(NamedTuple):
     """Those that change, or that import what the new Ray lacks."""
     is_written: bool
     """False if a file's changes could not be put together."""
+    saves_dicts: bool
+    reads_dicts: bool
 
 
 def plan_for(job: OldJob) -> Plan:
@@ -78,7 +80,14 @@ def plan_for(job: OldJob) -> Plan:
     is_written = len(job.obstacles) == blocking
     cautions = tuple(dict.fromkeys(job.cautions))
     return Plan(
-        documents, job.obstacles, cautions, not has_more, broken | documents.keys(), is_written
+        documents,
+        job.obstacles,
+        cautions,
+        only_renames=not has_more,
+        old_files=broken | documents.keys(),
+        is_written=is_written,
+        saves_dicts=job.saves_dicts,
+        reads_dicts=job.reads_dicts,
     )
 
 
