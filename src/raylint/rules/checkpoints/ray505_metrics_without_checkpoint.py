@@ -1,10 +1,10 @@
 """The driver reads from `result.metrics` what no report with a checkpoint has put there.
 
 Train V2 keeps only the metrics that come with a checkpoint. If the workers report none,
-`result.metrics` is `None`, and `result.metrics["loss"]` raises `TypeError` after the training has
-finished. A last report without a checkpoint is dropped, so its keys are missing or have older
-values. Train V1 kept the last report whatever it held, and added keys such as `training_iteration`,
-which V2 does not.
+`result.metrics` and `result.metrics_dataframe` are `None`, and `result.metrics["loss"]` raises
+`TypeError` after the training has finished. A last report without a checkpoint is dropped, so its
+keys are missing or have older values. Train V1 kept the last report whatever it held, and added
+keys such as `training_iteration`, which V2 does not.
 
 ## Bad
 
@@ -87,7 +87,7 @@ class MetricsWithoutCheckpoint(Rule):
             return
         reads = unguarded_metrics_reads(self.run, job)
         for read in reads if reads and shows_every_report(worker) else ():
-            written = dotted_name(read.site.node) or ".metrics"
+            written = dotted_name(read.site.node) or f".{read.name}"
             self.report(
                 read.site,
                 "no report carries a checkpoint and Ray keeps only the metrics that come with one, "

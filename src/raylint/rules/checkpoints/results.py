@@ -15,6 +15,8 @@ from raylint.analysis.trace.values import Unknown, Value, options_of
 from raylint.knowledge.libraries.ray import RESULT
 from raylint.source.parsing import Site
 
+_METRICS = ("metrics", "metrics_dataframe")
+
 
 def is_result_of(value: Value, job: Job) -> bool:
     fit = value.made_by
@@ -22,18 +24,18 @@ def is_result_of(value: Value, job: Job) -> bool:
 
 
 def unguarded_metrics_reads(run: Run, job: Job) -> list[Read]:
-    """The reads of `result.metrics`, unless the driver allows for its being None."""
+    """The reads of `result.metrics` or its table, unless the driver allows for its being None."""
     reads = [
         step
         for step in run.steps
-        if type(step) is Read and step.name == "metrics" and step.receiver.type_name == RESULT
+        if type(step) is Read and step.name in _METRICS and step.receiver.type_name == RESULT
         if is_result_of(step.receiver, job) and run.logic.possible(step.path, job.path)
     ]
     with run.timeline.at(run.ended):
         if any("metrics" in getattr(read.receiver, "slots", ()) for read in reads):
             return []  # The driver puts metrics of its own there.
     tested = set(_tested_attributes(run, job)) if reads else set()
-    if "metrics" in tested:
+    if not tested.isdisjoint(_METRICS):
         return []
     has_checkpoint_test = not tested.isdisjoint(("checkpoint", "best_checkpoints"))
     return [
