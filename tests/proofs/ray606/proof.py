@@ -10,7 +10,7 @@ PROOFS = [
     # A whole migration: a nested space, a tuned number of workers, and the best trial's checkpoints.
     Proof(
         "tuned_trainer",
-        Error("Improper 'run'"),
+        Error("must be an int or a tuple"),
         Fix.UNSAFE,
         also_select=["RAY5", "RAY6"],
         baseline=Baseline(RAY_2_44_V1, same=["trial", "last", "kept"]),

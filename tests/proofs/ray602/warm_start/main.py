@@ -21,7 +21,7 @@ result = TorchTrainer(
     work,
     train_loop_config={"step": 5},
     scaling_config=ScalingConfig(num_workers=1),
-    run_config=RunConfig(name="warm", local_dir="staging", sync_config=syncing),
+    run_config=RunConfig(name="warm", local_dir=tempfile.mkdtemp(), sync_config=syncing),
     resume_from_checkpoint=Checkpoint.from_dict({"total": 100}),
 ).fit()
 print("total:", (result.metrics["total"], result.checkpoint.to_dict()["total"]))
