@@ -82,4 +82,13 @@ PROOFS = [
         also_select=["RAY5", "RAY6"],
         baseline=Baseline(RAY_2_7, same=["failed", "restorable", "resumed", "run"]),
     ),
+    # The same session serves a Tune function and a tuned trainer's workers.
+    Proof(
+        "searches",
+        Error("No module named 'ray.air.checkpoint'"),
+        Fix.UNSAFE,
+        also_select=["RAY5", "RAY6"],
+        variables={"TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD": "1"},
+        baseline=Baseline(RAY_2_6, same=["guess", "experiment", "products"]),
+    ),
 ]

@@ -1,4 +1,4 @@
-from proofs.harness import Baseline, Error, Fix, NEWEST, Observed, Proof, RAY_2_44_V2, RAY_2_6
+from proofs.harness import NEWEST, RAY_2_44_V2, Fix, Observed, Proof
 
 
 def is_dropped(run):
@@ -22,14 +22,5 @@ PROOFS = [
         Observed("The report is lost", lambda run: run.value("metrics") is None),
         Fix.UNSAFE,
         cured=lambda run: run.value("metrics") == {"loss": 0.25},
-    ),
-    # A whole migration: the same session serves a Tune function and a tuned trainer's workers.
-    Proof(
-        "searches",
-        Error("No module named 'ray.air.checkpoint'"),
-        Fix.UNSAFE,
-        also_select=["RAY5", "RAY6"],
-        variables={"TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD": "1"},
-        baseline=Baseline(RAY_2_6, same=["guess", "experiment", "products"]),
     ),
 ]
