@@ -160,6 +160,14 @@ BLOCKED = {
         script(SAVE, driver=after_fit('os.listdir(f"{result.log_dir}/checkpoint_000000")')),
         "no `checkpoint_000`",
     ),
+    "a remote log folder": (
+        script(
+            "pass",
+            'run_config=RunConfig(storage_path="s3://b")',
+            after_fit("os.listdir(result.log_dir)"),
+        ),
+        "no longer has a folder on the driver",
+    ),
     "one name for two fits": (
         script(trainer='run_config=RunConfig(name="a")', driver=after_fit("trainer.fit()")),
         "V2 would resume it",

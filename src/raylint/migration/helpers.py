@@ -102,14 +102,24 @@ def _can_restore(path):
     return True
 """)
 
-RUN_OF_TRIAL = _helper('''
+
+def training_result(options: Collection[str]) -> Helper:
+    template = '''
 def _training_result(trial):
     """The result of a trial's trainer, which has the checkpoints that Tune is not given."""
     try:
-        return <ray.train.Result>.from_path(trial.path, trial.filesystem)
+        return <ray.train.Result>.from_path(trial.path, trial.filesystem)  ?!stops
+        result = <ray.train.Result>.from_path(trial.path, trial.filesystem)  ?stops
     except RuntimeError:  # It reported no checkpoint.
         return <ray.train.Result>(metrics=None, checkpoint=None, error=None, path=trial.path)
-''')
+    # The trainer of a trial that is stopped runs on for a moment.  ?stops
+    paths = [checkpoint.path for checkpoint, _ in result.best_checkpoints]  ?stops
+    if (last := trial.metrics.get("checkpoint_path")) in paths:  ?stops
+        result.checkpoint = result.best_checkpoints[paths.index(last)][0]  ?stops
+        result.best_checkpoints = [each for each in result.best_checkpoints if each[0].path <= last]  ?stops
+    return result  ?stops
+'''
+    return _helper(template, *options)
 
 
 def restored(trainer_class: str, backend: str) -> Helper:

@@ -26,6 +26,7 @@ from raylint.migration.evidence import (
     owners_of,
 )
 from raylint.migration.job import OldJob, key_of, last_word, literal, only_value
+from raylint.migration.settings import may_store_remotely
 from raylint.migration.source import Source
 
 NAMED_AS_A_RESULT = re.compile(r"(?:^|_)(?:results?|res|best|r)$")
@@ -73,6 +74,9 @@ def _migrate_folders(job: OldJob) -> None:
         is_named_so = "result" in last_word(owner) and job.evidence.is_a_mystery(owner)
         if is_named_so or any(map(is_result, job.evidence.origins(owner))):
             source.replace(member.attr, "path")
+            if not _is_only_shown(source, member) and may_store_remotely(job):
+                reason = "a run that is stored remotely no longer has a folder on the driver"
+                job.block(source, member, reason, examples.LAYOUT)
             if not _is_only_text(source, member):
                 source.wrap(member, source.spelled("<pathlib.Path>(", member), ")")
     # A trainer's result used to lie in a trial's folder, inside the run's.
@@ -93,6 +97,11 @@ def _migrate_folders(job: OldJob) -> None:
                     job.has_unflagged_changes = True
                 else:
                     _refuse_climbing(job, source, node)
+
+
+def _is_only_shown(source: Source, node: cst.CSTNode) -> bool:
+    call = source.file.enclosing(node, cst.Call)
+    return call is not None and last_word(call) in ("print", "info", "debug")
 
 
 def _is_only_text(source: Source, node: cst.CSTNode) -> bool:
@@ -222,7 +231,7 @@ def _note_added_keys(job: OldJob, needs: _Needs) -> None:
 def _keys_read(job: OldJob) -> Iterator[tuple[Source, cst.CSTNode, cst.CSTNode, str]]:
     """Each `owner["key"]` and `owner.method("key")` whose key is one that V1 added."""
     for source, node, text in job.strings():
-        if text in AUTOMATIC_METRICS:
+        if text in AUTOMATIC_METRICS or text.startswith("config/"):
             around = source.file.ancestors(node)
             reading = next((e for e in around if isinstance(e, cst.Subscript | cst.Call)), None)
             owner = reading.func if isinstance(reading, cst.Call) else reading

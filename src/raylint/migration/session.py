@@ -7,13 +7,12 @@ import re
 import libcst as cst
 
 from raylint.analysis.syntax.lexical import Use
-from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Side
-from raylint.analysis.trace.values import default_of
 from raylint.fixing.plan import CannotFix
 from raylint.knowledge.migration import CONTEXT_METHODS, SESSION, SESSION_FUNCTIONS, TRIAL_METHODS
 from raylint.migration import examples
 from raylint.migration.job import OldJob
+from raylint.migration.settings import may_store_remotely
 from raylint.migration.source import Source
 
 _CALL = re.compile(r"(ray\.(?:air\.session|train\.session|train|tune))\.(\w+)")
@@ -114,7 +113,7 @@ def _ask_the_workers_context(
     if name == "get_trial_name":
         question = "get_experiment_name()"
     elif name == "get_trial_dir":
-        if _may_store_remotely(job):
+        if may_store_remotely(job):
             raise CannotFix("a run that is stored remotely no longer has a folder on each worker")
         question = "get_storage().experiment_fs_path"
     elif name == "get_experiment_name" and True in tuned:
@@ -130,12 +129,3 @@ def _ask_the_workers_context(
     elif isinstance(call.func, cst.Attribute):
         start = source.file.extent(call.func.attr)[0]
         source.replace_text(start, source.file.extent(call)[1], question)
-
-
-def _may_store_remotely(job: OldJob) -> bool:
-    if any("upload_dir" in each.names.words for each in job.sources):
-        return True
-    calls = (call for run in job.evidence.runs for call in run.calls())
-    paths = filter(None, (call.args.keywords.get("storage_path") for call in calls))
-    parts = filter(None, (default_of(part) for path in paths for part in history(path)))
-    return any("://" in str(each.value) for each in parts)

@@ -6,7 +6,7 @@ import re
 
 import libcst as cst
 
-from raylint.analysis.trace.values import Const, Text, Value, default_of, fixed, options_of
+from raylint.analysis.trace.values import Const, Text, Value, default_of, fixed, is_none, options_of
 from raylint.fixing.plan import CannotFix
 from raylint.migration import examples, helpers
 from raylint.migration.classes import config_libraries
@@ -199,3 +199,16 @@ def _migrate_variables(job: OldJob) -> None:
             if job.evidence.tuners:
                 source.remove_statement(statement)
                 job.has_unflagged_changes = True
+
+
+def may_store_remotely(job: OldJob) -> bool:
+    given = (call.args.keywords for run in job.evidence.runs for call in run.calls())
+    paths = ((k, each[k]) for each in given for k in ("upload_dir", "storage_path") if k in each)
+    return any(_may_be_remote(key, option) for key, path in paths for option in options_of(path))
+
+
+def _may_be_remote(keyword: str, path: Value) -> bool:
+    start = fixed(default_of(_start_of(path)))
+    if not isinstance(start, str):
+        return keyword == "upload_dir" and not is_none(path)
+    return "://" in start and not start.startswith("file://")

@@ -155,6 +155,9 @@ def _pass_on_the_storage(job: OldJob, tuned: _Tuned, taker: cst.Call) -> None:
 
 
 def _find_the_checkpoints(job: OldJob) -> None:
+    calls = (e for run in job.evidence.runs for e in run.calls() if e.name.startswith("ray."))
+    stops = any(not each.args.keywords.keys().isdisjoint(("stop", "scheduler")) for each in calls)
+    helper = helpers.training_result(["stops"] if stops else [])
     names = ("checkpoint", "best_checkpoints", "get_best_checkpoint")
     for source, member in job.members(*names, "best_checkpoint", "get_last_checkpoint"):
         owner, origins = member.value, job.evidence.origins(member.value)
@@ -168,7 +171,7 @@ def _find_the_checkpoints(job: OldJob) -> None:
         elif member.attr.value in names and (is_unseen or any(map(is_trials_result, origins))):
             of_trainers = {not (e.run and e.run.frames) for e in _tuners_behind(job, origins)}
             if of_trainers == {True}:
-                source.wrap(owner, f"{source.helper(helpers.RUN_OF_TRIAL, owner)}(", ")")
+                source.wrap(owner, f"{source.helper(helper, owner)}(", ")")
             elif True in of_trainers:
                 reason = "this may be the trial of a trainer, whose checkpoints Tune is not given"
                 job.block(source, member, reason, examples.TRIALS_CHECKPOINT)

@@ -15,4 +15,11 @@ PROOFS = [
         also_select=["RAY5", "RAY6"],
         baseline=Baseline(RAY_2_44_V1, same=["trial", "last", "kept"]),
     ),
+    Proof(
+        "stopped_trials",
+        Error("`RunConfig(stop)` is deprecated"),
+        Fix.UNSAFE,
+        also_select=["RAY5", "RAY6"],
+        baseline=Baseline(RAY_2_44_V1, same=["stopped"]),
+    ),
 ]
