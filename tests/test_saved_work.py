@@ -126,6 +126,13 @@ def test_a_function_has_a_run_of_its_own_only_while_no_job_runs_it(project, anal
     assert found(folder, use_cache=True) == [("loop", "RAY301")]
 
 
+def test_a_helper_named_alone_counts_the_job_that_runs_it(project):
+    loop = "from steps import work as step\ndef work():\n    step()\n"
+    folder = project(launch=LAUNCHER, loop=loop, steps=LOOP)
+    outcome = checker_for().check([str(folder / "steps.py")])
+    assert (len(outcome.findings), outcome.jobs) == (1, (1, 0))
+
+
 def test_a_default_s_module_is_run_only_when_the_default_is_needed(project, analysed):
     launch = "from counts import WORKERS\n" + LAUNCHER.replace("workers=2", "workers=WORKERS")
     folder = project(launch=launch + "Launcher().start(2)\n", loop=LOOP, counts="WORKERS = 1\n")

@@ -12,7 +12,7 @@ from raylint.engine.folding import Fold, breaks_by_entry, folds_of, unfolded
 from raylint.engine.index import MAX_PROJECT_FILES, ProjectIndex
 from raylint.engine.merge import merged_findings, run_by_workers, standing_runs
 from raylint.engine.pool import check_entries
-from raylint.engine.results import EntryResult, JobResult, Wanted, result_from_json
+from raylint.engine.results import EntryResult, JobResult, Wanted, file_of, result_from_json
 from raylint.engine.selection import Selections, validate
 from raylint.engine.upgrades import Migration
 from raylint.errors import UnreadableFile
@@ -378,10 +378,14 @@ class Checker:
 
 
 def _jobs_of(results: Mapping[str, EntryResult], named: set[str]) -> list[JobResult]:
-    """Those that the named files build, launch or train for, each once."""
+    """Those that the named files build, launch or train for; else those that call into them."""
+    runs = [(path, run) for path, run in standing_runs(results) if run.jobs]
+    own = [
+        job for path, run in runs for job in run.jobs if not named.isdisjoint((path, *job.files))
+    ]
+    calling = (run for _, run in runs if not named.isdisjoint(map(file_of, run.reached)))
     jobs: dict[str, JobResult] = {}
-    for path, run in standing_runs(results):
-        for job in run.jobs:
-            if not named.isdisjoint((path, *job.files)) and (job.is_partial or job.key not in jobs):
-                jobs[job.key] = job
+    for job in own or (job for run in calling for job in run.jobs):
+        if job.is_partial or job.key not in jobs:
+            jobs[job.key] = job
     return list(jobs.values())

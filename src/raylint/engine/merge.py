@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from raylint.engine.edits import overlap
 from raylint.engine.objections import Importers, Objections
-from raylint.engine.results import WORKER, EntryFinding, EntryResult, RunResult
+from raylint.engine.results import WORKER, EntryFinding, EntryResult, RunResult, file_of
 from raylint.findings import Finding, Fix, Place, Span
 
 
@@ -38,7 +38,7 @@ def run_by_workers(results: Mapping[str, EntryResult]) -> dict[str, tuple[str, .
     runs = (run for result in results.values() for run in result.runs if run.answers_for & WORKER)
     by_file = defaultdict(list)
     for key in sorted({key for run in runs for key in run.reached if key != run.root}):
-        by_file[key.partition(" ")[2]].append(key)
+        by_file[file_of(key)].append(key)
     return {path: tuple(keys) for path, keys in by_file.items()}
 
 

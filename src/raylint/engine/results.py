@@ -100,6 +100,11 @@ class RunResult(NamedTuple):
     """Only an entry's first run has one."""
 
 
+def file_of(key: str) -> str:
+    """Of a function, as `RunResult.reached` names it."""
+    return key.partition(" ")[2]
+
+
 class EntryResult(NamedTuple):
     runs: tuple[RunResult, ...]
     answers: dict[str, str]
