@@ -90,8 +90,6 @@ def found(folder, **options):
         ("main", "from typed import show\nshow(None)\n", False),
         ("main", "from typed import make\nmake().start()\n", True),
         ("main", "# A dataclass would do.\nfrom dataclasses import field\n", False),
-        ("test_it", "from launch import Launcher\ndef test_it():\n    Launcher().start()\n", False),
-        ("test_it", "from launch import Launcher\nLauncher().start()\n", True),
     ],
 )
 def test_which_files_are_entries(project, analysed, name, text, is_entry):
@@ -124,6 +122,18 @@ def test_a_function_has_a_run_of_its_own_only_while_no_job_runs_it(project, anal
     assert len(analysed["loop"].runs) == 1
     project(launch="")
     assert found(folder, use_cache=True) == [("loop", "RAY301")]
+
+
+@pytest.mark.parametrize("steps", [150_000, 100])
+def test_a_test_launches_its_job_unless_that_is_too_costly(project, analysed, monkeypatch, steps):
+    test = "from launch import Launcher\ndef test_it():\n    Launcher().start(1)\n"
+    loop = LOOP + "    step = 0\n" * 200 + "    rest()\n    rest()\ndef rest():\n    pass\n"
+    monkeypatch.setattr(budget, "_STEPS_PER_CHARACTER", 0)
+    monkeypatch.setattr(budget, "_STEPS_PER_ENTRY", steps)
+    findings = found(project(launch=LAUNCHER, loop=loop, test_it=test))
+    is_costly = steps == 100
+    assert ("test_it" in analysed) != is_costly
+    assert findings == ([("loop", "RAY301")] if is_costly else [])
 
 
 def test_a_helper_named_alone_counts_the_job_that_runs_it(project):

@@ -42,6 +42,11 @@ def run_by_workers(results: Mapping[str, EntryResult]) -> dict[str, tuple[str, .
     return {path: tuple(keys) for path, keys in by_file.items()}
 
 
+def builders_of_costly_jobs(results: Mapping[str, EntryResult]) -> set[str]:
+    jobs = (job for result in results.values() for run in result.runs for job in run.jobs)
+    return {path for job in jobs if job.is_cut_short for path in job.files[:1]}
+
+
 def merged_findings(
     results: Mapping[str, EntryResult],
     named: set[str],

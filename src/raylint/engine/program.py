@@ -141,7 +141,8 @@ class ProgramCheck:
             account = describe_job(driver, job) if self._wanted.accounts else None
             if account is not None:
                 account["not_followed"] += map(_as_row, self._skipped)
-            return JobResult(job_key(job), job_files(job), is_partial, account)
+            is_cut_short = driver.is_cut_short or (job.run is not None and job.run.is_cut_short)
+            return JobResult(job_key(job), job_files(job), is_partial, account, is_cut_short)
 
     def _finding(self, run: Run, found: RuleFinding) -> EntryFinding:
         about = (found.site, found.root_cause)

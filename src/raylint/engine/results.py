@@ -36,6 +36,8 @@ class JobResult(NamedTuple):
     """Those that build it, and that hold its function."""
     is_partial: bool
     account: dict[str, Any] | None = None
+    is_cut_short: bool = False
+    """Whether it was too costly to follow in full."""
 
 
 class Need(NamedTuple):
@@ -126,7 +128,7 @@ def result_from_json(data: list[Any]) -> EntryResult:
 def _run_from_json(data: list[Any]) -> RunResult:
     root, side, answers_for, reached, findings, unfixable, jobs, *releases, breaks, era = data
     findings = tuple(map(_entry_finding_from_json, findings))
-    jobs = tuple(JobResult(key, tuple(files), is_partial) for key, files, is_partial, _ in jobs)
+    jobs = tuple(JobResult(key, tuple(files), *rest) for key, files, *rest in jobs)
     run = RunResult(root, side, answers_for, reached, findings, tuple(unfixable), jobs, *releases)
     breaks = tuple(map(_entry_finding_from_json, breaks))
     return run._replace(breaks=breaks, era=era and _era_from_json(era))

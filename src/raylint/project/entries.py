@@ -54,15 +54,27 @@ class Entry(NamedTuple):
     """The names, of Ray's or imported from the project, that lead to a Dataset."""
     may_launch: bool = True
     """False if it shows no sign of building a job, so that it is analysed after those that do."""
+    is_a_test: bool = False
+    """True for a test module that only leads to Ray."""
     called: tuple[str, ...] = ()
     """The keys of its functions that those others have run as a worker's."""
 
     @staticmethod
     def from_json(data: list[Any]) -> Entry:
-        path, launchers, reporters, only_dataclasses, only_leads, feeders, may_launch, called = data
+        (
+            path,
+            launchers,
+            reporters,
+            only_dataclasses,
+            only_leads,
+            feeders,
+            may_launch,
+            is_a_test,
+            called,
+        ) = data
         flags = only_dataclasses, only_leads
         leads = tuple(launchers), tuple(reporters)
-        return Entry(path, *leads, *flags, tuple(feeders), may_launch, tuple(called))
+        return Entry(path, *leads, *flags, tuple(feeders), may_launch, is_a_test, tuple(called))
 
 
 def find_entries(
@@ -81,20 +93,21 @@ def find_entries(
     entries = []
     for path, summary in sorted(summaries.items()):
         uses_ray = summary.uses_ray or (summary.uses_data and path in feeders)
-        leads_to_ray = path in launchers or path in reporters or path in feeders
-        if uses_ray or (leads_to_ray and not _is_a_test(path, texts)):
+        if uses_ray or path in launchers or path in reporters or path in feeders:
             to_job, to_report, to_data = (
                 tuple(sorted(each.get(path, ()))) for each in (launchers, reporters, feeders)
             )
             may_launch = bool(to_job) or (summary.uses_ray and texts.search(path, builds_a_job))
-            entries.append(Entry(path, to_job, to_report, False, not uses_ray, to_data, may_launch))
+            entry = Entry(path, to_job, to_report, False, not uses_ray, to_data, may_launch)
+            if not uses_ray and _is_a_test(path, texts):
+                entry = entry._replace(may_launch=False, is_a_test=True)
+            entries.append(entry)
         elif summary.has_dataclass or path in makers:
             entries.append(Entry(path, only_dataclasses=True))
     return entries
 
 
 def _is_a_test(path: str, texts: _Texts) -> bool:
-    """Its job is checked from the code that it calls, and each test would run that job again."""
     name = os.path.basename(path)
     return _TEST_FILE.fullmatch(name) is not None and texts.search(path, _is_for_a_test_runner)
 
