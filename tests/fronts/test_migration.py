@@ -103,6 +103,45 @@ MIGRATED = {
         ),
         "num_workers=2))\ntune.Tuner(",
     ),
+    "a local that is named as a module": (
+        script(f"shutil = 1\n{SAVE}\nprint(shutil)"),
+        "import os\nimport shutil\n",
+    ),
+    "a global that is named as a module": (
+        script(SAVE, above="tempfile = 'a.tmp'\n"),
+        "tempfile_module.mkdtemp()",
+    ),
+    "comments in an import": (
+        script().replace(", session\n", "\nfrom ray.air import (\n    session,  # reports\n)\n"),
+        "\n# reports\n",
+    ),
+    "a comment in a chain": (
+        script(SAVE, driver=after_fit("(result.checkpoint  # the last", "    .to_dict())")),
+        "(_checkpoint_to_dict(result.checkpoint  # the last\n    ))",
+    ),
+    "a comment on a dropped argument": (
+        script(trainer='run_config=RunConfig(\n    "a",\n    verbose=0,  # hush\n)'),
+        '    "a",\n    # hush\n',
+    ),
+    "arguments in a dict": (
+        script(trainer="run_config=RunConfig(**kept)", above='kept = {"local_dir": "/mnt/a"}\n'),
+        'kept = {"storage_path": "/mnt/a"}',
+    ),
+    "a test of some other version": (
+        script(
+            f"if config.data_version:\n    {REPORT}\nelse:\n    {REPORT}",
+            "train_loop_config=settings",
+        ),
+        "    else:\n        train.report(",
+    ),
+    "a commented restore": (
+        f"{IMPORTS}\n"
+        'if TorchTrainer.can_restore("/mnt/runs/a"):  # again\n'
+        '    trainer = TorchTrainer.restore("/mnt/runs/a")\n'
+        "else:\n"
+        '    trainer = TorchTrainer(print, run_config=RunConfig("a", storage_path="/mnt/runs"))\n',
+        "# again\n# Ray resumes this run if its folder has a checkpoint.\ntrainer = TorchTrainer(",
+    ),
     "late set-up of the environment": (
         script(driver=after_fit('os.environ["A"] = "1"', "print(result.metrics)")),
         "from ray.util.queue import Queue\n",
@@ -115,7 +154,7 @@ def test_is_migrated(old, name):
     text, expected = MIGRATED[name]
     result = old.write({"job.py": text}).raylint(*MIGRATE)
     assert expected in old.read("job.py")
-    assert "session" not in old.read("job.py")
+    assert "session." not in old.read("job.py")
     assert " RAY6" not in result.out
     assert "raise the pin to ray==2.61.0: it is ray==2.6.3 in requirements.txt:2" in result.err
 
@@ -158,7 +197,7 @@ BLOCKED = {
     ),
     "the old layout": (
         script(SAVE, driver=after_fit('os.listdir(f"{result.log_dir}/checkpoint_000000")')),
-        "no `checkpoint_000`",
+        "no `checkpoint_000000`",
     ),
     "a remote log folder": (
         script(
@@ -167,6 +206,10 @@ BLOCKED = {
             after_fit("os.listdir(result.log_dir)"),
         ),
         "no longer has a folder on the driver",
+    ),
+    "a version switch": (
+        script(f"if ray.__version__ < '2.7':\n    {REPORT}", above="import ray\n"),
+        "behind a test of Ray's version",
     ),
     "one name for two fits": (
         script(trainer='run_config=RunConfig(name="a")', driver=after_fit("trainer.fit()")),
@@ -214,8 +257,8 @@ def test_scripts_that_share_old_code_are_blocked_together(old):
     files = {"ranks.py": RANKS, "free.py": FREE, "stopped.py": STOPPED}
     result = old.write({**files, "apart.py": script()}).raylint(*MIGRATE)
     assert {name: old.read(name) for name in files} == files
-    assert "free.py, stopped.py: not migrated" in result.err
-    assert "Migrated apart.py." in result.err
+    assert "free.py, stopped.py (they share old code): not migrated" in result.err
+    assert "Migrated apart.py and what it imports." in result.err
 
 
 @pytest.mark.parametrize("trainer", ["", 'run_config=RunConfig(stop={"loss": 0})'])

@@ -15,6 +15,7 @@ from raylint.fixing.plan import CannotFix as CannotFix
 from raylint.fixing.plan import Confinement, Plan, Replaced, Unread
 from raylint.source.document import LINE_END
 from raylint.source.parsing import ParsedFile, Site
+from raylint.source.syntax import strings_and_comments
 from raylint.source.tree import walk
 
 TYPE_PRAGMA = re.compile(r"(?:#\s*(?:type|pyright):\s*ignore(?:\[[^\]]*\])?\s*)+")
@@ -162,6 +163,8 @@ class Editor:
             after = self.line_end(after)
         if not text[line_start:start].strip() and (ending := LINE_END.match(text, after)):
             self.replace_text(line_start, ending.end(), "")
+        elif not text[line_start:start].strip() and text.startswith("#", after):
+            self.replace_text(start, after, "")  # On the line above, the comment would be false.
         elif index + 1 < len(items) and after == self.file.extent(items[index + 1])[0]:
             self.replace_text(start, after, "")
         elif index and "#" not in text[(previous := self.file.extent(items[index - 1])[1]) : start]:
@@ -299,8 +302,11 @@ class Editor:
         is_import = isinstance(statement, cst.Import | cst.ImportFrom)
         if is_import and TYPE_PRAGMA.fullmatch(rest.strip()):
             end, rest = end + len(rest), ""
+        inner = self.comments_inside(statement) if is_import else ""
         if isinstance(block, cst.IndentedBlock) and len(block.body) == 1:
-            self.replace_text(start, end, "pass")
+            self.replace_text(start, end, f"{inner}pass")
+        elif inner:
+            self.replace_text(start, end, inner.rstrip())
         elif "#" in rest:
             self.replace_text(start, end + rest.index("#"), "")
         else:
@@ -309,6 +315,16 @@ class Editor:
                 ending.end() if ending else len(self.file.text), cell.start + len(cell.source)
             )
             self.replace_text(self.line_start(start), last, "")
+
+    def comments_between(self, start: int, end: int) -> list[str]:
+        found = (each[0] for each in strings_and_comments(self.file.text[start:end]))
+        return [each for each in found if each.startswith("#")]
+
+    def comments_inside(self, statement: cst.CSTNode) -> str:
+        """As lines to put in its place, each followed by its indentation."""
+        found = self.comments_between(*self.file.extent(statement))
+        kept = [each for each in found if not TYPE_PRAGMA.fullmatch(each)]
+        return "".join(f"{each}{self.newline}{self.indentation(statement)}" for each in kept)
 
     def fresh_name(self, wanted: str) -> str:
         """A name that nothing in the file uses."""

@@ -188,7 +188,7 @@ def add_import(editor: Editor, statement: str, module: str, at: cst.CSTNode) -> 
             package == module.partition(".")[0],
             (package in STANDARD_LIBRARY) == is_standard,
             isinstance(each.statement, cst.ImportFrom) == is_from,
-            (_source_module(each) or each.loaded) <= module,
+            (_source_module(each) or ("" if is_from else each.loaded)) <= module,
         )
 
     if not earlier and set_up:

@@ -90,7 +90,9 @@ def _take_out(editor: Editor, group: list[Import], homeless: Mapping[str, list[I
         elif rest.strip() and not rest.lstrip().startswith("#"):
             raise CannotFix("the statement shares its line with another")
         laid_out = editor.newline.join(editor.laid_out(lines, statement))
-        editor.replace_text(start, end, laid_out.lstrip())
+        inner = editor.comments_inside(statement)
+        notes = inner if _PRAGMA.sub("", inner).strip() else ""
+        editor.replace_text(start, end, notes + laid_out.lstrip())
     else:
         editor.remove_statement(statement)
 

@@ -24,7 +24,7 @@ from raylint.source.tree import walk
 _PRIVATE = re.compile(r"ray\.(?:air|train|tune)\.(?:\w+\.)*_[a-z]")
 _V1_HOOKS = ("setup", "training_loop", "preprocess_datasets", "_validate_attributes", "_report")
 _OLD_LAYOUT = re.compile(
-    r"checkpoint_(?:000|%0?6d)|(?:^|/)rank_0(?:/|$)|Trainer_\*|trainer\.pkl|dict_checkpoint\.pkl"
+    r"checkpoint_(?:000\d*|%0?6d)|(?:^|/)rank_0(?:/|$)|Trainer_\*|trainer\.pkl|dict_checkpoint\.pkl"
 )
 _WRITING = re.compile(
     r"""["'][wa]b?["']|\b(?:save|to_csv|to_json|to_directory|makedirs|write_text)\("""

@@ -31,7 +31,7 @@ _USES_DICTS = (
     r"Checkpoint\.from_(?:dict|checkpoint)\(|(?i:checkpoint|ckpt)(?:\(\))?\.to_dict\("
     r"|def _checkpoint_(?:to|from)_dict|def _model_from_checkpoint"
 )
-_USES_TORCH = r"\bTorch(?:Trainer|Checkpoint)\b"
+_USES_TORCH = r"\b(?:import|from) (?:torch|\w*lightning|transformers|accelerate)\b|TorchCheckpoint"
 
 
 def migrate_checkpoints(job: OldJob) -> None:
@@ -125,7 +125,13 @@ def _writer(job: OldJob, source: Source, uses: list[Use]) -> helpers.Helper:
     runs = [[run for run, _ in job.evidence.runs_of(call)] for call in calls]
     has_torch_workers = any(each.is_torchs for each in job.evidence.trainers)
     is_in_worker = any(not each or any(run.side is Side.WORKER for run in each) for each in runs)
-    if options and is_in_worker and (has_torch_workers or not job.evidence.launches):
+    has_a_model = job.project_has(r"prepare_model|DataParallel|state_dict|\.prepare\(")
+    if (
+        options
+        and has_a_model
+        and is_in_worker
+        and (has_torch_workers or not job.evidence.launches)
+    ):
         options.append("unwraps")
     # A driver may hand its checkpoint to another process, and then forget it.
     if not any(run.side is Side.DRIVER for each in runs for run in each):

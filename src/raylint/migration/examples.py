@@ -120,6 +120,11 @@ CAUSE = Example("error.__cause__", "next(iter(error.worker_failures.values()))")
 ALL_FILES = Example("raylint train.py --fix --unsafe-fixes", "raylint . --fix --unsafe-fixes")
 RULES_OFF = Example('per-file-ignores = {"helpers.py" = ["RAY603"]}', "per-file-ignores = {}")
 SILENCED = Example("session.report(metrics)  # noqa: RAY603", "session.report(metrics)")
+VERSION_SWITCH = Example(
+    """if OLD_RAY: session.report(metrics)
+else: train.report(metrics)""",
+    "train.report(metrics)",
+)
 BY_HAND = Example(
     """from ray.air import ScalingConfig, session
 session.report({"rank": session.get_world_rank()})""",
@@ -130,20 +135,20 @@ train.report({"rank": train.get_context().get_world_rank()})""",
 
 _BY_MESSAGE = {
     r"LightGBMTrainer": Example(
-        'LightGBMTrainer(label_column="y", params=params, datasets=datasets)',
+        'LightGBMTrainer(label_column="y", params=params, num_boost_round=n, datasets=datasets)',
         """def train_func():
     rows = train.get_dataset_shard("train").materialize().to_pandas()
     data = lightgbm.Dataset(rows.drop(columns="y"), label=rows["y"])
     shared = {**params, "tree_learner": "data_parallel", **get_network_params()}
-    lightgbm.train(shared, data, valid_sets=[data], callbacks=[RayTrainReportCallback()])
+    lightgbm.train(shared, data, n, valid_sets=[data], callbacks=[RayTrainReportCallback()])
 LightGBMTrainer(train_func, datasets=datasets)""",
     ),
     r"XGBoostTrainer\(\)": Example(
-        'XGBoostTrainer(label_column="y", params=params, datasets=datasets)',
+        'XGBoostTrainer(label_column="y", params=params, num_boost_round=n, datasets=datasets)',
         """def train_func():
     rows = train.get_dataset_shard("train").materialize().to_pandas()
     data = xgboost.DMatrix(rows.drop(columns="y"), label=rows["y"])
-    xgboost.train(params, data, evals=[(data, "train")], callbacks=[RayTrainReportCallback()])
+    xgboost.train(params, data, n, evals=[(data, "train")], callbacks=[RayTrainReportCallback()])
 XGBoostTrainer(train_func, datasets=datasets)""",
     ),
     r"Trainer\.get_model|(?:XGBoost|LightGBM)Checkpoint": Example(

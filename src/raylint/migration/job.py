@@ -16,7 +16,7 @@ from raylint.knowledge.timeline import Release
 from raylint.migration.evidence import Evidence
 from raylint.migration.examples import Example
 from raylint.migration.source import Source
-from raylint.rules.api.fallbacks import is_excused
+from raylint.rules.api.fallbacks import is_behind_a_test_of_ray, is_by_version, is_excused
 from raylint.source.parsing import Site
 
 
@@ -65,8 +65,10 @@ class OldJob:
 
     def block(self, source: Source, node: cst.CSTNode, reason: str, example: Example) -> None:
         """Code that is written for several Rays stands in nobody's way."""
-        if not is_excused(source.names, node):
-            self.obstacles.append(Obstacle(Site(source.file, node), reason, example))
+        site = Site(source.file, node)
+        is_never_run = is_excused(source.names, node) and not is_by_version(site)
+        if not is_never_run and not is_behind_a_test_of_ray(site):
+            self.obstacles.append(Obstacle(site, reason, example))
 
     @contextmanager
     def or_block(self, source: Source, node: cst.CSTNode, example: Example) -> Iterator[None]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import libcst as cst
@@ -28,6 +29,7 @@ from raylint.migration.source import Source
 from raylint.migration.spelling import NewImport, import_edits
 from raylint.migration.tuning import migrate_tuning
 from raylint.rules.api.availability import bad_imports
+from raylint.rules.api.fallbacks import ASKS_ABOUT_RAY, is_behind_a_test_of_ray
 from raylint.source.document import Document
 from raylint.source.parsing import ParsedFile, Site
 from raylint.source.tree import dotted_name
@@ -60,6 +62,7 @@ def plan_for(job: OldJob) -> Plan:
         source.uses += _uses_through_other_modules(job, source)
     for step in _STEPS:
         step(job)
+    _spare_version_switches(job)
     documents, blocking = {}, len(job.obstacles)
     for source in job.sources:
         try:
@@ -91,6 +94,15 @@ def plan_for(job: OldJob) -> Plan:
     )
 
 
+def _spare_version_switches(job: OldJob) -> None:
+    """Which Ray takes a branch is not known, so neither changing it nor leaving it is right."""
+    for source in (each for each in job.sources if ASKS_ABOUT_RAY.search(each.file.text)):
+        sites = (Site(source.file, node) for node in source.changed_nodes())
+        guarded = {site.statement for site in sites if is_behind_a_test_of_ray(site)}
+        reason = "this has old API behind a test of Ray's version, which raylint does not rewrite"
+        job.obstacles += (Obstacle(site, reason, examples.VERSION_SWITCH) for site in guarded)
+
+
 def _uses_through_other_modules(job: OldJob, source: Source) -> list[Use]:
     """The calls of Ray's names that come by an `import *`, or from a module of the project."""
     found, known = [], {use.chain for use in source.uses}
@@ -112,11 +124,37 @@ def _uses_through_other_modules(job: OldJob, source: Source) -> list[Use]:
 def _finished(source: Source) -> Document:
     """Imports are settled one at a time, on the new text, since each moves its neighbours."""
     document = _edited(source.file.document, source.edits())
-    for dead in source.dead_imports:
+    # Other tidying spares a name that is also the text of a string, as a metric's key often is.
+    left = (e for e in source.spelling.left_over() if not source.is_exported(e.name))
+    is_listed = "__all__" in source.names.words
+    for dead in [
+        *source.dead_imports,
+        *((e.name, e.loaded) for e in left if not is_listed and _is_a_key(source, e.name)),
+    ]:
         document = _until_done(document, lambda names: _removal(names, dead))  # noqa: B023
     for needed in sorted(source.spelling.new_imports, key=_in_isorts_order):
         document = _until_done(document, lambda names: import_edits(names, needed))  # noqa: B023
+    if source.helper_names and source.spelling.new_imports:
+        document = _until_done(document, lambda names: _spacing(names, source.helper_names))
     return document
+
+
+def _is_a_key(source: Source, name: str) -> bool:
+    return name.islower() and any(f"{q}{name}{q}" in source.file.text for q in "'\"")
+
+
+def _spacing(names: FileNames, helpers: set[str]) -> Sequence[Edit]:
+    """A file's first import may have been put right above a helper."""
+    file, editor = names.file, Editor(names)
+    for above, each in pairwise(file.module.body):
+        is_helper = isinstance(each, cst.FunctionDef) and each.name.value in helpers
+        if (
+            is_helper
+            and len(each.leading_lines) < 2
+            and file.span(above).cell == file.span(each).cell
+        ):
+            editor.replace_text(start := file.extent(each)[0], start, editor.newline)
+    return editor.plan.edits
 
 
 def _in_isorts_order(needed: NewImport) -> tuple[bool, str]:

@@ -71,7 +71,7 @@ def _needless_branch(job: OldJob, source: Source, test: cst.Call, path: cst.Arg)
     if not restoring or not building or restoring[0] != building[0] or len(branch.body.body) > 1:
         return None
     built, text = _builders(job, source).get(building[1]), source.source(branch)
-    is_plain = "#" not in text[: text.rindex("else")] and '"""' not in text and "'''" not in text
+    is_plain = '"""' not in text and "'''" not in text
     if built is None or not is_plain or isinstance(source.file.parent(branch), cst.If):
         return None
     first, *changes = restoring[1].args or [path]
@@ -88,7 +88,10 @@ def _needless_branch(job: OldJob, source: Source, test: cst.Call, path: cst.Arg)
 def _is_its_folder(job: OldJob, built: Job, path: cst.Arg) -> bool:
     config = built.argument("run_config")
     given = config.made_by.args.keywords if config is not None and config.made_by else {}
-    storage, name = given.get("storage_path") or given.get("local_dir"), given.get("name")
+    storage, name = (
+        given.get("storage_path") or given.get("local_dir"),
+        config.made_by.args.get("name", 0) if config and config.made_by else None,
+    )
     if storage is None or name is None:
         return False
     paths = job.evidence.values(path.value)
@@ -110,7 +113,9 @@ def _keep_only_the_else(source: Source, branch: cst.If) -> None:
     outer, inner = source.indentation(branch), source.indentation(otherwise.body.body[0])
     start, end = file.extent(branch)
     header_end = source.line_end(file.extent(otherwise)[0])
-    source.replace_text(start, header_end, "# Ray resumes this run if its folder has a checkpoint.")
+    kept = source.comments_between(start, header_end)
+    lines = [*kept, "# Ray resumes this run if its folder has a checkpoint."]
+    source.replace_text(start, header_end, f"{source.newline}{outer}".join(lines))
     for ending in LINE_END.finditer(file.text, header_end, end):
         if file.text.startswith(inner, ending.end()):
             source.replace_text(ending.end(), ending.end() + len(inner) - len(outer), "")

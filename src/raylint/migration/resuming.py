@@ -137,5 +137,7 @@ def _add_parameter(source: Source, function: cst.CSTNode) -> None:
 
 def _fall_back(source: Source, asking: cst.CSTNode) -> None:
     """After a failure the run's own checkpoint comes first."""
-    is_bare = isinstance(source.file.parent(asking), _NEEDS_NO_BRACKETS)
+    is_bare = (
+        isinstance(source.file.parent(asking), _NEEDS_NO_BRACKETS) or asking in source.arguments
+    )
     source.wrap(asking, "" if is_bare else "(", f" or {_KEYWORD}{'' if is_bare else ')'}")

@@ -6,7 +6,16 @@ import re
 
 import libcst as cst
 
-from raylint.analysis.trace.values import Const, Text, Value, default_of, fixed, is_none, options_of
+from raylint.analysis.trace.values import (
+    Const,
+    Dict,
+    Text,
+    Value,
+    default_of,
+    fixed,
+    is_none,
+    options_of,
+)
 from raylint.fixing.plan import CannotFix
 from raylint.migration import examples, helpers
 from raylint.migration.classes import config_libraries
@@ -43,6 +52,7 @@ def migrate_settings(job: OldJob) -> None:
             if _STORES.fullmatch(use.dotted):
                 with job.or_block(source, call, examples.STORAGE):
                     _migrate_storage(job, source, call, is_trains)
+                _migrate_unpacked(job, call, is_trains)
                 if is_trains and any(_has_unknown_keywords(job, call)):
                     reason = "the keys of this `**` are not known, and V2 refuses many that V1 took"
                     job.block(source, call, reason, examples.CONFIG_ARGUMENTS)
@@ -57,6 +67,31 @@ def _has_unknown_keywords(job: OldJob, call: cst.Call) -> list[bool]:
         each.args.by_default("stop") is not None and "stop" not in each.args.keywords
         for each in job.evidence.calls(call)
     ]
+
+
+def _migrate_unpacked(job: OldJob, call: cst.Call, is_trains: bool) -> None:
+    """The old keys of a dict that is unpacked into the call."""
+    given = (e for arg in call.args if arg.star for e in job.evidence.values(arg.value))
+    dicts = (each for value in given for each in options_of(value) if type(each) is Dict)
+    for site, key in {(site, key): None for e in dicts for key, site in e.entries.items()}:
+        if key != "local_dir" and not (is_trains and key in _LOST_MEMBERS):
+            continue
+        source, node = job.source_of(site), site.node
+        name = getattr(node, "keyword", None) or getattr(node, "key", None)
+        is_alone = sum(each.file.text.count(str(key)) for each in job.sources) == 1
+        has_rival = any(each.args.get("storage_path") for each in job.evidence.calls(call))
+        if (
+            key == "local_dir"
+            and isinstance(node, cst.Arg | cst.DictElement)
+            and name
+            and is_alone
+            and not has_rival
+        ):
+            source.replace(name, source.source(name).replace("local_dir", "storage_path"))
+            _make_absolute(job, source, node.value)
+        else:
+            reason = f"this {key} goes into a RunConfig by `**`, and other code may read it too"
+            job.block(source, node, reason, examples.CONFIG_ARGUMENTS)
 
 
 def _does_nothing(argument: cst.Arg) -> bool:

@@ -38,6 +38,8 @@ class Source(Editor):
         self.uses: list[Use] = list(names.ray_uses)
         self.dead_imports: list[tuple[str, str]] = []
         """The name and origin of each import that is to go, though it was never used."""
+        self.arguments: set[cst.CSTNode] = set()
+        """The receivers that have become a helper's argument."""
         self._pieces: list[_Piece] = []
         self._helpers: dict[str, tuple[str, Helper, cst.BaseStatement]] = {}
 
@@ -57,6 +59,14 @@ class Source(Editor):
         self._pieces.append(_Piece(start, (_OPENING, -end, -number), start, before, owner))
         self._pieces.append(_Piece(end, (_CLOSING, -start, number), end, after, owner))
 
+    def changed_nodes(self) -> Iterator[cst.CSTNode]:
+        """The innermost name, attribute or call at each of the edits so far."""
+        kinds = (cst.Name, cst.Attribute, cst.Call)
+        nodes = [(self.file.extent(e), e) for e in self.file.nodes if type(e) in kinds]
+        for offset in {each.start for each in self._pieces}:
+            around = [node for (start, end), node in nodes if start <= offset <= end]
+            yield from around[-2:]
+
     def spelled(self, text: str, at: cst.CSTNode) -> str:
         """Each `<dotted.name>` in the text will be written as the file's imports allow."""
         return _NAME.sub(lambda name: self.spelling.mark(name[1], at), text)
@@ -72,7 +82,8 @@ class Source(Editor):
 
     def call_on_receiver(self, method: cst.Attribute, function: str) -> None:
         """Turns `x.method(a)` into `function(x, a)`, and `x.attribute` into `function(x)`."""
-        call, after = self.names.call_of(method), self.file.outer_extent(method.value)[1]
+        call, after = self.names.call_of(method), self._end_of_receiver(method)
+        self.arguments.add(method.value)
         start, end = self.file.extent(call or method)
         self._pieces.append(_Piece(start, (_OPENING, -end, 1), start, f"{function}(", (start, end)))
         if call is not None and call.args:
@@ -80,10 +91,15 @@ class Source(Editor):
         else:
             self.replace_text(after, end, ")")
 
+    def _end_of_receiver(self, member: cst.Attribute) -> int:
+        """Past any comment between the lines of a chain of calls."""
+        end, name = self.file.outer_extent(member.value)[1], self.file.extent(member.attr)[0]
+        return self.file.text.rindex(".", end, name) if "#" in self.file.text[end:name] else end
+
     def drop_member(self, member: cst.Attribute) -> None:
         """Turns `x.method()` or `x.attribute` into `x`."""
         whole = self.names.call_of(member) or member
-        self.replace_text(self.file.outer_extent(member.value)[1], self.file.extent(whole)[1], "")
+        self.replace_text(self._end_of_receiver(member), self.file.extent(whole)[1], "")
 
     def helper(self, helper: Helper, at: cst.CSTNode) -> str:
         """Its name here. It is defined once, above the first statement that needs it."""
@@ -98,6 +114,10 @@ class Source(Editor):
             name = self.fresh_name(helper.name)
         self._helpers[helper.name] = name, helper, home
         return name
+
+    @property
+    def helper_names(self) -> set[str]:
+        return {name for name, _, _ in self._helpers.values()}
 
     def _start_of_section(self, statement: cst.BaseStatement) -> cst.BaseStatement:
         """A script's statements stay together, below its imports and definitions."""

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import libcst as cst
 
 from raylint.analysis.syntax.lexical import FileNames, Import
-from raylint.analysis.syntax.scopes import SCOPES
 from raylint.findings import Edit
 from raylint.fixing.editor import Editor
 from raylint.fixing.import_order import star_imports
@@ -44,7 +43,12 @@ class NewImport(NamedTuple):
         module, _, member = self.loaded.rpartition(".")
         if self.written == self.loaded:
             return f"import {self.loaded}"
-        return f"from {module} import {member}" if module else f"import {member} as {self.name}"
+        is_aliased = member != self.name
+        return (
+            f"import {self.loaded} as {self.name}"
+            if is_aliased
+            else f"from {module} import {member}"
+        )
 
 
 class Spelling:
@@ -80,6 +84,14 @@ class Spelling:
         moves = {e: new.rpartition(".")[0] for e, new in self._moved.items() if new != e.loaded}
         move_imports(self._editor, moves)
 
+    def left_over(self) -> Iterator[Import]:
+        """AIR's imports whose every use has been rewritten."""
+        for each in self._names.imports.values():
+            uses = self._names.uses_of(each)
+            is_airs = each.meaning.startswith("ray.air.") and each not in self._moved
+            if is_airs and uses and self._retired.issuperset(uses):
+                yield each
+
     def resolved(self, text: str) -> str:
         return _MARK.sub(lambda mark: self._written(self._wanted[int(mark[1])]), text)
 
@@ -99,11 +111,11 @@ class Spelling:
             if dotted.startswith(f"{meanings[each]}.") and is_there:
                 return each.name + dotted[len(meanings[each]) :]
         spells_ray_out = any(each.name == "ray" != each.loaded for each in staying)
-        new_import = self._import_for(dotted, spells_ray_out)
+        new_import = self._import_for(dotted, at, spells_ray_out)
         self.new_imports[new_import] = None
         return new_import.written + dotted[len(new_import.loaded) :]
 
-    def _import_for(self, dotted: str, spells_ray_out: bool) -> NewImport:
+    def _import_for(self, dotted: str, at: cst.CSTNode, spells_ray_out: bool) -> NewImport:
         module, _, member = dotted.rpartition(".")
         top = dotted.partition(".")[0]
         choices = [NewImport(member, dotted)]
@@ -114,15 +126,17 @@ class Spelling:
         elif module.removesuffix(".path") in _PLAIN_IMPORTS and member != "cloudpickle":
             choices, module = [], top
         for choice in choices:
-            if self._may_mean(choice.name, choice.loaded) and not star_imports(self._names):
+            if self._may_mean(choice.name, choice.loaded, at) and not star_imports(self._names):
                 return choice
-        if not self._may_mean(top, top):
+        if self._may_mean(top, top, at):
+            return NewImport(module, module)
+        if not self._may_mean(alias := f"{module.replace('.', '_')}_module", module, at):
             raise CannotFix(f"`{top}` means something else in this file")
-        return NewImport(module, module)
+        return NewImport(alias, module)
 
-    def _may_mean(self, name: str, meaning: str) -> bool:
+    def _may_mean(self, name: str, meaning: str, at: cst.CSTNode) -> bool:
         names = self._names
-        scopes = (names.file.module, *(e for e in names.file.nodes if type(e) in SCOPES))
+        scopes = names.scopes_around(at)
         bindings = [e for scope in scopes for e in names.names_in(scope).bindings.get(name, ())]
         imports = (names.imports.get(each) for each in bindings)
         rivals = (e for e in self.new_imports if e.name == name and e.written != e.loaded)
@@ -169,5 +183,8 @@ def _uses(names: FileNames, needed: NewImport) -> Iterator[cst.Name]:
         found += [use for use in scope.uses if use.value == needed.name]
         pending += scope.nested
     for use in sorted(found, key=names.file.extent):
-        if f"{dotted_name(names.chain_from(use))}.".startswith(f"{needed.written}."):
+        imports = (names.imports.get(each) for each in names.bindings(use.value, use))
+        is_anothers = not all(e and e.meaning in (needed.loaded, needed.name) for e in imports)
+        chain = f"{dotted_name(names.chain_from(use))}."
+        if chain.startswith(f"{needed.written}.") and not is_anothers:
             yield use

@@ -13,7 +13,8 @@ def blocked(migrations: Sequence[Migration], terminal: Terminal) -> Iterator[str
     """The examples are code, so they are not wrapped."""
     for each in (migration for migration in migrations if migration.blockers):
         count = counted(len(each.blockers), "blocker")
-        heading = f"{_names(each.scripts)}: not migrated, because of {count}:"
+        sharing = " (they share old code)" if len(each.scripts) > 1 else ""
+        heading = f"{_names(each.scripts)}{sharing}: not migrated, because of {count}:"
         yield from terminal.wrap(printable(heading), rest="  ")
         shown: dict[tuple[str, str], str] = {}
         for span, reason, before, after in each.blockers:
@@ -41,10 +42,12 @@ def what_is_left_to_do(migrations: Sequence[Migration]) -> Iterator[str]:
         for pin in pins
     ]
     scripts = _names([script for each in leaving for script in each.scripts])
+    it = "they import" if sum(len(each.scripts) for each in leaving) > 1 else "it imports"
+    done = f"Migrated {scripts} and what {it}."
     if places:
-        yield f"Migrated {scripts}. Now raise the pin to {wanted}: it is {' and '.join(places)}."
+        yield f"{done} Now raise the pin to {wanted}: it is {' and '.join(places)}."
     else:
-        yield f"Migrated {scripts}. Now pin {wanted}: no pin of an older Ray was found."
+        yield f"{done} Now pin {wanted}: no pin of an older Ray was found."
 
 
 def _names(scripts: Sequence[str]) -> str:

@@ -24,6 +24,10 @@ _ANY_ERROR = frozenset({"Exception", "BaseException"})
 _VERSION_WORD = re.compile(
     r"version|(?:^|_)(?:v2|ray_?\d|ray_[gl][et]|(?:new|old|legacy)_ray)", re.IGNORECASE
 )
+ASKS_ABOUT_RAY = re.compile(
+    r"""ray\.__version__|\(["']ray\b|hasattr\(|ImportError|RAY_TRAIN_V2"""
+    r"|(?i:(?:new|old|legacy)_ray|ray_(?:version|v?\d|[gl][et]))"
+)
 _PROBES = frozenset({"hasattr", "getattr", "find_spec", "signature"})
 _MOST_FLAGS_FOLLOWED = 3
 
@@ -49,27 +53,51 @@ def is_excused_call(call: Call, target: Target) -> bool:
 def is_excused_read(site: Site, attribute: str) -> bool:
     """Also true if the file asks whether something has that attribute, or sets it."""
     asks = rf"""hasattr\(.*["']{attribute}["']|{re.escape(site.source)} *=[^=]"""
-    return bool(re.search(asks, site.file.text)) or is_excused(FileNames(site.file), site.node)
+    is_asked = bool(re.search(asks, site.file.text)) or _is_probed(site)
+    return is_asked or is_excused(FileNames(site.file), site.node)
+
+
+def _is_probed(site: Site) -> bool:
+    """Whether it is an attribute that is read only if its owner has, or lacks, some other."""
+    owner = dotted_name(site.node.value) if isinstance(site.node, cst.Attribute) else None
+    tests = (site.file.source_of(test) for test in _tests_around(site))
+    return owner is not None and any(f"hasattr({owner}," in test for test in tests)
+
+
+def is_behind_a_test_of_ray(site: Site) -> bool:
+    """Stricter than `is_excused`, which also yields to a test of any other version."""
+    return _is_probed(site) or (bool(ASKS_ABOUT_RAY.search(site.file.text)) and is_by_version(site))
 
 
 def is_for_other_ray(call: Call, target: Target) -> bool:
     """True if it or a caller tests the version, or if its callee is only a fallback."""
     names, node = FileNames(call.site.file), call.site.node
-    if any(_is_by_version(step.site) for step in call.stack()):
+    if any(is_by_version(step.site) for step in call.stack()):
         return True
-    options = options_of(call.frame.values.get(node.func)) if isinstance(node, cst.Call) else []
-    if type(call.callee) is not Api or sum(type(each) is Api for each in options) < 2:
+    if type(call.callee) is not Api or not isinstance(node, cst.Call):
         return False
-    first = (dotted_name(getattr(node, "func", None)) or "").partition(".")[0]
-    imports = (names.imports.get(each) for each in names.bindings(first, node))
-    own = (each for each in imports if each and call.callee.written.startswith(each.meaning))
+    first = (dotted_name(node.func) or "").partition(".")[0]
+    bindings = names.bindings(first, node)
+    imports = (names.imports.get(each) for each in bindings)
+    own = [each for each in imports if each and call.callee.written.startswith(each.meaning)]
+    # The trace may have taken each way apart, so that it sees one callee at a time.
+    is_a_second_try = len(bindings) > 1 and any(
+        names.file.enclosing(each.statement, cst.ExceptHandler) for each in own
+    )
+    options = options_of(call.frame.values.get(node.func))
+    if not is_a_second_try and sum(type(each) is Api for each in options) < 2:
+        return False
     return not any(_takes_effect(names, each, target) for each in own)
 
 
-def _is_by_version(site: Site) -> bool:
-    names, lineage = FileNames(site.file), [site.node, *site.file.ancestors(site.node)]
-    tests = (test for child, parent in pairwise(lineage) for test in _tests_before(parent, child))
-    return any(_tests_version(names, test) for test in tests)
+def is_by_version(site: Site) -> bool:
+    names = FileNames(site.file)
+    return any(_tests_version(names, test) for test in _tests_around(site))
+
+
+def _tests_around(site: Site) -> Iterator[cst.CSTNode]:
+    lineage = [site.node, *site.file.ancestors(site.node)]
+    return (test for child, parent in pairwise(lineage) for test in _tests_before(parent, child))
 
 
 def _takes_effect(names: FileNames, imported: Import, target: Target) -> bool:
