@@ -8,6 +8,7 @@ from typing import Any
 
 from raylint.analysis.machine.state import Machine
 from raylint.analysis.trace.logic import (
+    AGAINST_RANK,
     DATA,
     FALSE,
     IN_TURN,
@@ -75,7 +76,7 @@ def truth(m: Machine, value: Value) -> Formula:
 
 
 def _turns(variance: Variance) -> Variance:
-    """For a test of equality: whether it sets a loop's count against the rank."""
+    """Whether a test sets a loop's count against the rank."""
     return IN_TURN if variance & PER_PASS and variance & RANK_TRACE and not variance & DATA else 0
 
 
@@ -117,7 +118,8 @@ def compare(m: Machine, symbol: str, left: Value, right: Value) -> Formula:
     terms = (left.term, right.term)
     key = ("==", *sorted(terms)) if symbol in ("==", "is") else (symbol, *terms)
     variance = m.variance(left) | m.variance(right)
-    variance |= _turns(variance) if symbol == "==" else 0
+    if _turns(variance):
+        variance |= {"==": IN_TURN, "<": AGAINST_RANK}.get(symbol, 0)
     if symbol == "is" or any(is_none(each) or _is_key(each) for each in (left, right)):
         # Every rank's batch has the same structure, whatever its numbers.
         variance &= ~DATA

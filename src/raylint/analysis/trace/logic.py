@@ -37,6 +37,8 @@ IN_TURN = 512
 """Holds for each rank in its own passes of a loop, as `step % world_size == rank` does."""
 WITHIN_NODE = 1024
 """On a constant: it is the local rank itself, so workers on different nodes may share it."""
+AGAINST_RANK = 2048
+"""Holds in more passes of a loop on some ranks than on others, as `step < rank` does."""
 DIVERGENT = RANK | DATA
 MAY_DIFFER = RANK | DATA | RANK_TRACE | RANDOM | LOCAL
 

@@ -13,7 +13,6 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from raylint.analysis.queries.ranks import takes_turns
 from raylint.analysis.trace.logic import (
     BLURRED,
     DATA,
@@ -27,6 +26,7 @@ from raylint.analysis.trace.logic import (
 from raylint.analysis.trace.runs import Job, Run, once_per_run
 from raylint.analysis.trace.steps import UNFOLLOWED, Guard, Step, Sync
 from raylint.rules.ranks.pairs import Block, Pair, Unanswered
+from raylint.rules.ranks.turns import made_in_turns
 
 
 class Divergence(NamedTuple):
@@ -47,7 +47,8 @@ def divergences(run: Run) -> list[Divergence]:
     if run.job is None or not run.job.has_several_workers:
         return []
     steps = [step for step in run.steps if type(step) is Sync]
-    syncs = [replace(step, kind=UNFOLLOWED) if takes_turns(run, step) else step for step in steps]
+    in_turns = made_in_turns(run, steps)
+    syncs = [replace(step, kind=UNFOLLOWED) if step in in_turns else step for step in steps]
     firsts = {sync.kind: sync for sync in reversed(syncs) if sync.kind != UNFOLLOWED}
     answers = []
     for kind, first in firsts.items():

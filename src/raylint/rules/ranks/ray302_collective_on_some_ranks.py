@@ -55,6 +55,9 @@ Calls on a subgroup, `send` and `recv`, and Accelerate's `save_state` under plai
 points. Nor are passes under `no_sync` or `Join`, a DDP forward pass that follows one without
 gradients, or anything in a Lightning trainer on one device. To evaluate on one rank under DDP, call
 `model.module(x)`, which makes no collective.
+
+Ranks that take turns, as under `step % world_size == rank`, are not compared. Nor are two loops
+that may make up for each other, such as over `range(rank)` and `range(world_size - rank)`.
 """
 
 from raylint.analysis.trace.logic import RANK
