@@ -77,3 +77,35 @@ def is_tested(site: Site) -> bool:
         sides = (comparison.left, *(each.comparator for each in comparison.comparisons))
         return "None" in map(dotted_name, sides)
     return isinstance(parent, cst.UnaryOperation) or getattr(parent, "test", None) is node
+
+
+def is_demanded(site: Site, outcome: bool = False) -> bool:
+    """Whether an `assert` or a `raise` follows at once if the expression is None.
+
+    `outcome` is the truth that the expression then has.
+    """
+    file, node = site
+    parent = file.parent(node)
+    if isinstance(parent, cst.NamedExpr):
+        return is_demanded(site.at(parent), outcome)
+    if isinstance(parent, cst.UnaryOperation) and isinstance(parent.operator, cst.Not):
+        return is_demanded(site.at(parent), not outcome)
+    if isinstance(parent, cst.BooleanOperation):
+        decides = isinstance(parent.operator, cst.Or) == outcome
+        return decides and is_demanded(site.at(parent), outcome)
+    if isinstance(parent, cst.Comparison) and len(parent.comparisons) == 1:
+        (target,) = parent.comparisons
+        holds = isinstance(target.operator, cst.Is | cst.Equal)
+        return dotted_name(target.comparator) == "None" and is_demanded(site.at(parent), holds)
+    if isinstance(parent, cst.If):
+        arm = parent if outcome else parent.orelse
+        return (outcome or isinstance(arm, cst.Else)) and _only_raises(arm)
+    return isinstance(parent, cst.Assert) and parent.test is node and not outcome
+
+
+def _only_raises(arm: cst.If | cst.Else | None) -> bool:
+    """It may log first."""
+    lines = arm.body.body if arm is not None else ()
+    steps = [s for e in lines for s in (e.body if isinstance(e, cst.SimpleStatementLine) else [e])]
+    is_straight = all(isinstance(each, cst.Expr | cst.Assign) for each in steps[:-1])
+    return is_straight and any(isinstance(each, cst.Raise) for each in steps[-1:])

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import libcst as cst
 
-from raylint.analysis.queries.guards import is_tested, is_unavoidable, tests_around
+from raylint.analysis.queries.guards import is_demanded, is_tested, is_unavoidable, tests_around
 from raylint.analysis.queries.reports import may_call_unseen
 from raylint.analysis.trace.logic import FALSE
 from raylint.analysis.trace.provenance import history
@@ -17,11 +18,12 @@ from raylint.analysis.trace.steps import Call, Iteration, MissingKey, Read, Repo
 from raylint.analysis.trace.values import Dict, Function, Obj, Value, fixed, is_none, options_of
 from raylint.knowledge.known import is_pure
 from raylint.knowledge.worker_api import SHARD_GETTERS
-from raylint.rules.crossing.placement import reads_of
 from raylint.rules.wording import misspelt
+from raylint.source.parsing import Site
 from raylint.source.tree import walk
 
 _GETTER_WORDS = {name.rpartition(".")[2] for name in SHARD_GETTERS}
+_VALIDATION = re.compile(r"(?<![a-z])(?:e?val|valid|validation|evaluation)(?![a-z])")
 _LOOKUP_ERRORS = ("KeyError", "LookupError")
 _ATTRIBUTE_ERRORS = ("AttributeError", "ConfigAttributeError")
 
@@ -106,6 +108,8 @@ class MissingShard(NamedTuple):
     """Whether the worker is ready for the None that Train V1 gives."""
     passed_over: str | None = None
     """The dataset that it stands for, where the None raises nothing."""
+    is_refused: bool = False
+    """Whether the worker raises an error of its own on finding the None."""
 
 
 def missing_shards(driver: Run, job: Job) -> Iterator[MissingShard]:
@@ -123,15 +127,23 @@ def missing_shards(driver: Run, job: Job) -> Iterator[MissingShard]:
         if not (is_unavoidable(run, call) or _precedes_all_work(run, call)):
             continue
         shards = [each for each in options_of(call.result) if type(each) is Obj]
-        is_expected = any(_is_tested(run, call, shard) for shard in shards)
+        test = _first_test(run, shards)
+        is_refused = test is not None and _always_refuses(run, test, shards)
+        is_expected = test is not None and not is_refused
         if job.target.v2:
             fails = call.name.startswith("ray.train.") and not call.context.handles(*_LOOKUP_ERRORS)
         else:
-            fails = not is_expected and any(_is_used(run, shard) for shard in shards)
+            fails = is_refused or (test is None and any(_is_used(run, each) for each in shards))
         if fails:
-            yield MissingShard(call, name, known, is_expected)
-        elif is_expected and not job.target.v2 and (meant := misspelt(name, _unread(run, known))):
+            yield MissingShard(call, name, known, is_expected, is_refused=is_refused)
+        elif is_expected and not job.target.v2 and (meant := _meant(name, _unread(run, known))):
             yield MissingShard(call, name, known, is_expected, meant)
+
+
+def _meant(name: str, datasets: list[str]) -> str | None:
+    """The usual words for the validation set count as one."""
+    spelt_alike = {_VALIDATION.sub("val", each): each for each in datasets}
+    return misspelt(name, datasets) or spelt_alike.get(_VALIDATION.sub("val", name))
 
 
 def _unread(run: Run, datasets: list[str]) -> list[str]:
@@ -171,5 +183,18 @@ def _is_used(run: Run, shard: Value) -> bool:
     return any(not read.context.handles("AttributeError") for read in reads)
 
 
-def _is_tested(run: Run, call: Call, shard: Value) -> bool:
-    return any(map(is_tested, [call.site, *(use.site for use in reads_of(run, shard))]))
+def _first_test(run: Run, shards: list[Obj]) -> Step | None:
+    """Every execution counts, since a loop's variable holds one shard after another."""
+    for node, path, context, _, _, value in run.executions:
+        if any(each in shards for each in options_of(value)):
+            site = Site(context.frame.scope.file, node)
+            if is_tested(site):
+                return Step(site, path, context)
+    return None
+
+
+def _always_refuses(run: Run, test: Step, shards: list[Obj]) -> bool:
+    tested = options_of(test.frame.values[test.site.node])
+    is_only_it = all(each in shards or is_none(each) for each in tested)
+    is_fatal = is_demanded(test.site) and not test.context.caught
+    return is_only_it and is_fatal and is_unavoidable(run, test)

@@ -37,9 +37,9 @@ TorchTrainer(train_func, datasets={"validation": ray.data.range(100)}).fit()
 
 The name must be fixed and `datasets` fully known. The rule is silent on a call under a condition
 that raylint cannot settle or in a `try` that handles the error, and under V1 on a result that is
-tested for `None`, unless the job has a dataset of a like name that nothing asks for. An early
-`return` is no such condition if the worker has done nothing by then. Under a Tuner, the search
-space must be known to give no `datasets`.
+tested for `None`, unless the test only raises an error or the job has a dataset of a like name that
+nothing asks for. An early `return` is no such condition if the worker has done nothing by then.
+Under a Tuner, the search space must be known to give no `datasets`.
 """
 
 from raylint.analysis.trace.runs import Job, Side
@@ -54,12 +54,16 @@ class UnknownDatasetShard(Rule):
 
     def check_launch(self, job: Job) -> None:
         datasets = job.argument("datasets")
-        for call, name, known, is_expected, passed_over in missing_shards(self.run, job):
+        for call, name, known, is_expected, passed_over, is_refused in missing_shards(
+            self.run, job
+        ):
             has = ", ".join(f'"{each}"' for each in known)
             lack = f'the job has no dataset "{name}"' + (f" (only {has})" if known else "")
             outcome = "gives None, which the worker then uses"
             if job.target.v2:
                 outcome = "raises KeyError"
+            elif is_refused:
+                outcome = "gives None, at which the worker raises an error"
             elif passed_over:
                 outcome = f'gives None, and "{passed_over}" is never read'
             remedy = f"add it to the trainer's `datasets`{or_did_you_mean(name, known)}"
