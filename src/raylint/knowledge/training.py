@@ -21,6 +21,10 @@ MAP_STYLE_DATASETS = (
 BACKWARD_FUNCTIONS = frozenset({"ray.train.torch.backward", "torch.autograd.backward"})
 OPTIMIZER_WORDS = ("optim", "schedul", "adam", "sgd", "lion", "lamb", "adafactor")
 """An outside call with one of these in its name reads weights, and shares none."""
+SHARING_WORDS = words(
+    "distrib allreduce all_reduce sync gossip decentral federat shard parallel localsgd diloco"
+)
+"""Unless it has one of these too."""
 SHARES_TENSORS = (
     *("torch.distributed.", "ray.util.collective.", "ray.train.collective.", "ray.put"),
     "torch.nn.DistributedDataParallel().__init__",

@@ -59,7 +59,8 @@ Accelerate, Lightning or Transformers has the model, if its gradients or weights
 hand, or if it is handed to a library that raylint does not know. It is also silent on a model that
 is built from the rank, as the members of an ensemble are, or whose forward pass talks to other
 ranks. A model of unknown class counts only if it comes from the driver. An optimizer, scheduler or
-loss whose class a setting chooses is taken to share nothing.
+loss whose class a setting chooses is taken to share nothing. So is another library's optimizer,
+unless its name speaks of sharing, as `DistributedAdam` and `AllReduceSGD` do.
 """
 
 from functools import partial

@@ -207,7 +207,8 @@ def _may_share(run: Run, call: Call, parts: set[Value]) -> bool:
     if not parts.isdisjoint(ingredients([call.callee])):
         return False  # One of the model's own layers or methods.
     name = call.name.lower()
-    is_optimizer = any(word in name for word in known.OPTIMIZER_WORDS) and "distrib" not in name
+    is_optimizer = any(word in name for word in known.OPTIMIZER_WORDS)
+    is_optimizer &= not any(word in name for word in known.SHARING_WORDS)
     is_outside = type(call.callee) in (Api, Unknown)
     return is_outside and not is_optimizer and not run.escaped.isdisjoint(call.args.values)
 
