@@ -16,7 +16,7 @@ from raylint.analysis.trace.loaders import (
     shuffles,
 )
 from raylint.analysis.trace.logic import DATA, LOCAL, RANDOM, RANK, RANK_TRACE
-from raylint.analysis.trace.members import own_method
+from raylint.analysis.trace.members import home_of, own_method
 from raylint.analysis.trace.paths import start_of
 from raylint.analysis.trace.provenance import history, ingredients
 from raylint.analysis.trace.runs import Side
@@ -56,6 +56,7 @@ _READING_WORDS = {
 }
 _RELATIVE = re.compile(r"[\w.][^:\s]*$")
 _TEXT_NODES = (cst.SimpleString, cst.FormattedStringText)
+_MOST_HELPERS = 4
 _PARTS_OR_JOINS = {RANDOM_SPLIT, *under("torch.utils.data", "Subset ConcatDataset")}
 
 
@@ -177,18 +178,34 @@ def _fetch_from_files(m: Machine, loader: Obj, site: Site) -> None:
         fetch = own_method(dataset, "__getitem__")
         function = function_behind(fetch)
         if fetch and function and type(dataset) is Obj and not is_iterable_dataset(dataset):
-            reads = not _READING_WORDS.isdisjoint(words_in(function.node))
-            if reads and not _holds_a_stream(dataset) and _may_name_a_file(dataset, function):
+            code = _with_helpers(dataset, function)
+            reads = any(not _READING_WORDS.isdisjoint(used) for used in code.values())
+            if reads and not _holds_a_stream(dataset) and _may_name_a_file(dataset, code):
                 m.call(fetch, Arguments([Unknown()]), site)
 
 
-def _may_name_a_file(dataset: Obj, fetch: Function) -> bool:
-    """Whether text that is no absolute path is written in the method, or is in what it uses."""
-    used = words_in(fetch.node)
+def _with_helpers(dataset: Obj, fetch: Function) -> dict[Function, set[str]]:
+    """It and the nearest methods and functions of its file that it names, each with its words."""
+    code: dict[Function, set[str]] = {}
+    queue = [fetch]
+    while queue and len(code) <= _MOST_HELPERS:
+        function = queue.pop(0)
+        if function not in code:
+            code[function] = words_in(function.node)
+            for name in sorted(code[function]):
+                home = home_of(function.scope, name)
+                named = function_behind(own_method(dataset, name)) or (home and home.slots[name])
+                queue += [named] if type(named) is Function else []
+    return code
+
+
+def _may_name_a_file(dataset: Obj, code: dict[Function, set[str]]) -> bool:
+    """Whether text that is no absolute path is written in the code, or is in what it uses."""
+    used = set().union(*code.values())
     held = (value for name, value in dataset.slots.items() if name in used)
     items = (each for value in held for each in history(value, stop_at=tuple(How)))
     texts = [fixed(default_of(start_of(each))) for each in items]
-    written = (each for each in walk(fetch.node.body) if isinstance(each, _TEXT_NODES))
+    written = (e for each in code for e in walk(each.node.body) if isinstance(e, _TEXT_NODES))
     texts += (text for each in written if "/" in (text := each.value.lstrip("\"'")))
     return any(type(each) is str and _RELATIVE.match(each) for each in texts)
 
