@@ -14,13 +14,17 @@ from raylint.analysis.trace.values import (
     Choice,
     Const,
     Dict,
+    Kind,
     Unknown,
     Value,
+    fixed,
     made_by,
 )
-from raylint.knowledge.library import members
+from raylint.knowledge.library import members, words
 
-_LAYOUT = {"obj", "indent", "sort_keys", "separators", "ensure_ascii"}
+_KEEP_THE_KEYS = words(
+    "obj indent sort_keys separators ensure_ascii default allow_nan check_circular skipkeys"
+)
 
 
 @models("json.load", "json.loads")
@@ -36,7 +40,8 @@ def _json(m: Machine, call: Call) -> Value | None:
 def _dumps(m: Machine, call: Call) -> Value | None:
     """The text remembers a dict as it is now, for a config that is passed on as a string."""
     given = call.args.get("obj", 0)
-    if type(given) is not Dict or not call.args.keywords.keys() <= _LAYOUT:
+    is_plain = call.args.keywords.keys() <= _KEEP_THE_KEYS and call.args.more_keywords is None
+    if type(given) is not Dict or not is_plain:
         return None
     text = opaque_result(m, call)
     text.inputs = (copy_of(m, given, deep=True),)
@@ -50,6 +55,8 @@ def _read_back(m: Machine, text: Value) -> Value | None:
 
 def _as_json(m: Machine, value: Value, depth: int = 4) -> Value:
     """A tuple comes back as a list, and a key as a string. Neither is worked out."""
+    if _needs_converting(value):
+        return Unknown()
     if type(value) in (Const, Unknown) or value is MISSING:
         return value
     if type(value) is Choice:
@@ -61,6 +68,13 @@ def _as_json(m: Machine, value: Value, depth: int = 4) -> Value:
     made = m.dictionary({k: _as_json(m, v, depth - 1) for k, v in value.slots.items()}, value.site)
     made.entries, made.origin = dict(value.entries), value.origin
     return made
+
+
+def _needs_converting(value: Value) -> bool:
+    """JSON has no such thing, so it comes back as whatever `default=` has made of it."""
+    if type(value) is Unknown:
+        return value.kind in (Kind.TENSOR, Kind.ARRAY)
+    return type(fixed(value)) is bytes
 
 
 @models(members(("tomllib", "tomli", "toml"), "load loads"))
