@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from raylint.analysis.machine.state import Machine
-from raylint.analysis.trace.defaults import doubted
+from raylint.analysis.trace.defaults import doubted, is_stated
 from raylint.analysis.trace.logic import FALSE, PER_PASS
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.steps import MissingKey
@@ -67,6 +67,7 @@ def unknown_entry(m: Machine, dictionary: Dict, key: Value) -> Value:
 def dict_item(m: Machine, dictionary: Dict, key: Value, site: Site) -> Value:
     slot = key_of(key)
     if slot is REST:
+        _note_missing_default(m, dictionary, key, site)
         # With the key unknown, which constant it gives is unknown, not one case among several.
         item = m.present(any_item(m, dictionary))
         is_plain = all(type(each) in (Const, Unknown) for each in options_of(item))
@@ -74,17 +75,33 @@ def dict_item(m: Machine, dictionary: Dict, key: Value, site: Site) -> Value:
     m.note_read(site.node, dictionary.slots.get(slot, MISSING))
     item = m.load(dictionary, slot)
     if item is MISSING and dictionary.is_known_by_default:
-        keys = tuple(each for each in dictionary.slots if each is not REST)
-        m.record(MissingKey(site, m.path, m.context, dictionary, slot, keys))
+        m.record(MissingKey(site, m.path, m.context, dictionary, slot, _keys(dictionary)))
     if not dictionary.is_fully_known:
         return m.present(item, lambda: unknown_entry(m, dictionary, key))
     return m.present(item)
+
+
+def _keys(dictionary: Dict) -> tuple[Hashable, ...]:
+    return tuple(each for each in dictionary.slots if each is not REST)
+
+
+def _note_missing_default(m: Machine, dictionary: Dict, key: Value, site: Site) -> None:
+    """For a key that a config file states."""
+    stated = default_of(key)
+    if stated is None or stated.origin is None or type(stated.value) is not str:
+        return
+    if stated.value not in dictionary.slots and dictionary.is_known_by_default and is_stated(key):
+        keys = _keys(dictionary)
+        m.record(MissingKey(site, m.path, m.context, dictionary, stated.value, keys, key))
 
 
 def sequence_item(m: Machine, sequence: Seq, key: Value) -> Value:
     index, items = fixed(key), exact_items(sequence)
     if items is not None and type(index) is int:
         return m.narrow(items[index]) if -len(items) <= index < len(items) else MISSING
+    listed = sequence.default_items if sequence.stated and sequence not in m.run.escaped else ()
+    if type(index) is int and -len(listed) <= index < len(listed):
+        return listed[index]
     item = m.present(any_item(m, sequence))
     is_plain = all(type(each) in (Const, Unknown) for each in options_of(item))
     if is_plain and (type(item) is not Unknown or key.variance & ~PER_PASS):

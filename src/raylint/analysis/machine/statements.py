@@ -79,6 +79,8 @@ def _delete(m: Machine, node: cst.Del) -> None:
             container, key = m.evaluate(target.value), key_of(subscript_key(m, target))
             if type(container) is Dict and key is not REST:
                 m.store(container, key, MISSING, m.site(target))
+            elif type(container) is Seq:
+                container.stated = ()
 
 
 def _return(m: Machine, node: cst.Return) -> None:

@@ -154,7 +154,11 @@ def _listed(m: Machine, datum: Datum, site: Site, leaf: Leaf) -> Value | None:
     if not 0 < len(items) <= _LONGEST_LIST or any(type(each.value) is not str for each in items):
         return None
     values = [leaf(each) for each in items]
-    return m.many(m.one_of(values), "list", site) if all(map(default_of, values)) else None
+    if not all(map(default_of, values)):
+        return None
+    made = m.many(m.one_of(values), "list", site)
+    made.stated = tuple(values)
+    return made
 
 
 def as_value(m: Machine, datum: Datum, site: Site, leaf: Leaf = plain_leaf) -> Value:

@@ -224,6 +224,13 @@ class MissingKey(Step):
     dictionary: Dict
     key: Hashable
     keys: tuple[Hashable, ...]
+    setting: Value | None = None
+    """The entry of a config file that gives the key, if the code does not."""
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether no override could mend it."""
+        return self.dictionary.is_fully_known and self.setting is None
 
 
 @dataclass(eq=False, slots=True, repr=False)

@@ -165,6 +165,14 @@ class Dict(Holder):
 class Seq(Holder):
     """A list, tuple, set or generator, as `type_name` says. Its slots count from 0."""
 
+    stated: tuple[Value, ...] = ()
+    """The items that a config file lists, in order, until one is moved or taken out."""
+
+    @property
+    def default_items(self) -> tuple[Value, ...]:
+        """Those, if nothing has been added since."""
+        return self.stated if {*options_of(self.slots.get(REST))} == {*self.stated} else ()
+
 
 @dataclass(eq=False, slots=True, kw_only=True, repr=False)
 class Obj(Holder):

@@ -8,14 +8,25 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from raylint.analysis.queries.cases import cases_of
 from raylint.analysis.queries.guards import is_demanded, is_tested, is_unavoidable, tests_around
 from raylint.analysis.queries.reports import may_call_unseen
-from raylint.analysis.trace.logic import FALSE
+from raylint.analysis.trace.logic import FALSE, TRUE, Formula
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Job, Run
 from raylint.analysis.trace.signatures import required_parameters
 from raylint.analysis.trace.steps import Call, Iteration, MissingKey, Read, Report, Step, Sync
-from raylint.analysis.trace.values import Dict, Function, Obj, Value, fixed, is_none, options_of
+from raylint.analysis.trace.values import (
+    REST,
+    Dict,
+    Function,
+    Obj,
+    Seq,
+    Value,
+    fixed,
+    is_none,
+    options_of,
+)
 from raylint.knowledge.known import is_pure
 from raylint.knowledge.worker_api import SHARD_GETTERS
 from raylint.rules.wording import misspelt
@@ -49,8 +60,19 @@ def _is_known_by_default(value: Value | None) -> bool:
 def _happens_by_default(run: Run, miss: MissingKey) -> bool:
     """A config need not hold the keys of a feature that it turns off."""
     logic = run.logic
-    is_reached = logic.by_default(logic.without(run.base, miss.path)) == FALSE
+    premise = logic.both(run.base, _pass_with_the_key(run, miss))
+    is_reached = logic.by_default(logic.without(premise, miss.path)) == FALSE
     return logic.by_default(run.base) != FALSE and (is_reached or is_unavoidable(run, miss))
+
+
+def _pass_with_the_key(run: Run, miss: MissingKey) -> Formula:
+    """A loop over a config file's list comes to each item, unless it can be left early."""
+    for loop in miss.context.loops:
+        items = loop.iterable
+        if type(items) is Seq and miss.setting in items.default_items and not loop.exits:
+            cases = cases_of(run, items.slots[REST], TRUE)
+            return next(gate for gate, item in cases if item is miss.setting)
+    return TRUE
 
 
 def missing_config_keys(driver: Run, job: Job) -> Iterator[MissingKey]:
@@ -77,7 +99,7 @@ def missing_config_keys(driver: Run, job: Job) -> Iterator[MissingKey]:
             is_config
             and type(miss.key) is str
             and _is_known_by_default(miss.frame.values.get(node.value))
-            and (miss.dictionary.is_fully_known or _happens_by_default(job.run, miss))
+            and (miss.is_certain or _happens_by_default(job.run, miss))
         ):
             yield miss
 

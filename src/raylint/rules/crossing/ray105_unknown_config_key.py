@@ -36,11 +36,13 @@ The config must be fully known: one `update` or `**` from an unknown source, a c
 it, or a searcher or scheduler that may bring keys of its own makes the rule silent. So do an `in`
 test and a `try` that handles the error. Dicts inside the config, and copies of it, are checked too,
 as is one that a caller passes on as `json.dumps` text. In a config that comes from a file, a key is
-reported only if the worker reads it when every setting has its default.
+reported only if the worker reads it when every setting has its default. So is a key that the file
+itself gives, alone or in a short list.
 """
 
 import libcst as cst
 
+from raylint.analysis.trace.defaults import origins
 from raylint.analysis.trace.runs import Job, Side
 from raylint.analysis.trace.values import is_none
 from raylint.rules.base import Rule
@@ -64,13 +66,14 @@ class UnknownConfigKey(Rule):
                 else None
             )
             lack = lack or f'{job.config_name} has no "{miss.key}"'
-            lack += "" if miss.dictionary.is_fully_known else " by default"
+            lack += "" if miss.is_certain else " by default"
             origin = miss.dictionary.origin or miss.dictionary.site or job.site
             remedy = f"add it there{guess or ', or use .get() with a default'}"
             error = "AttributeError" if isinstance(miss.site.node, cst.Attribute) else "KeyError"
+            named = [(place, "the key comes from here") for place in origins(miss.setting)]
             self.report(
                 miss.site,
                 f"{lack}, so this raises {error} in the {receiver}; {remedy}",
-                causes=[(origin, "the config comes from here")],
+                causes=[(origin, "the config comes from here"), *named],
                 root_cause=job,
             )

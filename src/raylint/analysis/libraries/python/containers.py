@@ -168,6 +168,7 @@ def _rearrange(m: Machine, call: Call) -> Value | None:
 
 
 def _forget_order(m: Machine, sequence: Seq, call: Call) -> None:
+    sequence.stated = ()
     if sequence.slots and REST not in sequence.slots:
         m.store(sequence, REST, any_item(m, sequence))
 
