@@ -15,9 +15,11 @@ from raylint.analysis.trace.values import (
     Api,
     Class,
     Const,
+    Dict,
     Function,
     Obj,
     Scope,
+    Seq,
     Unknown,
     Value,
     fixed,
@@ -35,7 +37,7 @@ from raylint.source.tree import dotted_name
 def define_class(m: Machine, node: cst.ClassDef) -> Class:
     around = m.frame.scope
     around = around.parent if around.is_class and around.parent else around
-    bases = [options_of(m.evaluate(_unsubscripted(base.value)))[0] for base in node.bases]
+    bases = [_base(m, base.value) for base in node.bases]
     body = Scope(file=around.file, parent=around, is_class=True, birth=m.path)
     cls = Class(node=node, scope=around, bases=bases, birth=m.path, site=m.site(node))
     cls.options = {k.keyword.value: m.evaluate(k.value) for k in node.keywords if k.keyword}
@@ -63,6 +65,16 @@ def define_class(m: Machine, node: cst.ClassDef) -> Class:
 
 def _unsubscripted(node: cst.BaseExpression) -> cst.BaseExpression:
     return node.value if isinstance(node, cst.Subscript) else node
+
+
+def _base(m: Machine, node: cst.BaseExpression) -> Value:
+    """A subscript gives a generic class its parameters, unless it picks a class from a table."""
+    whole = _unsubscripted(node)
+    base = options_of(m.evaluate(whole))[0]
+    if whole is node or not isinstance(base, Dict | Seq):
+        return base
+    picked = options_of(m.evaluate(node))
+    return picked[0] if len(picked) == 1 else Unknown()
 
 
 def _is_enum(cls: Class) -> bool:
