@@ -132,7 +132,7 @@ def test_a_test_launches_its_job_unless_that_is_too_costly(project, analysed, mo
     monkeypatch.setattr(budget, "_STEPS_PER_ENTRY", steps)
     findings = found(project(launch=LAUNCHER, loop=loop, test_it=test))
     is_costly = steps == 100
-    assert ("test_it" in analysed) != is_costly
+    assert (analysed["test_it"].runs == ()) == is_costly
     assert findings == ([("loop", "RAY301")] if is_costly else [])
 
 

@@ -10,12 +10,8 @@ from typing import Any, NamedTuple
 from raylint.engine.entry import unreadable_finding
 from raylint.engine.folding import Fold, breaks_by_entry, folds_of, unfolded
 from raylint.engine.index import MAX_PROJECT_FILES, ProjectIndex
-from raylint.engine.merge import (
-    builders_of_costly_jobs,
-    merged_findings,
-    run_by_workers,
-    standing_runs,
-)
+from raylint.engine.later import later_entries
+from raylint.engine.merge import merged_findings, standing_runs
 from raylint.engine.pool import check_entries
 from raylint.engine.results import EntryResult, JobResult, Wanted, file_of, result_from_json
 from raylint.engine.selection import Selections, validate
@@ -281,17 +277,7 @@ class Checker:
         indexes = {root: self._index(root, files) for root, files in sorted(by_root.items())}
         entries = {e: i for root, i in indexes.items() for e in i.entries_for(by_root[root])}
         results = self._results_of({e: i for e, i in entries.items() if e.may_launch}, wanted)
-        # Their jobs are the callers of most of the others' functions, which then need no run.
-        called = run_by_workers(results)
-        costly = builders_of_costly_jobs(results)
-        others = {
-            entry._replace(called=called.get(entry.path, ())): index
-            for entry, index in entries.items()
-            if not entry.may_launch
-            # Each test would spend a whole budget on such a job again, and get no further.
-            if not (entry.is_a_test and costly and entry.path in index.graph.with_importers(costly))
-        }
-        return results | self._results_of(others, wanted)
+        return results | self._results_of(dict(later_entries(entries, results)), wanted)
 
     def _results_of(
         self, entries: Mapping[Entry, ProjectIndex], wanted: Wanted

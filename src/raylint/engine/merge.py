@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from raylint.engine.edits import overlap
 from raylint.engine.objections import Importers, Objections
-from raylint.engine.results import WORKER, EntryFinding, EntryResult, RunResult, file_of
+from raylint.engine.results import EntryFinding, EntryResult, RunResult
 from raylint.findings import Finding, Fix, Place, Span
 
 
@@ -31,20 +31,6 @@ def _answers(caller: RunResult, run: RunResult) -> bool:
     builders = {job.files[:1] for job in caller.jobs}
     is_partial = any(job.is_partial for job in caller.jobs)
     return not is_partial or all(job.files[:1] in builders for job in run.jobs)
-
-
-def run_by_workers(results: Mapping[str, EntryResult]) -> dict[str, tuple[str, ...]]:
-    """By file, the keys of the functions whose own runs as a worker's would not stand."""
-    runs = (run for result in results.values() for run in result.runs if run.answers_for & WORKER)
-    by_file = defaultdict(list)
-    for key in sorted({key for run in runs for key in run.reached if key != run.root}):
-        by_file[file_of(key)].append(key)
-    return {path: tuple(keys) for path, keys in by_file.items()}
-
-
-def builders_of_costly_jobs(results: Mapping[str, EntryResult]) -> set[str]:
-    jobs = (job for result in results.values() for run in result.runs for job in run.jobs)
-    return {path for job in jobs if job.is_cut_short for path in job.files[:1]}
 
 
 def merged_findings(

@@ -15,14 +15,10 @@ from raylint.knowledge import ray_data
 from raylint.knowledge.known import KNOWN, LAUNCH_WORDS
 from raylint.project.files import FileStore
 from raylint.project.graph import ImportGraph
+from raylint.project.outline import WORD, outline_of_text
 from raylint.project.summary import DATACLASS_WORD, Summary, builds_a_job, code_of
 from raylint.source.syntax import without_prose
 
-_WORD = re.compile(r"\w+")
-_TOP_LEVEL_STATEMENT = re.compile(r"\n(?=[^\s#)\]}])")
-_DEFINITION = re.compile(r"(?:class|def|async def)[ \t]+(\w+)|(\w+)[ \t]*(?::[^=\n]*)?=")
-_NESTED_DEFINITION = re.compile(r"^[ \t]+(?:class|def)[ \t]+(\w+)", re.MULTILINE)
-_ALIAS = re.compile(r"\b(\w+)[ \t]+as[ \t]+(\w+)")
 # These start with a literal, so that the search can skip ahead to it.
 _DATA_ALIAS = re.compile(r"data(?<!\wdata)[ \t]+as[ \t]+(\w+)")
 _IMPORTED_FROM_DATA = re.compile(r"ray\.data[\w.]* +import +(?:\([^)]*|.*)")
@@ -30,8 +26,6 @@ _DATASET_USE = re.compile(rf"\.\s*(?:{'|'.join(sorted(ray_data.TELLING_USES))})\
 _DATASET_PARAMETER = re.compile(r":\s*[\w.]*Dataset\b")
 _PLAIN_DATACLASS = re.compile(r"^\s*(?:@[\w.]*dataclass\b|from .* import (?!.* as ).*)")
 _DECORATOR = re.compile(r"@[\w.]+")
-_HEADER = re.compile(r"def \w+\((?:[^()]|\([^()]*\))*\)[^:()]*:")
-_ANNOTATION = re.compile(r"(?::|->)(?:[\w.| \t]|\[(?:[^\[\]]|\[[^\[\]]*\])*\])+")
 _TEST_FILE = re.compile(r"(?:test_\w*|\w*_test|conftest)\.py")
 _TEST_CODE = re.compile(r"def test|pytest|unittest")
 _RETIRED = re.compile("|".join(sorted(ray_data.RETIRED_WORDS)))
@@ -61,20 +55,7 @@ class Entry(NamedTuple):
 
     @staticmethod
     def from_json(data: list[Any]) -> Entry:
-        (
-            path,
-            launchers,
-            reporters,
-            only_dataclasses,
-            only_leads,
-            feeders,
-            may_launch,
-            is_a_test,
-            called,
-        ) = data
-        flags = only_dataclasses, only_leads
-        leads = tuple(launchers), tuple(reporters)
-        return Entry(path, *leads, *flags, tuple(feeders), may_launch, is_a_test, tuple(called))
+        return Entry._make(tuple(each) if type(each) is list else each for each in data)
 
 
 def find_entries(
@@ -125,7 +106,7 @@ def _dataclass_makers(
     return {
         path
         for path, names in _leads(seeds, graph, texts).items()
-        if not texts.search(path, _outline_of)
+        if not texts.search(path, outline_of_text)
         .leading_to(names)
         .isdisjoint(texts.search(path, _decorator_words))
     }
@@ -142,7 +123,7 @@ def _uses_the_word(text: str) -> bool:
 
 
 def _decorator_words(text: str) -> frozenset[str]:
-    return frozenset(_WORD.findall(" ".join(_DECORATOR.findall(text))))
+    return frozenset(WORD.findall(" ".join(_DECORATOR.findall(text))))
 
 
 def _feeders(
@@ -176,41 +157,7 @@ def _sources_in(text: str) -> frozenset[str]:
     named = _IMPORTED_FROM_DATA.findall(text)
     for module in {"data", *_DATA_ALIAS.findall(text)}:
         named += re.findall(rf"{module}(?<!\w{module})[\s\\]*\.[\s\\]*(\w+)", text)
-    return frozenset(filter(ray_data.SOURCE_WORD.fullmatch, _WORD.findall(" ".join(named))))
-
-
-class _Outline(NamedTuple):
-    words: frozenset[str]
-    definitions: list[tuple[str, frozenset[str]]]
-    """Each top-level name, with the words in its definition."""
-    has_star_import: bool
-
-    def leading_to(self, seeds: set[str]) -> set[str]:
-        leads = seeds if self.has_star_import else seeds & self.words
-        while new := {n for n, words in self.definitions if n not in leads and words & leads}:
-            leads = leads | new
-        return leads
-
-
-def _outline_of(text: str) -> _Outline:
-    text = _HEADER.sub(_without_annotations, without_prose(text))
-    aliases = _ALIAS.findall("\n".join(line for line in text.split("\n") if "as" in line))
-    definitions = [(alias, frozenset({name})) for name, alias in aliases]
-    all_words: set[str] = set()
-    for statement in _TOP_LEVEL_STATEMENT.split(text):
-        words = frozenset(_WORD.findall(statement))
-        all_words |= words
-        named = _DEFINITION.match(statement)
-        names = [named[1] or named[2]] if named else _NESTED_DEFINITION.findall(statement)
-        definitions += [(name, words) for name in names]
-    return _Outline(frozenset(all_words), definitions, "import *" in text)
-
-
-def _without_annotations(header: re.Match[str]) -> str:
-    """They are never run, and in a framework they name nearly everything."""
-    return (
-        header[0] if "lambda" in header[0] or "{" in header[0] else _ANNOTATION.sub("", header[0])
-    )
+    return frozenset(filter(ray_data.SOURCE_WORD.fullmatch, WORD.findall(" ".join(named))))
 
 
 class _Texts:
@@ -241,9 +188,9 @@ def _leads(
         if not importers:
             continue
         known = imported.get(path, set()) | seeds.get(path, frozenset())
-        exported = texts.search(path, _outline_of).leading_to(known)
+        exported = texts.search(path, outline_of_text).leading_to(known)
         for importer in importers if exported else ():
-            outline = texts.search(importer, _outline_of)
+            outline = texts.search(importer, outline_of_text)
             used = exported if outline.has_star_import else exported & outline.words
             if not used <= imported.get(importer, set()):
                 imported.setdefault(importer, set()).update(used)
