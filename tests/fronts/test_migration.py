@@ -211,6 +211,14 @@ BLOCKED = {
         script(f"if ray.__version__ < '2.7':\n    {REPORT}", above="import ray\n"),
         "behind a test of Ray's version",
     ),
+    "a method of two kinds of object": (
+        script(
+            SAVE,
+            driver=after_fit("for each in (Mine(), result.checkpoint):", "    each.to_dict()"),
+            above="\n\nclass Mine:\n    def to_dict(self):\n        return {}\n",
+        ),
+        "Ray's only some of the time",
+    ),
     "one name for two fits": (
         script(trainer='run_config=RunConfig(name="a")', driver=after_fit("trainer.fit()")),
         "V2 would resume it",

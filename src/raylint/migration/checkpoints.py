@@ -190,6 +190,7 @@ def _read_a_dict(job: OldJob, source: Source, member: cst.Attribute) -> None:
     if call is None:
         raise CannotFix(f"{name} is handed on as a value")
     job.reads_dicts = True
+    job.require_one_kind(source, member, is_checkpoint)
     if not job.saves_dicts and not job.project_has(r"def _checkpoint_from_dict"):
         raise CannotFix(f"{name}() is gone, and no code here saves its checkpoints as dicts")
     if name == "get_model" and not _format(job):
@@ -210,6 +211,8 @@ def _migrate_other_members(job: OldJob) -> None:
     for source, member in _on_checkpoints(job, "uri", "_local_path", *lost):
         name = member.attr.value
         is_seen = any(map(is_checkpoint, job.evidence.origins(member.value)))
+        if is_seen and name in ("uri", "_local_path"):
+            job.require_one_kind(source, member, is_checkpoint)
         if name == "uri" and (is_seen or not job.evidence.values(member.value)):
             source.call_on_receiver(member, source.helper(helpers.CHECKPOINT_URI, member))
         elif name == "_local_path":

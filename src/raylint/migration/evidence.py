@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import libcst as cst
 
@@ -68,6 +68,15 @@ class Evidence:
         return Dict not in map(type, self.values(node)) and all(
             type(each) is Unknown and _FROM_ANYWHERE.match(each.type_name)
             for each in self.origins(node)
+        )
+
+    def is_sometimes_other(self, node: cst.CSTNode, is_wanted: Callable[[Value], bool]) -> bool:
+        """Whether it was also seen to hold some other kind of object."""
+        others = (each for each in self.origins(node) if not is_wanted(each))
+        return any(
+            type(each) is Obj
+            or (type(each) is Unknown and not _FROM_ANYWHERE.match(each.type_name))
+            for each in others
         )
 
     def jobs_of(self, trainer: Value) -> list[Job]:

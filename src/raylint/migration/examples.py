@@ -125,6 +125,10 @@ VERSION_SWITCH = Example(
 else: train.report(metrics)""",
     "train.report(metrics)",
 )
+TWO_KINDS = Example(
+    "for each in (settings, result.checkpoint): print(each.to_dict())",
+    "print(settings.to_dict())\nprint(result.checkpoint.to_dict())",
+)
 BY_HAND = Example(
     """from ray.air import ScalingConfig, session
 session.report({"rank": session.get_world_rank()})""",

@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from raylint.analysis.trace.values import Value
 from raylint.findings import Related
 from raylint.fixing.plan import CannotFix
 from raylint.knowledge.migration import NO_DICT_CHECKPOINTS_FROM, absence
 from raylint.knowledge.timeline import Release
+from raylint.migration import examples
 from raylint.migration.evidence import Evidence
 from raylint.migration.examples import Example
 from raylint.migration.source import Source
@@ -69,6 +71,14 @@ class OldJob:
         is_never_run = is_excused(source.names, node) and not is_by_version(site)
         if not is_never_run and not is_behind_a_test_of_ray(site):
             self.obstacles.append(Obstacle(site, reason, example))
+
+    def require_one_kind(
+        self, source: Source, member: cst.Attribute, is_wanted: Callable[[Value], bool]
+    ) -> None:
+        """A rewritten member would be wrong for any other object that comes this way."""
+        if self.evidence.is_sometimes_other(member.value, is_wanted):
+            reason = f"this {member.attr.value} is Ray's only some of the time"
+            self.block(source, member, reason, examples.TWO_KINDS)
 
     @contextmanager
     def or_block(self, source: Source, node: cst.CSTNode, example: Example) -> Iterator[None]:

@@ -53,6 +53,7 @@ def migrate_results(job: OldJob) -> None:
     _note_added_keys(job, needs)
     for call, source in fits.items():
         if call in needs and isinstance(call.func, cst.Attribute):
+            job.require_one_kind(source, call.func, is_trainer)
             own = {each for each, home in fits.items() if home is source}
             in_file = (needs[each] for each in needs if each in own)
             helper = helpers.fit_keeping_metrics(set().union(*in_file))
@@ -73,6 +74,7 @@ def _migrate_folders(job: OldJob) -> None:
         owner = member.value
         is_named_so = "result" in last_word(owner) and job.evidence.is_a_mystery(owner)
         if is_named_so or any(map(is_result, job.evidence.origins(owner))):
+            job.require_one_kind(source, member, is_result)
             source.replace(member.attr, "path")
             if not _is_only_shown(source, member) and may_store_remotely(job):
                 reason = "a run that is stored remotely no longer has a folder on the driver"
@@ -135,6 +137,7 @@ def _note_configs(job: OldJob, every_fit: list[cst.Call], needs: _Needs) -> None
         fits = _fits_behind(origins)
         if not fits and not (_is_unseen_result(job, member.value) and not job.evidence.tuners):
             continue
+        job.require_one_kind(source, member, is_result)
         entry = source.file.parent(member)
         key = literal(key_of(entry)) if isinstance(entry, cst.Subscript) else None
         trainer = _trainer_variable(source, member.value)

@@ -11,7 +11,7 @@ from raylint.analysis.trace.runs import Job
 from raylint.analysis.trace.values import Dict, Value, is_none, options_of
 from raylint.fixing.plan import CannotFix
 from raylint.migration import examples, helpers
-from raylint.migration.evidence import is_trainer, is_trials_result, owners_of
+from raylint.migration.evidence import is_result, is_trainer, is_trials_result, owners_of
 from raylint.migration.job import OldJob, argument_of, last_word
 from raylint.migration.results import NAMED_AS_A_RESULT
 from raylint.migration.source import Source
@@ -171,6 +171,7 @@ def _find_the_checkpoints(job: OldJob) -> None:
         elif member.attr.value in names and (is_unseen or any(map(is_trials_result, origins))):
             of_trainers = {not (e.run and e.run.frames) for e in _tuners_behind(job, origins)}
             if of_trainers == {True}:
+                job.require_one_kind(source, member, is_result)
                 source.wrap(owner, f"{source.helper(helper, owner)}(", ")")
             elif True in of_trainers:
                 reason = "this may be the trial of a trainer, whose checkpoints Tune is not given"
