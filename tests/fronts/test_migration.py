@@ -18,6 +18,7 @@ from ray.train.torch import TorchTrainer
 TWO = "scaling_config=ScalingConfig(num_workers=2)"
 REPORT = 'session.report({"loss": 1})'
 SAVE = 'session.report({"loss": 1}, checkpoint=Checkpoint.from_dict({"step": 1}))'
+KEEP = 'state = {"step": 1}\nkept = Checkpoint.from_dict(state)'
 
 
 def script(work=REPORT, trainer="", driver="result = trainer.fit()", above=""):
@@ -142,6 +143,34 @@ MIGRATED = {
         '    trainer = TorchTrainer(print, run_config=RunConfig("a", storage_path="/mnt/runs"))\n',
         "# again\n# Ray resumes this run if its folder has a checkpoint.\ntrainer = TorchTrainer(",
     ),
+    "a trainer that is built for each fit": (
+        script(SAVE, driver=after_fit("for _ in os.listdir():", "    TorchTrainer(work).fit()")),
+        "    TorchTrainer(work).fit()",
+    ),
+    "a second fit with nothing to resume": (
+        script(driver=after_fit("trainer.fit()")),
+        "\ntrainer.fit()",
+    ),
+    "a dict that changes once it is reported": (
+        script(f'{KEEP}\nsession.report({{}}, checkpoint=kept)\nstate["step"] = 2\nprint(kept)'),
+        "kept = _checkpoint_from_dict(state)",
+    ),
+    "a pickled dict": (
+        script(SAVE, "", after_fit("pickle.dumps(result.checkpoint.to_dict())"), "import pickle"),
+        "pickle.dumps(_checkpoint_to_dict(result.checkpoint))",
+    ),
+    "a fit in a lambda": (
+        script(driver="print(pool.submit(lambda: trainer.fit().metrics).result())"),
+        "lambda: _fit_keeping_metrics(trainer)",
+    ),
+    "a folder in a lambda": (
+        script(driver="pool.submit(lambda: print(trainer.fit().log_dir))"),
+        "print(trainer.fit().path)",
+    ),
+    "a lasting member by its name": (
+        script(driver=after_fit('getattr(result, "error")')),
+        'getattr(result, "error")',
+    ),
     "late set-up of the environment": (
         script(driver=after_fit('os.environ["A"] = "1"', "print(result.metrics)")),
         "from ray.util.queue import Queue\n",
@@ -222,6 +251,53 @@ BLOCKED = {
     "one name for two fits": (
         script(trainer='run_config=RunConfig(name="a")', driver=after_fit("trainer.fit()")),
         "V2 would resume it",
+    ),
+    "a nameless trainer that is fitted twice": (
+        script(SAVE, driver=after_fit("trainer.fit()")),
+        "may resume an earlier one",
+    ),
+    "a nameless trainer that is fitted in a loop": (
+        script(SAVE, driver="for _ in os.listdir():\n    trainer.fit()"),
+        "may resume an earlier one",
+    ),
+    "nameless trainers that are built together": (
+        script(SAVE, driver="for each in [trainer, TorchTrainer(work)]:\n    each.fit()"),
+        "may resume an earlier one",
+    ),
+    "a dict that changes before it is reported": (
+        script(f'{KEEP}\nstate["step"] = 2\nsession.report({{}}, checkpoint=kept)'),
+        "copies its dict when it is made",
+    ),
+    "a change through to_dict": (
+        script(f"{KEEP}\nkept.to_dict().update(step=2)\nsession.report({{}}, checkpoint=kept)"),
+        "would change only a copy",
+    ),
+    "a pickled checkpoint": (
+        script(SAVE, "", after_fit('pickle.dumps({"last": result.checkpoint})'), "import pickle"),
+        "and not its contents",
+    ),
+    "a result from a thread": (
+        script(
+            driver="ThreadPoolExecutor().submit(lambda: trainer.fit()).result().metrics",
+            above="from concurrent.futures import ThreadPoolExecutor\n",
+        ),
+        "this task may return one",
+    ),
+    "a result from a task": (
+        script(
+            driver="@ray.remote\ndef run():\n    done = trainer.fit()\n    return done\n"
+            "print(ray.get(run.remote()).metrics)",
+            above="import ray\n",
+        ),
+        "this task may return one",
+    ),
+    "fit as a value": (
+        script(driver="print(pool.submit(trainer.fit).result().metrics)"),
+        "fit is handed on as a value",
+    ),
+    "a result's member by its name": (
+        script(driver=after_fit('for name in ("error", "log_dir"):', "    getattr(result, name)")),
+        "getattr() cannot be rewritten",
     ),
     "paused trials": (
         script(

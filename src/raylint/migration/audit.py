@@ -8,15 +8,17 @@ from collections.abc import Hashable
 
 import libcst as cst
 
-from raylint.analysis.queries.reports import reported_keys
+from raylint.analysis.queries.reports import reported_keys, reporting_callbacks, reports_of
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Job
 from raylint.analysis.trace.signatures import function_behind
+from raylint.analysis.trace.steps import Call
 from raylint.analysis.trace.values import Const, Function, Obj, fixed, is_none, options_of
 from raylint.findings import Related
 from raylint.knowledge.checkpoints import AUTOMATIC_METRICS
 from raylint.knowledge.migration import CHECKPOINT_GETTERS
 from raylint.migration import examples
+from raylint.migration.evidence import origins_of
 from raylint.migration.job import OldJob, last_word
 from raylint.source.parsing import Site
 from raylint.source.tree import walk
@@ -42,6 +44,7 @@ def audit(job: OldJob) -> None:
     _check_layout(job)
     _check_handlers(job)
     _check_run_names(job)
+    _check_default_names(job)
     for _, launched in job.evidence.launches:
         _check_function(job, launched)
         _check_subclass(job, launched)
@@ -84,11 +87,50 @@ def _check_run_names(job: OldJob) -> None:
                     continue
                 earlier = any(run.logic.possible(path, call.path) for _, path in fits[folder])
                 if earlier or (
-                    call.context.loops and _is_fixed(launched, call.context.loops[0].serial)
+                    call.context.loops and _is_fixed(launched, call.context.loops[-1].serial)
                 ):
                     reason = "an earlier fit has the same name and storage, and V2 would resume it"
                     _block(job, call.site, reason, examples.RUN_NAME)
                 fits[folder].append((launched, call.path))
+
+
+def _check_default_names(job: OldJob) -> None:
+    """V1 named a run at its fit. V2 names it by the second in which its config is built."""
+    blocked = {each.site.node for each in job.obstacles}
+    for run in () if _means_to_resume(job) else job.evidence.runs:
+        fits: dict[Hashable, list[Call]] = defaultdict(list)
+        for call in (each for each in run.calls() if each.method == "fit"):
+            trainers = origins_of(call.receiver or Const(None))
+            launches = (each for trainer in trainers for each in job.evidence.jobs_of(trainer))
+            for named_at, storage in filter(None, map(_default_naming, launches)):
+                earlier = (e for e in fits[storage] if e is not call and named_at < e.time)
+                is_repeated = any(named_at < loop.serial for loop in call.context.loops)
+                if call.site.node not in blocked and (
+                    is_repeated or any(run.logic.possible(e.path, call.path) for e in earlier)
+                ):
+                    reason = (
+                        "V2 names a run by the second in which it is built, "
+                        "so this fit may resume an earlier one"
+                    )
+                    _block(job, call.site, reason, examples.DEFAULT_NAME)
+                    blocked.add(call.site.node)
+                fits[storage].append(call)
+
+
+def _default_naming(launched: Job) -> tuple[int, Hashable] | None:
+    """When a run that has no name and may save checkpoints gets one, and where it is stored."""
+    worker, config = launched.run, launched.argument("run_config")
+    if worker is None or type(launched.trainer) is not Obj:
+        return None
+    if all(is_none(e.checkpoint) for e in reports_of(worker)) and not reporting_callbacks(worker):
+        return None
+    if is_none(config):
+        return launched.trainer.serial, None
+    if type(config) is not Obj or config.made_by is None or "name" in config.slots:
+        return None
+    given = config.made_by.args
+    storage = given.keywords.get("storage_path") or given.keywords.get("local_dir")
+    return (config.serial, storage and storage.term) if is_none(given.get("name", 0)) else None
 
 
 def _folder_of(launched: Job) -> Hashable | None:

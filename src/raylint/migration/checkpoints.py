@@ -16,6 +16,7 @@ from raylint.analysis.trace.values import is_none
 from raylint.fixing.plan import CannotFix
 from raylint.knowledge.migration import LOST_CHECKPOINT_METHODS
 from raylint.migration import examples, helpers
+from raylint.migration.contents import check_late_changes, check_pickling, is_changed
 from raylint.migration.evidence import is_checkpoint
 from raylint.migration.job import OldJob, argument_of, last_word
 from raylint.migration.results import NAMED_AS_A_RESULT
@@ -60,12 +61,15 @@ def migrate_checkpoints(job: OldJob) -> None:
             if (source, use) in writers:
                 own = [each for where, each in writers if where is source]
                 _write_a_dict(source, use, method, _writer(job, source, own))
+                check_late_changes(job, source, use.chain)
             elif holds_dicts or not cls.endswith(".TorchCheckpoint"):
                 _move(job, source, use, cls, method)
     for source, member in readers if holds_dicts else ():
         with job.or_block(source, member, examples.CHECKPOINT_FILES):
             _read_a_dict(job, source, member)
     _migrate_other_members(job)
+    if writers:
+        check_pickling(job)
     if job.is_for_air or writers:
         _keep_rank_zeros(job)
 
@@ -190,6 +194,9 @@ def _read_a_dict(job: OldJob, source: Source, member: cst.Attribute) -> None:
     if call is None:
         raise CannotFix(f"{name} is handed on as a value")
     job.reads_dicts = True
+    if name == "to_dict" and is_changed(source, call):
+        reason = "a checkpoint's dict is now read from its folder, so this would change only a copy"
+        job.block(source, member, reason, examples.CHANGED_COPY)
     job.require_one_kind(source, member, is_checkpoint)
     if not job.saves_dicts and not job.project_has(r"def _checkpoint_from_dict"):
         raise CannotFix(f"{name}() is gone, and no code here saves its checkpoints as dicts")

@@ -85,6 +85,28 @@ RUN_NAME = Example(
     """for fold in folds:
     TorchTrainer(train_func, run_config=RunConfig(name=f"run-{fold}")).fit()""",
 )
+DEFAULT_NAME = Example(
+    """trainers = [TorchTrainer(train_func) for fold in folds]
+results = [each.fit() for each in trainers]""",
+    """for fold in folds:
+    TorchTrainer(train_func, run_config=RunConfig(name=uuid.uuid4().hex)).fit()""",
+)
+FIT_IN_A_TASK = Example(
+    "pool.submit(trainer.fit).result().metrics",
+    "pool.submit(lambda: trainer.fit().metrics).result()",
+)
+MEMBER_BY_NAME = Example('getattr(result, "log_dir")', "result.log_dir")
+PICKLED = Example("pickle.dump(checkpoint, file)", "pickle.dump(checkpoint.to_dict(), file)")
+LATE_CHANGE = Example(
+    """checkpoint = Checkpoint.from_dict(state)
+state["step"] = step""",
+    """state["step"] = step
+checkpoint = Checkpoint.from_dict(state)""",
+)
+CHANGED_COPY = Example(
+    'checkpoint.to_dict()["step"] = 0',
+    'checkpoint = Checkpoint.from_dict({**checkpoint.to_dict(), "step": 0})',
+)
 ADDED_METRIC = Example(
     'result.metrics["timestamp"]',
     'train.report({"timestamp": time.time(), **metrics}, checkpoint=checkpoint)',

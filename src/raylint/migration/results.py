@@ -13,7 +13,7 @@ from raylint.analysis.queries.reports import reported_keys, reporting_callbacks,
 from raylint.analysis.trace.logic import FALSE
 from raylint.analysis.trace.provenance import history
 from raylint.analysis.trace.runs import Job
-from raylint.analysis.trace.values import Value, is_none
+from raylint.analysis.trace.values import Value, fixed, is_none
 from raylint.knowledge.checkpoints import AUTOMATIC_METRICS
 from raylint.knowledge.migration import REPORTS
 from raylint.migration import examples, helpers
@@ -28,10 +28,13 @@ from raylint.migration.evidence import (
 from raylint.migration.job import OldJob, key_of, last_word, literal, only_value
 from raylint.migration.settings import may_store_remotely
 from raylint.migration.source import Source
+from raylint.source.tree import walk
 
 NAMED_AS_A_RESULT = re.compile(r"(?:^|_)(?:results?|res|best|r)$")
 _STILL_ADDED = ("training_iteration", "time_total_s", "config")
 """The keys that Train V1 added to each report, and that the helper adds in its place."""
+_CHANGED_MEMBERS = ("metrics", "metrics_dataframe", "log_dir", "config")
+_FROM_A_TASK = re.compile(r"ray\.get\(|(?:concurrent\.futures|multiprocessing|joblib)\.")
 
 _Needs = dict[cst.CSTNode, set[str]]
 """By a call of `fit`, what its result must have that V2's lacks."""
@@ -39,14 +42,17 @@ _Needs = dict[cst.CSTNode, set[str]]
 
 def migrate_results(job: OldJob) -> None:
     _migrate_folders(job)
+    _check_hidden_reads(job)
     fits = {
         call: source
         for source, member in job.members("fit")
-        if any(map(is_trainer, job.evidence.origins(member.value)))
+        if _is_a_trainer(job, source, member.value)
         if (call := source.names.call_of(member)) is not None
     }
     if not fits:
         return
+    if any(_is_returned(source, call) for call, source in fits.items()):
+        _check_results_of_tasks(job)
     needs: _Needs = defaultdict(set)
     _note_configs(job, list(fits), needs)
     _note_metrics(job, list(fits), needs)
@@ -60,8 +66,59 @@ def migrate_results(job: OldJob) -> None:
             source.call_on_receiver(call.func, source.helper(helper, call))
 
 
-def _is_unseen_result(job: OldJob, node: cst.CSTNode) -> bool:
-    return not job.evidence.values(node) and bool(NAMED_AS_A_RESULT.search(last_word(node)))
+def _check_hidden_reads(job: OldJob) -> None:
+    """Only a `fit()` and a member that are spelled out can be rewritten."""
+    for source, member in job.members("fit"):
+        is_trainers = _is_a_trainer(job, source, member.value)
+        if is_trainers and not source.names.call_of(member) and any(job.members(*_CHANGED_MEMBERS)):
+            reason = "fit is handed on as a value, so what is read of its result cannot be kept"
+            job.block(source, member, reason, examples.FIT_IN_A_TASK)
+    for source in (each for each in job.sources if "getattr" in each.names.words):
+        for node in source.file.nodes:
+            if type(node) is cst.Call and last_word(node) == "getattr" and len(node.args) > 1:
+                owner, name = node.args[0].value, node.args[1].value
+                names = {literal(name)} - {None} or set(map(fixed, job.evidence.values(name)))
+                is_results = any(map(is_trainers_result, job.evidence.origins(owner)))
+                if is_results and not names.isdisjoint((None, *_CHANGED_MEMBERS)):
+                    reason = "a result's members have changed, and getattr() cannot be rewritten"
+                    job.block(source, node, reason, examples.MEMBER_BY_NAME)
+
+
+def _is_returned(source: Source, fit: cst.Call) -> bool:
+    parent, function = source.file.parent(fit), source.file.enclosing(fit, cst.FunctionDef)
+    if not isinstance(parent, cst.Assign) or function is None:
+        return isinstance(parent, cst.Return | cst.Lambda)
+    returned = (each.value for each in walk(function) if isinstance(each, cst.Return))
+    return any(each and each.deep_equals(parent.targets[0].target) for each in returned)
+
+
+def _check_results_of_tasks(job: OldJob) -> None:
+    for source, member in job.members(*_CHANGED_MEMBERS):
+        if any(_FROM_A_TASK.match(each.type_name) for each in job.evidence.origins(member.value)):
+            reason = f"a result's {member.attr.value} has changed, and this task may return one"
+            job.block(source, member, reason, examples.FIT_IN_A_TASK)
+
+
+def _is_a_trainer(job: OldJob, source: Source, node: cst.CSTNode) -> bool:
+    """A function that a pool or a task runs is not traced, though the trainer it names may be."""
+    if not job.evidence.values(node) and (assignment := only_value(source, node)) is not None:
+        node = assignment.value
+    return any(map(is_trainer, job.evidence.origins(node)))
+
+
+def _is_unseen_fit(job: OldJob, source: Source, node: cst.CSTNode) -> bool:
+    if job.evidence.values(node):
+        return False
+    assignment = only_value(source, node)
+    fit = assignment.value if assignment is not None else node
+    if not isinstance(fit, cst.Call) or not isinstance(fit.func, cst.Attribute):
+        return False
+    return fit.func.attr.value == "fit" and _is_a_trainer(job, source, fit.func.value)
+
+
+def _is_unseen_result(job: OldJob, source: Source, node: cst.CSTNode) -> bool:
+    is_named_so = not job.evidence.values(node) and NAMED_AS_A_RESULT.search(last_word(node))
+    return bool(is_named_so) or _is_unseen_fit(job, source, node)
 
 
 def _fits_behind(values: list[Value]) -> list[cst.CSTNode]:
@@ -73,7 +130,8 @@ def _migrate_folders(job: OldJob) -> None:
     for source, member in job.members("log_dir"):
         owner = member.value
         is_named_so = "result" in last_word(owner) and job.evidence.is_a_mystery(owner)
-        if is_named_so or any(map(is_result, job.evidence.origins(owner))):
+        is_seen = any(map(is_result, job.evidence.origins(owner)))
+        if is_named_so or is_seen or _is_unseen_fit(job, source, owner):
             job.require_one_kind(source, member, is_result)
             source.replace(member.attr, "path")
             if not _is_only_shown(source, member) and may_store_remotely(job):
@@ -135,7 +193,7 @@ def _note_configs(job: OldJob, every_fit: list[cst.Call], needs: _Needs) -> None
     for source, member in job.members("config"):
         origins = job.evidence.origins(member.value)
         fits = _fits_behind(origins)
-        if not fits and not (_is_unseen_result(job, member.value) and not job.evidence.tuners):
+        if not fits and (job.evidence.tuners or not _is_unseen_result(job, source, member.value)):
             continue
         job.require_one_kind(source, member, is_result)
         entry = source.file.parent(member)
@@ -177,7 +235,7 @@ def _trainer_variable(source: Source, result: cst.CSTNode) -> str | None:
 def _note_metrics(job: OldJob, every_fit: list[cst.Call], needs: _Needs) -> None:
     for source, member in job.members("metrics", "metrics_dataframe"):
         fits = _fits_behind(job.evidence.origins(member.value))
-        if _is_unseen_result(job, member.value):
+        if _is_unseen_result(job, source, member.value):
             fits = list(every_fit)
         is_set = isinstance(source.file.parent(member), cst.AssignTarget)
         if is_set:
