@@ -133,7 +133,8 @@ class Sandbox:
         self._empty_folders()
         write_program(program, self._root / "project")
         (self._root / "patch.py").write_text(patch)
-        earlier_logs = self._worker_logs()
+        # A process that was started ahead of time has a log already, and may yet serve this run.
+        earlier_logs = {log for log in self._worker_logs() if _has_been_used(log)}
         request = {
             "ray": self.setup.environment.ray,
             "script": str(self._root / "project" / ENTRY),
@@ -198,6 +199,11 @@ class Sandbox:
             "PROOF_ROOT": str(self._root),
             **self.setup.variables,
         }
+
+
+def _has_been_used(log: Path) -> bool:
+    written = log.read_bytes()
+    return b":actor_name:" in written or b":task_name:" in written
 
 
 class Sandboxes:
