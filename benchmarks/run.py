@@ -154,6 +154,7 @@ def growth() -> Iterator[str]:
         for size in (1, 10):
             with tempfile.TemporaryDirectory() as scratch:
                 for file, text in project(size).items():
+                    (Path(scratch) / file).parent.mkdir(exist_ok=True)
                     (Path(scratch) / file).write_text(text)
                 costs.append(measure([*RAYLINT, "--no-cache", "--jobs", "1"], Path(scratch)))
         small, large = costs

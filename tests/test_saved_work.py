@@ -10,6 +10,7 @@ from fixture_cases import check, checker_for
 from raylint.analysis.machine import budget
 from raylint.analysis.trace.logic import FALSE, Logic
 from raylint.engine import pool
+from raylint.engine.repair import repair
 
 LAUNCHER = """\
 from ray.train import ScalingConfig
@@ -134,6 +135,24 @@ def test_a_test_launches_its_job_unless_that_is_too_costly(project, analysed, mo
     is_costly = steps == 100
     assert (analysed["test_it"].runs == ()) == is_costly
     assert findings == ([("loop", "RAY301")] if is_costly else [])
+
+
+@pytest.mark.parametrize("steps", [150_000, 100])
+def test_a_job_is_migrated_only_if_it_is_followed_in_full(project, monkeypatch, steps):
+    loop = (
+        "from ray.air import session\ndef rest():\n    pass\ndef work():\n"
+        + "    step = session.get_world_rank()\n" * 60
+        + "    rest()\n    rest()\n"
+    )
+    folder = project(launch=LAUNCHER, loop=loop)
+    (folder / "requirements.txt").write_text("ray==2.7.0\n")
+    monkeypatch.setattr(budget, "_STEPS_PER_CHARACTER", 0)
+    monkeypatch.setattr(budget, "_STEPS_PER_ENTRY", steps)
+    checker = checker_for(unsafe_fixes=True)
+    result = repair(checker, checker.named_files([str(folder)]))
+    reasons = [each.reason for job in result.outcome.migrations for each in job.blockers]
+    assert bool(result.changes) == (steps > 100)
+    assert ["too costly" in each for each in reasons] == [True] * (steps == 100)
 
 
 def test_a_helper_named_alone_counts_the_job_that_runs_it(project):

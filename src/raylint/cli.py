@@ -25,12 +25,13 @@ from raylint.project.files import FileStore
 
 CLEAN, FINDINGS, ERROR = 0, 1, 2
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 300_000  # So a short run makes none.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 300_000  # So a short run makes none; a server must.
 
 
 def run() -> None:
     """The entry point of the process."""
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    if "--server" not in sys.argv:
+        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     if sys.stderr is None:
         sys.stderr = open(os.devnull, "w")  # noqa: SIM115
     if sys.stdout is None:

@@ -11,7 +11,7 @@ from raylint.engine.checker import Checker, Outcome
 from raylint.engine.drafts import Draft, Key
 from raylint.engine.edits import edits_between, place_before
 from raylint.engine.objections import is_exported
-from raylint.engine.old_jobs import Planned
+from raylint.engine.old_jobs import TOO_COSTLY, Planned
 from raylint.engine.rewrite import Rewritten, rewritten
 from raylint.engine.trial import Trial, edits_of
 from raylint.engine.upgrades import Blocker
@@ -39,6 +39,9 @@ def attempt(
     job: Planned, start: Draft, named: set[str], check: Callable[[Checker], Outcome]
 ) -> Attempt:
     """What can be done is tried even if something blocks it, to list all that does."""
+    if job.plan is TOO_COSTLY:
+        reason = "its job is too costly to follow in full, so a migration could miss a part"
+        return Attempt(start, (Blocker(job.findings[0].span, reason, *examples.BY_HAND),))
     blockers = [Blocker(site.span, why, *example) for site, why, example in job.plan.obstacles]
     blockers += _out_of_reach(job, start.checker, named)
     if not job.plan.is_written:

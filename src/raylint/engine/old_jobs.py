@@ -29,6 +29,9 @@ from raylint.project.workspace import TrackedWorkspace
 from raylint.source.parsing import ParsedFile
 from raylint.source.stack import on_deep_stack
 
+TOO_COSTLY = Plan({}, [], (), False, set(), is_written=False, saves_dicts=False, reads_dicts=False)
+"""For a job that was not followed in full, of which no migration can be shown to be whole."""
+
 
 class Planned(NamedTuple):
     scripts: tuple[str, ...]
@@ -93,6 +96,9 @@ def _joined(groups: Iterable[frozenset[str]]) -> list[frozenset[str]]:
 
 
 def _plan(checker: Checker, group: frozenset[str]) -> tuple[Plan, frozenset[str]]:
+    results = [checker.latest[path] for path in group if path in checker.latest]
+    if any(job.is_cut_short for result in results for run in result.runs for job in run.jobs):
+        return TOO_COSTLY, frozenset(path for result in results for path in result.files)
     entries = list(filter(None, map(checker.entry_at, sorted(group))))
     return on_deep_stack(partial(_analyse_and_plan, checker, entries))
 
