@@ -18,7 +18,7 @@ from raylint.findings import Related
 from raylint.knowledge.checkpoints import AUTOMATIC_METRICS
 from raylint.knowledge.migration import CHECKPOINT_GETTERS
 from raylint.migration import examples
-from raylint.migration.evidence import origins_of
+from raylint.migration.evidence import origins_of, storage_of
 from raylint.migration.job import OldJob, last_word
 from raylint.source.parsing import Site
 from raylint.source.tree import walk
@@ -128,8 +128,7 @@ def _default_naming(launched: Job) -> tuple[int, Hashable] | None:
         return launched.trainer.serial, None
     if type(config) is not Obj or config.made_by is None or "name" in config.slots:
         return None
-    given = config.made_by.args
-    storage = given.keywords.get("storage_path") or given.keywords.get("local_dir")
+    given, storage = config.made_by.args, storage_of(config.made_by)
     return (config.serial, storage and storage.term) if is_none(given.get("name", 0)) else None
 
 
@@ -137,8 +136,7 @@ def _folder_of(launched: Job) -> Hashable | None:
     config = launched.argument("run_config")
     if type(config) is not Obj or config.made_by is None or "name" in config.slots:
         return None
-    given = config.made_by.args.keywords
-    storage = given.get("storage_path") or given.get("local_dir")
+    storage = storage_of(config.made_by)
     name = config.made_by.args.get("name", 0)
     if is_none(name):
         return config
@@ -151,8 +149,7 @@ def _is_fixed(launched: Job, loop_began: int) -> bool:
     config = launched.argument("run_config")
     if type(config) is not Obj or config.made_by is None:
         return False
-    given = config.made_by.args.keywords
-    storage = given.get("storage_path") or given.get("local_dir")
+    given, storage = config.made_by.args.keywords, storage_of(config.made_by)
     made_before = storage is not None and storage.made_by and storage.made_by.time < loop_began
     is_same_storage = storage is None or type(storage) is Const or bool(made_before)
     return config.serial < loop_began or (bool(fixed(given.get("name"))) and is_same_storage)

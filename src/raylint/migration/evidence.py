@@ -118,6 +118,12 @@ def owners_of(value: Value, *members: str) -> list[Value]:
     return []
 
 
+def storage_of(run_config: Call) -> Value | None:
+    """Where it is told to store results, by the new keyword or the old one."""
+    given = run_config.args.keywords
+    return given.get("storage_path") or given.get("local_dir")
+
+
 def is_trainer(value: Value) -> bool:
     made = value.type_name.removesuffix("()").removesuffix(".restore")
     is_built = type(value) is Obj or value.type_name.endswith(".restore()")

@@ -12,6 +12,7 @@ from raylint.analysis.trace.runs import Job
 from raylint.analysis.trace.values import Const, Text, Value
 from raylint.fixing.plan import CannotFix
 from raylint.migration import examples, helpers
+from raylint.migration.evidence import storage_of
 from raylint.migration.job import OldJob, argument_of, only_value
 from raylint.migration.source import Source
 from raylint.migration.trainers import class_and_backend
@@ -87,11 +88,9 @@ def _needless_branch(job: OldJob, source: Source, test: cst.Call, path: cst.Arg)
 
 def _is_its_folder(job: OldJob, built: Job, path: cst.Arg) -> bool:
     config = built.argument("run_config")
-    given = config.made_by.args.keywords if config is not None and config.made_by else {}
-    storage, name = (
-        given.get("storage_path") or given.get("local_dir"),
-        config.made_by.args.get("name", 0) if config and config.made_by else None,
-    )
+    if config is None or config.made_by is None:
+        return False
+    storage, name = storage_of(config.made_by), config.made_by.args.get("name", 0)
     if storage is None or name is None:
         return False
     paths = job.evidence.values(path.value)
