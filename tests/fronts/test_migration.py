@@ -6,6 +6,8 @@ import sys
 import pytest
 from front_cases import notebook
 
+from raylint.rules import catalog
+
 UPGRADE = ("--ray-version", "2.61")
 MIGRATE = (*UPGRADE, "--fix", "--unsafe-fixes")
 IMPORTS = """\
@@ -330,6 +332,17 @@ def test_is_left_untouched_with_its_blocker(old, name):
     assert "before: " in result.err
     assert "after: " in result.err
     assert "the pin" not in result.err
+
+
+@pytest.mark.parametrize("is_fatal", [False, True])
+def test_an_uncovered_finding_blocks_only_if_it_is_a_crash(old, monkeypatch, is_fatal):
+    ranked = 'CheckpointConfig(num_to_keep=1, checkpoint_score_attribute="accuracy")'
+    text = script(SAVE, f"run_config=RunConfig(checkpoint_config={ranked})")
+    if is_fatal:
+        monkeypatch.setitem(catalog._SOMETIMES_FATAL, "RAY506", "never reported")
+    result = old.write({"job.py": text}).raylint(*MIGRATE)
+    assert (old.read("job.py") == text) == is_fatal
+    assert "never reported" in (result.err if is_fatal else result.out)
 
 
 RANKS = "from ray.air import session\n\n\ndef rank():\n    return session.get_world_rank()\n"

@@ -20,8 +20,8 @@ from raylint.migration import examples
 from raylint.rules.catalog import (
     NOT_CHECKED,
     REFUSED_BY_RAY,
-    RUNS_TO_THE_END,
     STRICTER_IN_NEW_RAY,
+    runs_to_the_end,
 )
 from raylint.source.stack import on_deep_stack
 
@@ -127,7 +127,8 @@ def _left_broken(job: Planned, start: Draft, final: Draft) -> list[tuple[Blocker
         earlier, code = start.findings.get(key), finding.code
         is_new = earlier is None or place_of(earlier) in start.outcome.outranked
         is_refused = code in REFUSED_BY_RAY or code in STRICTER_IN_NEW_RAY
-        is_harm = is_new and (code not in RUNS_TO_THE_END or (code == NOT_CHECKED and not earlier))
+        is_fatal = not runs_to_the_end(code, finding.message)
+        is_harm = is_new and (is_fatal or (code == NOT_CHECKED and not earlier))
         if is_harm or (is_refused and finding.span.path in job.own_files):
             span = earlier.span if earlier else _same_place(finding.span, final, start)
             left.append(
