@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 from raylint.engine.index import ProjectIndex
 from raylint.engine.results import WORKER, EntryResult, file_of
@@ -15,8 +16,9 @@ def later_entries(
 ) -> Iterator[tuple[Entry, ProjectIndex]]:
     """What they are spared is part of each, and so of the key of its result."""
     called, costly = _run_by_workers(results), _builders_of_costly_jobs(results)
+    leading_there = cache(lambda index: index.graph.with_importers(costly))
     for entry, index in entries.items():
-        if entry.is_a_test and costly and entry.path in index.graph.with_importers(costly):
+        if entry.is_a_test and costly and entry.path in leading_there(index):
             # Each test would spend a whole budget on such a job again, and get no further.
             yield Entry(entry.path, only_dataclasses=True), index
         elif not entry.may_launch:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, partial
+from itertools import chain
 from typing import NamedTuple
 
 from raylint.analysis.entry import analyse
@@ -125,9 +126,12 @@ def _analyse_and_plan(checker: Checker, entries: list[Entry]) -> tuple[Plan, fro
     first = next((each.file.path for each in programs if each.is_script), entries[0].path)
     pins = old_pins(checker, first)
 
-    def project_has(pattern: str) -> bool:
+    @cache
+    def project_has(*patterns: str) -> bool:
         others = (text for _, text in checker.importers(first, whole_project=True))
-        return any(re.search(pattern, text) for text in (files[first].text, *others))
+        searches = [re.compile(each).search for each in patterns]
+        texts = chain([files[first].text], others)
+        return any(search(text) for text in texts for search in searches)
 
     release = timeline.release_of(checker.workspace.target(first))
     job = OldJob(sources, Evidence(programs), release, project_has)

@@ -28,9 +28,11 @@ _CLASS = re.compile(
 )
 _NAMED_AS_ONE = re.compile(r"(?:^|_)(?:checkpoint|ckpt|chkpt)s?$", re.IGNORECASE)
 _MODEL_SAVERS = {"from_state_dict": "state_dict", "from_model": "model"}
+_CHECKPOINT_SPELLINGS = ("checkpoint", "ckpt", r"checkpoint\(\)", r"ckpt\(\)")
 _USES_DICTS = (
-    r"Checkpoint\.from_(?:dict|checkpoint)\(|(?i:checkpoint|ckpt)(?:\(\))?\.to_dict\("
-    r"|def _checkpoint_(?:to|from)_dict|def _model_from_checkpoint"
+    r"Checkpoint\.from_(?:dict|checkpoint)\(",
+    *(rf"\.to_dict\((?<=(?i:{name})\.to_dict\()" for name in _CHECKPOINT_SPELLINGS),
+    r"def _(?:checkpoint_(?:to|from)_dict|model_from_checkpoint)",
 )
 _USES_TORCH = r"\b(?:import|from) (?:torch|\w*lightning|transformers|accelerate)\b|TorchCheckpoint"
 
@@ -49,7 +51,7 @@ def migrate_checkpoints(job: OldJob) -> None:
     holds_dicts = any(_needs_a_dict(job, member) for _, member in readers) or any(
         method in ("from_dict", "from_checkpoint") for *_, method in uses
     )
-    holds_dicts = holds_dicts or job.project_has(_USES_DICTS)
+    holds_dicts = holds_dicts or job.project_has(*_USES_DICTS)
     writers = [
         (source, use)
         for source, use, _, method in uses

@@ -34,9 +34,12 @@ class OldJob:
         sources: Sequence[Source],
         evidence: Evidence,
         release: Release,
-        project_has: Callable[[str], bool],
+        project_has: Callable[..., bool],
     ) -> None:
-        """`project_has` searches every file of the project for a regular expression."""
+        """`project_has` searches every file of the project for any of some regular expressions.
+
+        One that starts with a literal is found many times faster.
+        """
         self.sources, self.evidence, self.release = sources, evidence, release
         self.project_has = project_has
         self.is_leaving_v1 = False

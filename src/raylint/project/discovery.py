@@ -35,6 +35,8 @@ class _Ignores(NamedTuple):
     """True in an ignored folder, which is entered only for the files that are tracked."""
 
     def match(self, path: str, is_folder: bool) -> bool:
+        if not self.lists:
+            return self.is_all
         verdicts = (each.own_verdict(path, is_folder) for each in self.lists)
         return self.is_all or next((each for each in verdicts if each is not None), False)
 

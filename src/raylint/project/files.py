@@ -42,10 +42,12 @@ class FileStore:
         self.overlay = dict(overlay or {})
         self._listings: dict[str, Listing] = {}
         self._digests: dict[str, str] = {}
+        self.nearest: dict[tuple[str, object], str | None] = {}
+        """By folder and test: the first folder on the way up whose listing passes it."""
 
     def with_overlay(self, overlay: Mapping[str, bytes]) -> FileStore:
         store = FileStore({**self.overlay, **overlay})
-        store._listings = self._listings
+        store._listings, store.nearest = self._listings, self.nearest
         store._digests = {p: d for p, d in self._digests.items() if p not in overlay}
         return store
 

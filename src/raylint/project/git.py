@@ -40,7 +40,9 @@ class Checkout:
         if self._store.is_file(self._git_folder):
             own = self._ask("rev-parse", "--git-path", "info/exclude").rstrip("\n")
         users = self._setting("excludesfile", "path") or os.path.join(_user_folder(), "ignore")
-        return tuple(self.patterns(self._root, os.path.join(self._root, p)) for p in (own, users))
+        lists = (self.patterns(self._root, os.path.join(self._root, p)) for p in (own, users))
+        # Git makes the first with nothing but comments, and each list is asked about every file.
+        return tuple(e for e in lists if any(line and line[0] != "#" for line in e.lines))
 
     def patterns(self, base: str, path: str) -> Patterns:
         return ignore_file(self._store, base, path)._replace(ignores_case=self._ignores_case)

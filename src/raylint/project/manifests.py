@@ -84,9 +84,9 @@ class Manifests:
         """The files that may run the script, as far as a search of their text tells."""
         folder, name = os.path.split(script)
         stem = os.path.basename(folder) if name == "__main__.py" else name.removesuffix(".py")
-        word = re.compile(rf"{re.escape(name)}|-m\s+[\w.]*{re.escape(stem)}\b")
+        word = rf"{re.escape(name)}|-m\s+[\w.]*{re.escape(stem)}\b"
         texts = self._texts(*self._home(folder))
-        return [path for path, text in texts.items() if stem in text and word.search(text)]
+        return [path for path, text in texts.items() if stem in text and re.search(word, text)]
 
     def only_yaml(self, script: str) -> str | None:
         """The repository's one YAML file besides its tools' and manifests, or the script's "
@@ -105,9 +105,9 @@ class Manifests:
 
     def may_set(self, script: str, variable: str) -> bool:
         """Whether a file that may prepare the script's environment, or its nodes', names it."""
-        word = re.compile(rf"^[^#\n]*\b{re.escape(variable)}\b", re.MULTILINE)
+        word = rf"(?m)^[^#\n]*\b{re.escape(variable)}\b"
         texts = map(self._store.text, self._files(*self._home(os.path.dirname(script))))
-        return any(text and variable in text and word.search(text) for text in texts)
+        return any(text and variable in text and re.search(word, text) for text in texts)
 
     def mount_paths(self, script: str) -> list[str]:
         """Where any YAML file of the repository, such as a chart's values, mounts a volume."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ class Patterns(NamedTuple):
 
     def verdict(self, path: str, is_folder: bool = False) -> bool | None:
         """That on the path itself, else on the nearest folder above it that has one."""
-        verdict, prefix = self.own_verdict(path, is_folder), os.path.join(self.base, "")
+        verdict, prefix = self.own_verdict(path, is_folder), _prefix(self.base)
         while verdict is None and self.lines and path.startswith(prefix) and path != self.base:
             path = os.path.dirname(path)
             verdict = self.own_verdict(path, is_folder=True) if path != self.base else None
@@ -30,9 +31,14 @@ class Patterns(NamedTuple):
         """True if the path matches, False if a `!` pattern takes it back, else None."""
         if not self.lines:
             return None
-        prefix = os.path.join(self.base, "")
+        prefix = _prefix(self.base)
         relative = path[len(prefix) :] if path.startswith(prefix) else os.path.basename(path)
         return matcher(self.lines, self.ignores_case)(relative.replace(os.sep, "/"), is_folder)
+
+
+@lru_cache(maxsize=256)
+def _prefix(folder: str) -> str:
+    return os.path.join(folder, "")
 
 
 def user_patterns(base: str, globs: list[str]) -> Patterns:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import fnmatch
 import os
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -24,14 +24,13 @@ class Root(NamedTuple):
     """False for a loose script's folder, which may be as large and unrelated as /tmp."""
 
 
-def folders_above(folder: str) -> Iterator[str]:
+@lru_cache(maxsize=4096)
+def folders_above(folder: str) -> tuple[str, ...]:
     """The folder itself, then each one that holds it."""
-    while True:
-        yield folder
-        parent = os.path.dirname(folder)
-        if parent == folder:
-            return
-        folder = parent
+    folders = [folder]
+    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
+        folders.append(parent)
+    return tuple(folders)
 
 
 def marks_a_project(listing: Listing) -> bool:
@@ -60,8 +59,12 @@ def top_for_pins(store: FileStore, folder: str) -> str:
     if project_root(store, folder).is_marked:
         return repository_root(store, folder)
     own = package_parent(store, folder)
-    listed = _nearest(store, own, lambda listing: not _REQUIREMENTS.isdisjoint(listing.files))
+    listed = _nearest(store, own, _lists_requirements)
     return own if listed is None or listed in _SHARED_FOLDERS else listed
+
+
+def _lists_requirements(listing: Listing) -> bool:
+    return not _REQUIREMENTS.isdisjoint(listing.files)
 
 
 def is_repository(listing: Listing) -> bool:
@@ -69,12 +72,12 @@ def is_repository(listing: Listing) -> bool:
 
 
 def _nearest(store: FileStore, folder: str, test: Callable[[Listing], bool]) -> str | None:
-    home = os.path.expanduser("~")
-    for above in folders_above(folder):
-        is_too_wide = above in (home, os.path.dirname(above))
-        if not is_too_wide and test(store.listing(above)):
-            return above
-    return None
+    if (folder, test) not in store.nearest:
+        # The home folder and the file system's root are too wide for a project.
+        home = os.path.expanduser("~")
+        narrow = (above for above in folders_above(folder)[:-1] if above != home)
+        store.nearest[folder, test] = next((e for e in narrow if test(store.listing(e))), None)
+    return store.nearest[folder, test]
 
 
 def import_roots(store: FileStore, folder: str, extra: Iterable[str]) -> list[str]:

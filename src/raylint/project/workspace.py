@@ -30,9 +30,9 @@ class Workspace:
         self._answers: dict[str, str] = {}
 
     def root_of(self, path: str) -> Root:
-        folder = os.path.dirname(path)
+        folder = path.rpartition(os.sep)[0]
         if folder not in self._roots:
-            self._roots[folder] = project_root(self.store, folder)
+            self._roots[folder] = project_root(self.store, os.path.dirname(path))
         return self._roots[folder]
 
     def target(self, path: str) -> Target:

@@ -23,13 +23,15 @@ _RUNTIME_PACKAGES = (
     r"""\[((?:"[^"\n]*"|'[^'\n]*'|[^\[\]"'])*)\]"""
 )
 _RUNTIME_SIGNS = (b"runtime_env", b"RuntimeEnv")
-_SIGNS = (b"# /// script", b"metaflow", *_RUNTIME_SIGNS)
+_SIGNS = (b"# /// script", b"metaflow")
 
 
 def inline_pins(path: str, data: bytes) -> tuple[Pin, ...]:
     """From a PEP 723 block, install commands, Metaflow's decorators or a `runtime_env`."""
     signs = (b"install", b"uv add") if is_notebook(path) else (b"# MAGIC", b"# Databricks")
-    if not any(sign in data for sign in (*_SIGNS, *signs)):
+    has_commands = any(sign in data for sign in signs)
+    has_packages = any(sign in data for sign in _RUNTIME_SIGNS) and _may_list_packages(data)
+    if not (has_commands or has_packages or any(sign in data for sign in _SIGNS)):
         return ()
     try:
         document = Document(path, data)
@@ -40,13 +42,19 @@ def inline_pins(path: str, data: bytes) -> tuple[Pin, ...]:
     for original in document.cells:
         cell = Cell(original.number, "\n".join(original.lines), 0)
         pins += (pin_at(path, cell, each) for each in _declared(cell.source))
-        pins = overridden(pins, (pin_at(path, cell, m) for m in _installed_by(cell)))
+        if has_commands:
+            pins = overridden(pins, (pin_at(path, cell, m) for m in _installed_by(cell)))
         code = _code_only(cell.source)
         in_code += (pin_at(path, cell, each) for each in _of_metaflow(code))
-        if any(sign in data for sign in _RUNTIME_SIGNS):
+        if has_packages:
             in_code += (pin_at(path, cell, each) for each in _of_runtime_env(code))
     # Each step or job has an environment of its own, so they do not replace one another.
     return tuple(pin for pin in (*pins, *in_code) if pin.specifier)
+
+
+def _may_list_packages(data: bytes) -> bool:
+    """Far quicker than the search itself. In a notebook, quotes and line ends are escaped."""
+    return any(re.search(tool + rb"""[\\"'\]\s]*[:=]""", data) for tool in (b"pip", b"uv"))
 
 
 def _code_only(source: str) -> str:
