@@ -21,6 +21,7 @@ _STRING = (
 _COMMENT = r"#[^\r\n]*"
 _LEXEME = re.compile(rf"{_STRING}|{_COMMENT}|\\\r?\n|\w+|[^ \t\f]", re.DOTALL)
 _STRING_OR_COMMENT = re.compile(rf"{_STRING}|{_COMMENT}", re.DOTALL)
+_STATEMENT_START = re.compile(r"\n(?<!\\\n)[ \t]*(?:def|class|import|return|raise|try|with|while) ")
 # Formatted and template strings, type parameters and aliases, `except`, and `*` in a subscript.
 _JOINED_TEMPLATE = r"""["'](?:[\s\\]|#[^\r\n]*[\r\n])*(?:[rR][tT]|[tT][rR]?)["']"""
 _MAY_BE_NEWER = (
@@ -126,6 +127,8 @@ def excess(text: str) -> tuple[str, int] | None:
     """
     if text.count("elif") > MAX_BRANCHES and (offset := _longest_elif_chain(text)) is not None:
         return f"an `if` has more than {MAX_BRANCHES:,} branches", offset
+    if _is_plainly_small(text):
+        return None
     outer_chains: list[int] = []
     chain = lambdas = 0
     for match in _LEXEME.finditer(text):
@@ -149,6 +152,22 @@ def excess(text: str) -> tuple[str, int] | None:
             if max(chain, lambdas) > MAX_STATEMENT_TOKENS:
                 return f"an expression is over {MAX_STATEMENT_TOKENS:,} tokens long", match.start()
     return None
+
+
+def _is_plainly_small(text: str) -> bool:
+    """Tells, several times faster than counting tokens, that no statement comes near a limit."""
+
+    def stand_in(match: re.Match[str]) -> str:
+        is_formatted = text[match.start() - 1] in "fFrRtT"
+        return "" if match[0][0] == "#" else "s" * (len(match[0]) if is_formatted else 1)
+
+    stretches = _STATEMENT_START.split(_STRING_OR_COMMENT.sub(stand_in, text).replace("    ", ""))
+    for stretch in stretches:
+        opened = sum(map(stretch.count, "([{"))
+        is_closed = opened == sum(map(stretch.count, ")]}"))
+        if len(stretch) > MAX_STATEMENT_TOKENS or opened > MAX_NESTING or not is_closed:
+            return False
+    return True
 
 
 def _longest_elif_chain(text: str) -> int | None:
