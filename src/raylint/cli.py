@@ -25,13 +25,12 @@ from raylint.project.files import FileStore
 
 CLEAN, FINDINGS, ERROR = 0, 1, 2
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 300_000  # So a short run makes none; a server must.
 
 
 def run() -> None:
     """The entry point of the process."""
     if "--server" not in sys.argv:
-        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+        gc.disable()  # `source/stack.py` collects between entries.
     if sys.stderr is None:
         sys.stderr = open(os.devnull, "w")  # noqa: SIM115
     if sys.stdout is None:

@@ -92,6 +92,7 @@ def test_a_bug_in_one_file_exits_with_2_and_the_rest_is_checked(project, monkeyp
 
 def test_a_bug_anywhere_else_exits_with_2(monkeypatch, capsys):
     monkeypatch.setattr(cli, "main", lambda argv: 1 / 0)
+    monkeypatch.setattr(cli.gc, "disable", lambda: None)
     with pytest.raises(SystemExit) as stop:
         cli.run()
     assert stop.value.code == 2

@@ -10,12 +10,21 @@ from typing import TypeVar
 
 _STACK_BYTES = 256 * 1024 * 1024 - 4096  # Windows refuses 256 MiB and more.
 _RECURSION_LIMIT = 40_000
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 300_000
+_YOUNG_COLLECTIONS_FOR_AN_OLDER = 10
 
 Result = TypeVar("Result")
 
 
 class _DeepThread(threading.Thread):
     pass
+
+
+def _free_earlier_work() -> None:
+    """For the command, which turns collection off: what its last entry leaves, it never frees."""
+    allocations, young_collections, _ = gc.get_count()
+    if allocations > _ALLOCATIONS_BETWEEN_COLLECTIONS:
+        gc.collect(1 if young_collections >= _YOUNG_COLLECTIONS_FOR_AN_OLDER else 0)
 
 
 def on_deep_stack(work: Callable[[], Result]) -> Result:
@@ -32,6 +41,7 @@ def on_deep_stack(work: Callable[[], Result]) -> Result:
 
     limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
+    _free_earlier_work()
     # Nearly all that the work makes lives until it ends, and is then freed by one young collection.
     gc.disable()
     # A daemon, so that Ctrl-C in the waiting thread ends the process.
