@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
 
 import libcst as cst
 
@@ -38,6 +40,9 @@ _BASES = ("pydantic.BaseModel", "pydantic.BaseSettings")
 _INSTANCES = [f"{base}()" for base in _BASES]
 _CHANGES_VALUES = re.compile(r"validator|Validator|model_post_init|alias|Annotated")
 _VALIDATES_ALL = re.compile(r"model_validator|root_validator|model_post_init")
+_VALIDATOR = re.compile(r"validator\(([^)]*)")
+_QUOTED_NAME = re.compile(r"""["'](\w+|\*)(?=["'])""")
+_ANNOTATED_NAME = re.compile(r"\b(\w+)\s*:(?=.*(?:Validator|Annotated))")
 _VALIDATES_DEFAULTS = re.compile(r"validate_default|validate_all|always|Settings")
 _CHANGES_KEYS = re.compile(r"""['".]allow\b|computed_field|serializer|exclude|alias""")
 _READS_A_FILE = re.compile(r"(?:yaml|toml|json)_file|customise_sources")
@@ -45,10 +50,34 @@ _ENV_FILE = re.compile(r"""\benv_file\b['"]?\s*[=:]\s*(?:['"]([^'"]*)['"])?""")
 _PLAIN_TYPES = frozenset({"Optional", "Union", "None", "typing"})
 
 
-def _source(cls: Class | None) -> str:
+class _Validation(NamedTuple):
+    """What the text of a model and of its bases tells."""
+
+    changes_values: bool
+    changes_keys: bool
+    covers_all: bool
+    covers_defaults: bool
+    fields: frozenset[str]
+
+
+def _source(m: Machine, cls: Class) -> str:
     """Without positions, which are costly."""
-    lineage = cls.lineage if cls is not None else []
-    return "".join(each.scope.file.module.code_for_node(each.node) for each in lineage)
+    for each in cls.lineage:
+        if each.node not in m.class_texts:
+            m.class_texts[each.node] = each.scope.file.module.code_for_node(each.node)
+    return "".join(m.class_texts[each.node] for each in cls.lineage)
+
+
+@lru_cache(maxsize=64)
+def _validation(source: str) -> _Validation:
+    named = (name for each in _VALIDATOR.findall(source) for name in _QUOTED_NAME.findall(each))
+    return _Validation(
+        changes_values=bool(_CHANGES_VALUES.search(source)),
+        changes_keys=bool(_CHANGES_KEYS.search(source)),
+        covers_all=bool(_VALIDATES_ALL.search(source)),
+        covers_defaults=bool(_VALIDATES_DEFAULTS.search(source)),
+        fields=frozenset((*named, *_ANNOTATED_NAME.findall(source))),
+    )
 
 
 @models(members(_INSTANCES, "dict model_dump"))
@@ -94,7 +123,8 @@ def _after_filling(m: Machine, call: Call) -> Value:
     model = call.receiver
     if type(model) is not Obj or model.cls is None:
         return NONE
-    source = _source(model.cls)
+    source = _source(m, model.cls)
+    validation = _validation(source)
     is_from_environment = "pydantic.BaseSettings" in model.cls.outside_bases
     for name, value in list(model.slots.items()):
         if any(type(each) is Dict for each in options_of(value)):
@@ -102,12 +132,12 @@ def _after_filling(m: Machine, call: Call) -> Value:
         elif is_from_environment and _is_own_default(model, name):
             is_given = _reads_a_file(m, source) or _is_in_environment(m, str(name))
             value = Unknown() if is_given else _as_setting(value)
-        if _CHANGES_VALUES.search(source):
+        if validation.changes_values:
             is_plain = default_of(value) or type(value) is Text
-            is_rewritten = is_plain and _is_validated(model, str(name), source)
+            is_rewritten = is_plain and _is_validated(model, str(name), validation)
             value = Unknown(inputs=(value,)) if is_rewritten else doubted(value)
         m.overwrite(model, name, value)
-    if _CHANGES_KEYS.search(source):
+    if validation.changes_keys:
         m.overwrite(model, REST, Unknown())
     return NONE
 
@@ -118,13 +148,11 @@ def _as_setting(default: Value) -> Value:
     return setting(default_of(default) or default)
 
 
-def _is_validated(model: Obj, name: str, source: str) -> bool:
+def _is_validated(model: Obj, name: str, validation: _Validation) -> bool:
     """Whether the project's own code is given the field, and may put another value in it."""
-    if _VALIDATES_ALL.search(source):
-        return True
-    own = rf"""validator\([^)]*["'](?:{name}|\*)["']|\b{name}\s*:.*(?:Validator|Annotated)"""
-    is_skipped = _is_own_default(model, name) and not _VALIDATES_DEFAULTS.search(source)
-    return re.search(own, source) is not None and not is_skipped
+    is_named = not validation.fields.isdisjoint((name, "*"))
+    is_skipped = _is_own_default(model, name) and not validation.covers_defaults
+    return validation.covers_all or (is_named and not is_skipped)
 
 
 def _is_own_default(model: Obj, name: object) -> bool:

@@ -54,6 +54,7 @@ class Machine(Heap):
         self.generators: dict[cst.CSTNode, bool] = {}
         self.labels: dict[tuple[Value, type], list[Hashable] | None] = {}
         """What each decorator sets on a function or on a class; None if it may do more."""
+        self.class_texts: dict[cst.CSTNode, str] = {}
         self.outlines: dict[cst.CSTNode, Outline] = {}
         self.jobs: dict[Value, list[Job]] = {}
         """The jobs of each trainer or Tuner: several if its arguments are one of several."""
