@@ -87,8 +87,10 @@ class Choices(Control, ABC):
         if is_rough or (roughly and any(logic.is_overgrown(gate) for gate, _ in pairs)):
             pairs = self._under_new_facts(pairs)
         variance = 0
-        for gate, value in self._with_several_workers(pairs):
-            variance |= logic.variance(gate) | value.variance
+        for gate, value in pairs:
+            if (logic.variance(gate) | value.variance) & ~variance:
+                shared = self._with_several_workers(gate)
+                variance |= logic.variance(shared) | value.variance if shared != FALSE else 0
         term = hash(tuple((gate, value.term) for gate, value in pairs))
         choice = Choice(pairs, term=term, variance=variance)
         return choice if len(pairs) <= MAX_OPTIONS else self.blur(choice)
@@ -122,18 +124,16 @@ class Choices(Control, ABC):
             self.run.given_away.add(each)
         return whole, stand_in
 
-    def _with_several_workers(self, options: Sequence[Option]) -> Sequence[Option]:
+    def _with_several_workers(self, gate: Formula) -> Formula:
         """What happens only to a lone worker cannot differ between ranks."""
         job = self.run.job
-        if job is None or job.several in (TRUE, FALSE):
-            return options
-        given = ((self.logic.given(gate, job.several), value) for gate, value in options)
-        return [(gate, value) for gate, value in given if gate != FALSE]
+        return gate if job is None else self.logic.given(gate, job.several)
 
     def select(self, condition: Formula, then: Value, otherwise: Value) -> Value:
         if condition == TRUE or then is otherwise:
             return then
-        otherwise = self._abridged(otherwise)
+        then = self.abridged(then, self.logic.is_overgrown)
+        otherwise = self.abridged(otherwise, self.logic.is_unwieldy)
         return self.choose(((condition, then), (self.logic.negate(condition), otherwise)))
 
     def merge(self, condition: Formula, new: Value, old: Value) -> Value:
@@ -154,10 +154,9 @@ class Choices(Control, ABC):
         self.escape(first)
         return Unknown(How.SHARED, kind=kind_of(last), variance=LOCAL)
 
-    def _abridged(self, value: Value) -> Value:
-        """The same options, under new conditions if theirs have grown unwieldy."""
-        logic = self.logic
-        if type(value) is not Choice or not any(logic.is_unwieldy(g) for g, _ in value.options):
+    def abridged(self, value: Value, is_too_large: Callable[[Formula], bool]) -> Value:
+        """The same options, under new conditions if theirs have grown too large."""
+        if type(value) is not Choice or not any(is_too_large(gate) for gate, _ in value.options):
             return value
         return self.choose(self._under_new_facts(value.options))
 
@@ -269,8 +268,10 @@ class Choices(Control, ABC):
         """How the value, or anything in it, may differ between ranks."""
         variance = value.variance
         if type(value) is Choice:
-            for _, option in self._with_several_workers(value.options):
-                variance |= self.variance(option, depth)
+            for gate, option in value.options:
+                more = self.variance(option, depth) & ~variance
+                if more and self._with_several_workers(gate) != FALSE:
+                    variance |= more
         elif depth and type(value) is not Unknown:
             for part in inputs_of(value):
                 if type(part) is Const:

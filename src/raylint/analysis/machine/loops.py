@@ -230,7 +230,8 @@ def _generalised(m: Machine, old: Value, new: Value) -> Value:
     """What a slot can hold at the top of any iteration, given one iteration's change to it."""
     if identity(old) == identity(new):
         return new
-    either = m.select(m.logic.new_fact(), new, old)
+    # Its conditions are those of an earlier pass, so little is lost with them.
+    either = m.select(m.logic.new_fact(), m.abridged(new, m.logic.is_unwieldy), old)
     earlier = {identity(each) for each in options_of(old)}
     if not any(_is_computed(each) and identity(each) not in earlier for each in options_of(new)):
         return either
