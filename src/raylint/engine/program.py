@@ -137,12 +137,12 @@ class ProgramCheck:
     def _job(self, driver: Run, job: Job) -> JobResult:
         gaps = [*driver.gaps, *(job.run.gaps if job.run is not None else ())]
         is_partial = bool(self._skipped) or any(gap.is_given_up for gap in gaps)
-        with driver.at(job):
-            account = describe_job(driver, job) if self._wanted.accounts else None
-            if account is not None:
-                account["not_followed"] += map(_as_row, self._skipped)
-            is_cut_short = driver.is_cut_short or (job.run is not None and job.run.is_cut_short)
-            return JobResult(job_key(job), job_files(job), is_partial, account, is_cut_short)
+        driver.timeline.go_to(job.time)
+        account = describe_job(driver, job) if self._wanted.accounts else None
+        if account is not None:
+            account["not_followed"] += map(_as_row, self._skipped)
+        is_cut_short = driver.is_cut_short or (job.run is not None and job.run.is_cut_short)
+        return JobResult(job_key(job), job_files(job), is_partial, account, is_cut_short)
 
     def _finding(self, run: Run, found: RuleFinding) -> EntryFinding:
         about = (found.site, found.root_cause)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 from functools import cache, partial
+from operator import itemgetter
 
 import libcst as cst
 
@@ -15,7 +16,7 @@ from raylint.rules.base import STEP_HOOKS, BaseRule, FileRule, Rule, RuleOutput,
 from raylint.rules.catalog import catalog
 from raylint.source.parsing import Site
 
-_ENTERING, _LEAVING = "visit", "leave"
+_ENTERING = "visit"
 
 
 @cache
@@ -64,7 +65,7 @@ def _walk_trace(rule: Rule) -> None:
     """As in libcst, a `visit_*` method that returns False keeps the rule out of that node."""
     run, resumes = rule.run, 0
     for time, name, step in _events(rule):
-        if time < resumes or name not in rule.hooks:
+        if time < resumes:
             continue
         rule.step = step
         if type(step) is not Visit:
@@ -78,16 +79,23 @@ def _walk_trace(rule: Rule) -> None:
 
 
 def _events(rule: Rule) -> list[tuple[int, str, Step]]:
-    wanted = {kind: name for kind, name in STEP_HOOKS.items() if name in rule.hooks}
-    steps = rule.run.steps if wanted else ()
-    events = [(step.time, wanted[type(step)], step) for step in steps if type(step) in wanted]
-    for visit in visits(rule.run, set(filter(None, map(visited_type, rule.hooks)))):
-        name = type(visit.site.node).__name__
-        events += (
-            (visit.time, f"{_ENTERING}_{name}", visit),
-            (visit.end, f"{_LEAVING}_{name}", visit),
-        )
-    return sorted(events, key=lambda event: event[0])
+    events: list[tuple[int, str, Step]] = []
+    of_steps, of_nodes = _hooks(type(rule))
+    for kind, name in of_steps:
+        events += ((step.time, name, step) for step in rule.run.steps_of(kind))
+    for visited, name in of_nodes:
+        is_entering = name.startswith(_ENTERING)
+        events += ((e.time if is_entering else e.end, name, e) for e in visits(rule.run, visited))
+    return sorted(events, key=itemgetter(0))
+
+
+@cache
+def _hooks(rule: type[Rule]) -> tuple[list[tuple[type[Step], str]], list[tuple[type, str]]]:
+    """Each kind of step, and each kind of node, with a method that the rule has for it."""
+    return (
+        [(kind, name) for kind, name in STEP_HOOKS.items() if name in rule.hooks],
+        [(kind, name) for name in sorted(rule.hooks) if (kind := visited_type(name))],
+    )
 
 
 def visit_file(

@@ -55,16 +55,17 @@ def add_reach(m: Machine, unseen: Unseen, starts: Iterable[Value]) -> list[Value
     found: list[Value] = []
     pending = [each for each in starts if each not in unseen.values]
     while pending:
-        words, owners = set(unseen.words), len(unseen.owners)
+        words, owners = set[str](), len(unseen.owners)
         while pending:
             value = pending.pop()
             if value not in unseen.values and type(value) not in (Const, Unknown):
                 unseen.values.add(value)
                 found.append(value)
-                pending += _leads_to(m, unseen, value)
-        new_words = unseen.words - words
+                pending += _leads_to(m, unseen, words, value)
+        new_words = words - unseen.words
+        unseen.words |= new_words
         for owner in unseen.owners[:owners] if new_words else ():
-            pending += (owner.slots[name] for name in sorted(new_words.intersection(owner.slots)))
+            pending += (owner.slots[name] for name in sorted(new_words & owner.slots.keys()))
         pending += (
             member
             for owner in unseen.owners[owners:]
@@ -78,31 +79,31 @@ def _is_implicit(name: Hashable) -> bool:
     return type(name) is str and _CALLED_UNNAMED.fullmatch(name) is not None
 
 
-def _leads_to(m: Machine, unseen: Unseen, value: Value) -> Sequence[Value]:
+def _leads_to(m: Machine, unseen: Unseen, words: set[str], value: Value) -> Sequence[Value]:
     if type(value) is Function:
-        return _used_by(m, unseen, value)
+        return _used_by(m, unseen, words, value)
     if type(value) is Class:
         unseen.owners.append(value)
         return value.bases
     if type(value) is Imported:
-        unseen.words.add(value.name)
+        words.add(value.name)
         return [value.module]
     if type(value) is Module and value.location.path is not None:
         scope = m.modules.scopes.get(value.location.path)
         unseen.owners += [scope] if scope is not None else []
         unseen.is_open |= scope is None
     elif type(value) is Api:
-        unseen.words.update(value.written.split("."))
+        words.update(value.written.split("."))
     elif type(value) is Obj and value.cls is not None:
         return [value.cls, *held_by(value)]
     return held_by(value)
 
 
-def _used_by(m: Machine, unseen: Unseen, function: Function) -> list[Value]:
+def _used_by(m: Machine, unseen: Unseen, words: set[str], function: Function) -> list[Value]:
     if function.node not in m.outlines:
         m.outlines[function.node] = outline_of(function.node)
     outline = m.outlines[function.node]
-    unseen.words |= outline.words
+    words |= outline.words
     unseen.is_open |= any(map(_may_be_the_projects, outline.imports))
     homes = ((name, home_of(function.scope, name)) for name in sorted(outline.free))
     return [*function.defaults.values(), *(home.slots[name] for name, home in homes if home)]

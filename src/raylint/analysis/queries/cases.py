@@ -9,7 +9,7 @@ import libcst as cst
 
 from raylint.analysis.trace.logic import FALSE, Formula
 from raylint.analysis.trace.provenance import inputs_of, reachable
-from raylint.analysis.trace.runs import Run, once_per_run
+from raylint.analysis.trace.runs import Run, index_of_run
 from raylint.analysis.trace.steps import Frame
 from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import MISSING, Choice, Unknown, Value
@@ -39,7 +39,7 @@ def _is_merged(value: Value) -> bool:
     return type(value) is Unknown and value.how is How.MERGED
 
 
-@once_per_run
+@index_of_run
 def _frames(run: Run) -> list[Frame]:
     return list(dict.fromkeys([*(step.frame for step in run.steps), *run.frames]))
 

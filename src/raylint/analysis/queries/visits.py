@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
 
 import libcst as cst
 
-from raylint.analysis.trace.runs import Run, once_per_run
+from raylint.analysis.trace.runs import Run, index_of_run
 from raylint.analysis.trace.steps import Call, Execution, Frame, Step, Visit
 from raylint.analysis.trace.values import Value
 from raylint.source.parsing import Site
@@ -20,13 +19,17 @@ _HEADERS: dict[type, str] = {
 }
 
 
-def visits(run: Run, kinds: Collection[type]) -> Iterator[Visit]:
-    for node, path, context, start, end, _ in run.executions if kinds else ():
-        if type(node) in kinds:
-            yield Visit(Site(context.frame.scope.file, node), path, context, end, time=start)
+@index_of_run
+def visits(run: Run, kind: type) -> list[Visit]:
+    """Each running of a node of this kind."""
+    return [
+        Visit(Site(context.frame.scope.file, node), path, context, end, time=start)
+        for node, path, context, start, end, _ in run.executions
+        if type(node) is kind
+    ]
 
 
-@once_per_run
+@index_of_run
 def _executions(run: Run) -> dict[cst.CSTNode, list[Execution]]:
     by_node = defaultdict(list)
     for each in run.executions:
@@ -34,7 +37,7 @@ def _executions(run: Run) -> dict[cst.CSTNode, list[Execution]]:
     return by_node
 
 
-@once_per_run
+@index_of_run
 def _calls(run: Run) -> dict[tuple[Frame, cst.CSTNode], list[Call]]:
     by_place = defaultdict(list)
     for call in run.calls():

@@ -73,6 +73,7 @@ class Logic:
         self._unique: dict[tuple[int, Formula, Formula], Formula] = {}
         self._variable_variances: list[Variance] = [RANK] * _LANE_BITS
         self._defaults: dict[int, bool] = {}
+        self._default_choices: dict[int, bool] = {}
         self._errors: dict[int, bool] = {}
         self._facts: dict[Hashable, Formula] = {}
         self._choices: dict[tuple[Formula, Formula, Formula], Formula] = {}
@@ -127,6 +128,8 @@ class Logic:
             self._variable_variances += [variance, variance]
             if default is not None:
                 self._defaults[variable] = default
+                if not (type(key) is tuple and key[0] == "true"):
+                    self._default_choices[variable] = default
             self._facts[key] = self._node(variable, FALSE, TRUE)
         return self._facts[key]
 
@@ -369,12 +372,7 @@ class Logic:
 
     def by_default_choices(self, formula: Formula) -> Formula:
         """As `by_default`, but an on/off flag, which exists to be switched, is left open."""
-        flags = {
-            self._nodes[f][0]
-            for key, f in self._facts.items()
-            if type(key) is tuple and key[0] == "true"
-        }
-        return self._settled(formula, {v: t for v, t in self._defaults.items() if v not in flags})
+        return self._settled(formula, self._default_choices)
 
     def barring_errors(self, formula: Formula) -> Formula:
         return self._settled(formula, self._errors)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from raylint.analysis.trace.gaps import Gap, Unseen, Why
 from raylint.analysis.trace.logic import FALSE, LANES, TRUE, Formula, Logic, TooComplex
@@ -33,6 +33,7 @@ from raylint.project.manifests import Command
 from raylint.source.parsing import ParsedFile, Site
 
 Answer = TypeVar("Answer")
+Key = ParamSpec("Key")
 AnyStep = TypeVar("AnyStep", bound=Step)
 
 
@@ -204,11 +205,22 @@ class Run:
     ended: int = END_OF_TIME
     """The last time before a worker's changes to the driver's objects are taken back."""
     answers: dict[object, Any] = field(default_factory=dict)
+    _by_kind: dict[type, list[Any]] = field(default_factory=dict)
+    _last_sorted: Step | None = None
+
+    def steps_of(self, kind: type[AnyStep]) -> Sequence[AnyStep]:
+        """Those of exactly this kind, in order."""
+        last = self.steps[-1] if self.steps else None
+        if last is not self._last_sorted:
+            self._by_kind, self._last_sorted = {}, last
+        if kind not in self._by_kind:
+            self._by_kind[kind] = [step for step in self.steps if type(step) is kind]
+        return self._by_kind[kind]
 
     def calls(self, *names: str) -> list[Call]:
         """Its calls of these outside names, in order; all of its calls if none is given."""
-        steps = (step for step in self.steps if type(step) is Call)
-        return [call for call in steps if not names or call.name in names]
+        calls = self.steps_of(Call)
+        return [call for call in calls if call.name in names] if names else list(calls)
 
     def always_reaches(self, step: Step) -> bool:
         return self.logic.implies(self.base, step.path)
@@ -262,6 +274,21 @@ def once_per_run(question: Callable[[Run], Answer]) -> Callable[[Run], Answer]:
     return remembered
 
 
+def index_of_run(
+    build: Callable[Concatenate[Run, Key], Answer],
+) -> Callable[Concatenate[Run, Key], Answer]:
+    """As `once_per_run`, for what looks at no object, so that the timeline can stay where it is."""
+
+    @wraps(build)
+    def remembered(run: Run, /, *args: Key.args, **keywords: Key.kwargs) -> Answer:
+        if (key := (build, args, *keywords.items())) not in run.answers:
+            run.answers[key] = build(run, *args, **keywords)
+        answer: Answer = run.answers[key]
+        return answer
+
+    return remembered
+
+
 @dataclass
 class Program:
     file: ParsedFile
@@ -279,7 +306,9 @@ class Program:
 
 def with_jobs(run: Run) -> Iterator[Run]:
     """The run, and the runs of the jobs that it launches and of what it gives to Ray Data."""
-    yield run
-    for inner in (*(job.run for job in run.jobs), *(each.run for each in run.transforms)):
-        if inner is not None:
-            yield from with_jobs(inner)
+    pending = [run]
+    while pending:
+        yield (run := pending.pop())
+        if run.jobs or run.transforms:
+            inner = (*(job.run for job in run.jobs), *(each.run for each in run.transforms))
+            pending += filter(None, reversed(inner))

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import sys
+from bisect import bisect_right
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 from raylint.analysis.trace.values import MISSING, Unknown, next_serial
@@ -13,49 +13,37 @@ from raylint.analysis.trace.values import MISSING, Unknown, next_serial
 END_OF_TIME = sys.maxsize
 
 
-@dataclass(eq=False, slots=True, repr=False)
-class _Change:
-    time: int
-    target: dict[Hashable, Any] | Unknown
-    key: Any
-    other: Any
-    """What the target does not hold now: the old value, or the new one while this is undone."""
-
-    def swap(self) -> None:
-        target, key, other = self.target, self.key, self.other
-        if isinstance(target, Unknown):
-            self.other = getattr(target, key)
-            setattr(target, key, other)
-            return
-        self.other = target.get(key, MISSING)
-        if other is MISSING:
-            target.pop(key, None)
-        else:
-            target[key] = other
-
-
 class Timeline:
     """Times are serial numbers, as those of steps and holders are."""
 
     def __init__(self) -> None:
-        self._changes: list[_Change] = []
+        self._times: list[int] = []
+        self._places: list[tuple[Any, Any]] = []
+        self._others: list[Any] = []
+        """What each place does not hold now: the old value, or the new one while that is undone."""
         self._undone = 0
         self.now = END_OF_TIME
 
     def note(self, target: dict[Hashable, Any] | Unknown, key: Hashable, old: object) -> None:
         """Called by the machine as it changes an entry of a dict, or a field of a value."""
-        self._changes.append(_Change(next_serial(), target, key, old))
+        self._times.append(next_serial())
+        self._places.append((target, key))
+        self._others.append(old)
 
     def go_to(self, time: int) -> None:
-        changes = self._changes
-        made = len(changes) - self._undone
-        while made and changes[made - 1].time > time:
-            made -= 1
-            changes[made].swap()
-        while made < len(changes) and changes[made].time <= time:
-            changes[made].swap()
-            made += 1
-        self._undone, self.now = len(changes) - made, time
+        places, others = self._places, self._others
+        made, wanted = len(places) - self._undone, bisect_right(self._times, time)
+        self._undone, self.now = len(places) - wanted, time
+        for index in range(made, wanted) if made <= wanted else range(made - 1, wanted - 1, -1):
+            (target, key), other = places[index], others[index]
+            if type(target) is Unknown:
+                others[index] = getattr(target, key)
+                setattr(target, key, other)
+            elif other is MISSING:
+                others[index] = target.pop(key, MISSING)
+            else:
+                others[index] = target.get(key, MISSING)
+                target[key] = other
 
     @contextmanager
     def at(self, time: int) -> Iterator[None]:

@@ -43,7 +43,7 @@ def only_result(run: Run) -> Site | None:
         return reports[-1].site if all(_is_at_the_end(run, each) for each in reports) else None
     if run.job is None or not run.job.is_tuning or all(map(is_none, results)):
         return None
-    returns = [each.site for each in visits(run, [cst.Return]) if each.frame is run.frames[0]]
+    returns = [each.site for each in visits(run, cst.Return) if each.frame is run.frames[0]]
     return returns[-1] if returns else None
 
 

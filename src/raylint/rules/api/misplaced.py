@@ -41,13 +41,10 @@ def _has_a_function(trainer: Job) -> bool:
 
 def unsampled_entries(program: Program, run: Run, job: Job) -> dict[str, Value]:
     """The keys of a trainer's config under which a sampler lies that nothing replaces."""
-    calls = (call for each in program.all_runs() for call in each.calls())
-    if any(call.method == "sample" for call in calls if _may_be_a_sampler(call.receiver)):
-        return {}
     if job.run is not None and not job.run.escaped.isdisjoint(options_of(job.given_config)):
         return {}
     replaced = _sampled_for(run, job)
-    return {
+    found = {
         str(key): each
         for config in options_of(job.config)
         # What is merged into it, such as the best trial's config, may replace any entry.
@@ -56,6 +53,12 @@ def unsampled_entries(program: Program, run: Run, job: Job) -> dict[str, Value]:
         for each in _within(entry)
         if type(key) is str and _is_sampler(each) and each not in replaced
     }
+    return found if found and not _samples_by_hand(program) else {}
+
+
+def _samples_by_hand(program: Program) -> bool:
+    calls = (call for each in program.all_runs() for call in each.calls())
+    return any(call.method == "sample" and _may_be_a_sampler(call.receiver) for call in calls)
 
 
 def _sampled_for(run: Run, job: Job) -> set[Value]:

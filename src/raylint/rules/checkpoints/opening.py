@@ -38,11 +38,16 @@ class Opened(NamedTuple):
 
 
 def files_opened(program: Program, run: Run, call: Call) -> Iterator[Opened]:
-    if not is_outside(call) or not call.context.caught.isdisjoint(_ABSENCE):
-        return
-    # A fallback for the checkpoints of an earlier version never runs on this job's own.
-    if any(each.site.file.enclosing(each.site.node, cst.ExceptHandler) for each in call.stack()):
-        return
+    if is_outside(call) and call.context.caught.isdisjoint(_ABSENCE):
+        yield from (each for each in _opened(program, run, call) if not _is_a_fallback(call))
+
+
+def _is_a_fallback(call: Call) -> bool:
+    """One for the checkpoints of an earlier version never runs on this job's own."""
+    return any(each.site.file.enclosing(each.site.node, cst.ExceptHandler) for each in call.stack())
+
+
+def _opened(program: Program, run: Run, call: Call) -> Iterator[Opened]:
     for condition, path in cases_of(run, _source_of(call), call.path):
         spelled = spelling(path)
         for folder, checkpoints in _folders_around(run, path):

@@ -59,12 +59,13 @@ from raylint.analysis.queries.configs import reporter_of
 from raylint.analysis.queries.guards import is_tested
 from raylint.analysis.queries.reports import reports_of
 from raylint.analysis.trace.defaults import is_commanded
-from raylint.analysis.trace.runs import Job, Run, Side
+from raylint.analysis.trace.runs import Job, Run, Side, once_per_run
 from raylint.analysis.trace.tags import How
 from raylint.analysis.trace.values import Unknown, Value, is_none, options_of
+from raylint.knowledge.checkpoints import CHECKPOINT_MEMBERS
 from raylint.knowledge.known import KNOWN
 from raylint.rules.base import Cause, Rule
-from raylint.rules.checkpoints.origins import result_member
+from raylint.rules.checkpoints.origins import member_name, result_member
 from raylint.rules.checkpoints.saving import never_reports_a_checkpoint, switch_against
 from raylint.rules.checkpoints.uses import is_handed_on
 from raylint.source.parsing import Site
@@ -104,13 +105,10 @@ class NoCheckpointToUse(Rule):
             )
 
     def _mentions(self, job: Job) -> Iterator[_Mention]:
-        """Also those in a later job that is handed the checkpoint."""
-        for run in (self.run, *(each.run for each in self.run.jobs if each.run is not None)):
-            for frame, node, value in evaluations(run):
-                for option in options_of(value):
-                    member = result_member(self.program, option)
-                    if member is not None and member.job is job:
-                        yield _Mention(Site(frame.scope.file, node), option, member.name)
+        for site, value in _named_like_checkpoints(self.run):
+            member = result_member(self.program, value)
+            if member is not None and member.job is job:
+                yield _Mention(site, value, member.name)
 
     def _is_relied_on(self, mention: _Mention) -> bool:
         if _is_within_try(mention.site):
@@ -123,6 +121,18 @@ class NoCheckpointToUse(Rule):
         )
         is_asked = mention.member == "get_best_checkpoint"
         return is_opened or is_asked or is_handed_on(self.run, mention.value)
+
+
+@once_per_run
+def _named_like_checkpoints(driver: Run) -> list[tuple[Site, Value]]:
+    """Also those in a later job that is handed the checkpoint."""
+    return [
+        (Site(frame.scope.file, node), option)
+        for run in (driver, *(each.run for each in driver.jobs if each.run is not None))
+        for frame, node, value in evaluations(run)
+        for option in options_of(value)
+        if member_name(option) in CHECKPOINT_MEMBERS
+    ]
 
 
 def _has_fallback(site: Site) -> bool:

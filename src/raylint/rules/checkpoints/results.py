@@ -27,14 +27,16 @@ def unguarded_metrics_reads(run: Run, job: Job) -> list[Read]:
     """The reads of `result.metrics` or its table, unless the driver allows for its being None."""
     reads = [
         step
-        for step in run.steps
-        if type(step) is Read and step.name in _METRICS and step.receiver.type_name == RESULT
+        for step in run.steps_of(Read)
+        if step.name in _METRICS and step.receiver.type_name == RESULT
         if is_result_of(step.receiver, job) and run.logic.possible(step.path, job.path)
     ]
+    if not reads:
+        return []
     with run.timeline.at(run.ended):
         if any("metrics" in getattr(read.receiver, "slots", ()) for read in reads):
             return []  # The driver puts metrics of its own there.
-    tested = set(_tested_attributes(run, job)) if reads else set()
+    tested = set(_tested_attributes(run, job))
     if not tested.isdisjoint(_METRICS):
         return []
     has_checkpoint_test = not tested.isdisjoint(("checkpoint", "best_checkpoints"))

@@ -56,7 +56,8 @@ def receiver_of(job: Job) -> str:
 
 def calls_around(program: Program, job: Job) -> list[Call]:
     """Those of the driver, of a trial that builds the job, and of the modules as they load."""
-    starts = (run for run in program.all_runs() if any(job in each.jobs for each in with_jobs(run)))
+    launching = (run for run in program.all_runs() if run.jobs or run.transforms)
+    starts = (run for run in launching if any(job in each.jobs for each in with_jobs(run)))
     on_import = (call for each in job.surroundings.top_levels.values() for call in each.calls)
     return [*on_import, *(call for run in starts for call in run.calls())]
 
