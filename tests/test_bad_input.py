@@ -58,6 +58,7 @@ REFUSED = {
     "brackets": ("x = " + "(" * 2000 + ")" * 2000, "nested more than 200"),
     "spaced chain": ("x = " + "    or    ".join(["a"] * 30_000), "over 3,000 tokens"),
     "continued chain": ("x = " + " or \\\n".join(["a"] * 30_000), "over 3,000 tokens"),
+    "continued on Windows": ("x = " + "a or \\\r\nwith " * 30_000, "over 3,000 tokens"),
     "keywords in strings": ("x = " + " + ".join(['"""\ndef f"""'] * 30_000), "over 3,000 tokens"),
     "keywords in brackets": ("x = " + "(\nreturn " * 2000 + ")" * 2000, "nested more than 200"),
     "brackets in comments": ("x = " + "(  # )\n" * 2000 + ")" * 2000, "nested more than 200"),

@@ -99,6 +99,7 @@ def version_of(*args, **options):
         ("train.py", 'import metaflow\n@metaflow.pypi_base(packages={"a": "1", "ray": "2.9.3"})'),
         ("train.py", 'from metaflow import conda\n@conda(libraries={"ray-train": "2.9.3"})'),
         ("train.py", 'ray.init(runtime_env={"pip": ["a[b]", "ray[train]==2.9.3"]})'),
+        ("train.py", 'ray.init(runtime_env={"pip"  # exact\n: ["ray==2.9.3"]})'),
         ("train.py", "RuntimeEnv(pip={'pip_check': False, 'packages': [\n'ray==2.9.3',\n]})"),
         ("train.py", "# Databricks notebook source\n%pip install ray==2.9.3\n"),
         ("train.py", "# Databricks notebook source\n# MAGIC %pip install -q ray[all]==2.9.3\n"),
@@ -120,6 +121,7 @@ def test_an_exact_pin_is_stated(name, text, encoding, tmp_path):
         "import sys\n!{sys.executable} -m pip install ray==2.9.3",
         "%%bash\npip3 install ray==2.9.3 && echo done",
         "!uv pip install --system ray==2.9.3",
+        "!uv -q  add ray==2.9.3",
         "%conda install -c conda-forge ray-default=2.9.3",
         "if in_colab:\n    !pip install ray==2.9.3  # was ray==2.4.0",
         "!pip install ray==2.4.0\n!pip install ray==2.9.3",
@@ -129,6 +131,11 @@ def test_an_exact_pin_is_stated(name, text, encoding, tmp_path):
 def test_a_notebook_that_installs_ray_overrules_its_project(cell, tmp_path):
     prose = {"cell_type": "markdown", "source": "!pip install ray==2.1.0"}
     files = {"tour.ipynb": notebook(cell, prose), "requirements.txt": "ray==2.44.1"}
+    assert version_of(tmp_path, files, "tour.ipynb") == ((2, 9, 3), True)
+
+
+def test_a_notebook_s_runtime_env_is_read_through_its_escapes(tmp_path):
+    files = {"tour.ipynb": notebook('ray.init(runtime_env={"pip"\n\t: ["ray==2.9.3"]})')}
     assert version_of(tmp_path, files, "tour.ipynb") == ((2, 9, 3), True)
 
 

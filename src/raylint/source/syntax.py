@@ -21,7 +21,9 @@ _STRING = (
 _COMMENT = r"#[^\r\n]*"
 _LEXEME = re.compile(rf"{_STRING}|{_COMMENT}|\\\r?\n|\w+|[^ \t\f]", re.DOTALL)
 _STRING_OR_COMMENT = re.compile(rf"{_STRING}|{_COMMENT}", re.DOTALL)
-_STATEMENT_START = re.compile(r"\n(?<!\\\n)[ \t]*(?:def|class|import|return|raise|try|with|while) ")
+_STATEMENT_START = re.compile(
+    r"\n(?<!\\\n)(?<!\\\r\n)[ \t]*(?:def|class|import|return|raise|try|with|while) "
+)
 # Formatted and template strings, type parameters and aliases, `except`, and `*` in a subscript.
 _JOINED_TEMPLATE = r"""["'](?:[\s\\]|#[^\r\n]*[\r\n])*(?:[rR][tT]|[tT][rR]?)["']"""
 _MAY_BE_NEWER = (

@@ -28,9 +28,9 @@ _SIGNS = (b"# /// script", b"metaflow")
 
 def inline_pins(path: str, data: bytes) -> tuple[Pin, ...]:
     """From a PEP 723 block, install commands, Metaflow's decorators or a `runtime_env`."""
-    signs = (b"install", b"uv add") if is_notebook(path) else (b"# MAGIC", b"# Databricks")
+    signs = (b"install", b"add") if is_notebook(path) else (b"# MAGIC", b"# Databricks")
     has_commands = any(sign in data for sign in signs)
-    has_packages = any(sign in data for sign in _RUNTIME_SIGNS) and _may_list_packages(data)
+    has_packages = any(sign in data for sign in _RUNTIME_SIGNS) and _may_list_packages(path, data)
     if not (has_commands or has_packages or any(sign in data for sign in _SIGNS)):
         return ()
     try:
@@ -52,9 +52,10 @@ def inline_pins(path: str, data: bytes) -> tuple[Pin, ...]:
     return tuple(pin for pin in (*pins, *in_code) if pin.specifier)
 
 
-def _may_list_packages(data: bytes) -> bool:
-    """Far quicker than the search itself. In a notebook, quotes and line ends are escaped."""
-    return any(re.search(tool + rb"""[\\"'\]\s]*[:=]""", data) for tool in (b"pip", b"uv"))
+def _may_list_packages(path: str, data: bytes) -> bool:
+    """Far quicker than the search itself. A notebook's escapes would mislead it."""
+    keys = (tool + rb"""["'\]\s]*[:=#]""" for tool in (b"pip", b"uv"))
+    return is_notebook(path) or any(re.search(key, data) for key in keys)
 
 
 def _code_only(source: str) -> str:
