@@ -57,6 +57,13 @@ def test_excerpt_is_what_was_read():
     assert excerpt(run) == ["exit status 1", "KeyError: 'lr'", "row: 1", "row: 2 (2 times)"]
 
 
+@pytest.mark.parametrize(("printed", "shows"), [("rank 1 is late", True), ("disk full", False)])
+def test_a_vague_error_counts_only_with_its_cause(printed, shows):
+    run = Outcome(1, "a worker failed", printed)
+    assert Error("a worker failed", because="is late").shows_in(run) == shows
+    assert (printed in excerpt(run)) == shows
+
+
 def test_excerpt_is_short_and_keeps_the_text():
     run = Outcome(1, f"{'x' * 500} timed out {'y' * 500}", "\n".join(f"n: {n}" for n in range(99)))
     assert Error("timed out").shows_in(run)

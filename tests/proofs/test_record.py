@@ -29,8 +29,6 @@ def test_rule_has_a_proof_that_needs_no_gpu(rule):
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_script_and_its_repair_are_the_recorded_ones(case):
     entry = entry_for(case, linted(case))
-    if "checks" not in recorded_as(case):  # Recorded before predicates were.
-        del entry["checks"]
     if recorded(case) or not case.proof.gpus:
         assert recorded_as(case) == entry, f"run `make proofs RULE={case.rule}`"
 

@@ -48,7 +48,8 @@ def write_program(program: Program, folder: Path) -> None:
 def lint(case: Case) -> Linted:
     proof = case.proof
     flagged = read_program(case.folder / proof.script)
-    for text in proof.symptom.texts if isinstance(proof.symptom, Error) else ():
+    error = proof.symptom
+    for text in filter(None, (*error.texts, error.because) if isinstance(error, Error) else ()):
         # A traceback would quote it, whatever had gone wrong.
         assert not any(text in each for each in flagged.values()), f"the script itself says {text}"
     found, _ = _raylint(case, flagged, case.environment)

@@ -69,6 +69,8 @@ class Error:
     """How other releases of a library put it."""
     in_worker: bool = False
     """Look in what the workers print. The driver must still fail."""
+    because: str = ""
+    """What some process must print as well, where `text` alone could have another cause."""
 
     @property
     def texts(self) -> list[str]:
@@ -84,7 +86,8 @@ class Error:
 
     def shows_in(self, outcome: Outcome) -> bool:
         output = outcome.worker_output if self.in_worker else outcome.driver_output
-        return bool(outcome.status) and any(outcome.says(text, output) for text in self.texts)
+        has_failed = bool(outcome.status) and any(outcome.says(e, output) for e in self.texts)
+        return has_failed and (not self.because or outcome.says(self.because, outcome.output))
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ from proofs.harness import (
 
 HANG = Hang("operation timed out")
 # Ray 2.44 cannot unpickle its own timeout error, and tells the driver this instead.
-HANG_ON_2_44 = Hang("A worker health check failed")
+HANG_ON_2_44 = Hang("A worker health check failed", because="has not been called by all 2 workers")
+WARN_IN_TIME = {"RAY_TRAIN_REPORT_BARRIER_WARN_INTERVAL_S": "3"}
 MISMATCH = Error("Some workers returned results while others didn't")
 
 
@@ -27,7 +28,7 @@ def guarded_report(symptom, on, script="guarded_report.py", **tier):
 
 PROOFS = [
     guarded_report(HANG, [NEWEST]),
-    guarded_report(HANG_ON_2_44, [RAY_2_44_V2]),
+    guarded_report(HANG_ON_2_44, [RAY_2_44_V2], variables=WARN_IN_TIME),
     guarded_report(MISMATCH, [NEWEST_V1, RAY_2_44_V1, RAY_2_7]),
 ]
 PROOFS += [

@@ -15,7 +15,7 @@ def slow_upload(checkpoint, name):
 
 
 def train_func():
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(prefix="block-") as folder:
         Path(folder, "state.txt").write_text("weights")
         train.report(
             {},

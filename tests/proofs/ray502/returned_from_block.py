@@ -7,7 +7,7 @@ from ray.train.torch import TorchTrainer
 
 
 def first_state():
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(prefix="block-") as folder:
         Path(folder, "state.txt").write_text("0")
         return Checkpoint.from_directory(folder)
 
