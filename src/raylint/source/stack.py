@@ -10,6 +10,7 @@ from typing import TypeVar
 
 _STACK_BYTES = 256 * 1024 * 1024 - 4096  # Windows refuses 256 MiB and more.
 _RECURSION_LIMIT = 40_000
+_SLOTS_FOR_FRAMES = 1 << 18
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 300_000
 _YOUNG_COLLECTIONS_FOR_AN_OLDER = 10
 
@@ -39,6 +40,9 @@ def on_deep_stack(work: Callable[[], Result]) -> Result:
         except BaseException as error:
             errors.append(error)
 
+    # CPython keeps frames in 16 KiB blocks, and maps and unmaps one whenever a call crosses the end
+    # of another. It rounds a large frame's block up, which leaves as much again for those above.
+    run.__code__ = run.__code__.replace(co_stacksize=_SLOTS_FOR_FRAMES)
     limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
     _free_earlier_work()
